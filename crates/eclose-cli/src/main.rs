@@ -1,0 +1,3 @@
+//! The eclose command: optimise a function, mine rules, run experiments.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Search spaces, objectives, the evaluator and the run loop of eclose.

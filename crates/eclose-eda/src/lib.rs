@@ -1,0 +1,1 @@
+//! Derivative-free optimisers for bit strings: the compact GA, GAGA and linkage learning.

@@ -1,0 +1,1 @@
+//! Plans, runs, stores and reports comparisons of optimisers and rule learners from a TOML file.

@@ -1,0 +1,1 @@
+//! Benchmark functions, instance generators and instance files for eclose.

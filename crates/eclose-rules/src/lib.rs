@@ -1,0 +1,1 @@
+//! Learns, validates and exports readable classification rules.

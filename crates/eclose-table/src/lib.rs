@@ -1,0 +1,1 @@
+//! Reads CSV, ARFF, KEEL and xlsx files as people save them into typed columns.

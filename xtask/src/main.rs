@@ -1,0 +1,3 @@
+//! Project tasks: reproduce the papers, fetch their data, and benchmark.
+
+fn main() {}
