@@ -1,0 +1,176 @@
+//! A table with a chosen target: what a learner is given.
+
+use crate::column::{Categories, Column, MISSING, Values};
+use crate::error::{Error, Result, counted, excerpt};
+use crate::labels::Labels;
+use crate::names::fold;
+use crate::table::Table;
+
+/// The most classes that a target may have.
+pub(crate) const MOST_CLASSES: usize = 1000;
+
+/// A table in which one column holds every row's class.
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    table: Table,
+    target: usize,
+    classes: Vec<String>,
+    predictors: Vec<usize>,
+}
+
+impl Table {
+    /// Chooses the target, by name or position from 1. By default it is the one that a KEEL file
+    /// declares, or else the last column. Rows without a class are left out, with a note.
+    pub fn with_target(mut self, target: Option<&str>) -> Result<Dataset> {
+        let target = match target {
+            Some(name) => self.find(name)?,
+            None => self.declared_target.unwrap_or(self.columns.len() - 1),
+        };
+        if self.rows() == 0 {
+            return Err(Error::NoRows);
+        }
+        let column = &mut self.columns[target];
+        let classes = classes_of(column)
+            .map_err(|cause| Error::Target { name: column.name.clone(), cause })?;
+        let names = classes.labels().map(str::to_owned).collect();
+        *column = Column::new(column.name(), Values::Categories(classes));
+
+        let unlabelled = column.missing();
+        if unlabelled > 0 {
+            let kept: Vec<usize> =
+                (0..column.rows()).filter(|&row| !column.is_missing(row)).collect();
+            self.notes.push(format!(
+                "left out {} with no {:?}",
+                counted(unlabelled, "row"),
+                column.name
+            ));
+            self.keep_rows(&kept);
+        }
+        if self.weights().is_some_and(|weights| weights.iter().all(|&weight| weight == 0.0)) {
+            return Err(Error::Invalid(
+                "every row has weight 0, so there is nothing to learn from".into(),
+            ));
+        }
+
+        let is_used = |&index: &usize| index != target && self.columns[index].set_aside.is_none();
+        let mut predictors: Vec<usize> = (0..self.columns.len()).filter(is_used).collect();
+        predictors.sort_by_cached_key(|&index| {
+            (fold(self.columns[index].name()), self.columns[index].name())
+        });
+        Ok(Dataset { table: self, target, classes: names, predictors })
+    }
+
+    /// One column at a time, so that the table is never in memory twice.
+    fn keep_rows(&mut self, rows: &[usize]) {
+        for column in &mut self.columns {
+            *column = column.select_rows(rows);
+        }
+        self.weights = self.weights().map(|weights| crate::column::pick(weights, rows));
+    }
+}
+
+impl Dataset {
+    /// The table. Its target is a column of categories with no missing cell.
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.table.rows()
+    }
+
+    /// The target column.
+    pub fn target(&self) -> &Column {
+        &self.table.columns[self.target]
+    }
+
+    /// The target's index among the table's columns.
+    pub fn target_index(&self) -> usize {
+        self.target
+    }
+
+    /// The classes, in order, as the file spells them.
+    pub fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    /// Each row's class, as an index into [`classes`](Self::classes).
+    pub fn class_codes(&self) -> &[u32] {
+        self.target().as_categories().expect("the target holds categories").codes()
+    }
+
+    /// The columns to predict from, sorted by name so that their order in the file changes nothing.
+    pub fn predictors(&self) -> impl ExactSizeIterator<Item = &Column> + Clone {
+        self.predictors.iter().map(|&index| &self.table.columns[index])
+    }
+
+    /// Each row's weight, if the rows have any.
+    pub fn weights(&self) -> Option<&[f64]> {
+        self.table.weights()
+    }
+
+    /// These rows, in this order. Classes and categories keep their codes.
+    pub fn select_rows(&self, rows: &[usize]) -> Self {
+        let (classes, predictors) = (self.classes.clone(), self.predictors.clone());
+        Self { table: self.table.select_rows(rows), target: self.target, classes, predictors }
+    }
+}
+
+const CHOOSE: &str = "choose a column of classes with --target";
+
+/// The column as classes, or why it holds none.
+fn classes_of(column: &Column) -> Result<Categories, String> {
+    let classes = match &column.values {
+        Values::Dates(_) => {
+            return Err(format!("it holds dates, and rules predict classes; {CHOOSE}"));
+        }
+        Values::Numbers(cells) => numbers_as_classes(cells, &column.spellings)?,
+        Values::Categories(categories) => {
+            let mut classes = categories.clone();
+            classes.sort_labels();
+            classes
+        }
+    };
+    let count = classes.label_count();
+    match count {
+        0 => Err(format!("every cell is missing; {CHOOSE}")),
+        1 => Err(format!(
+            "every row has the single class {}, so there is nothing to tell apart; {CHOOSE}",
+            excerpt(classes.label(0))
+        )),
+        _ if count > MOST_CLASSES => Err(format!(
+            "it has {count} different values, and the limit is {MOST_CLASSES} classes; {CHOOSE}"
+        )),
+        _ if count > 20 && count * 2 > column.rows() => Err(format!(
+            "it has {count} different values in {} rows, too many to be classes; {CHOOSE}",
+            column.rows()
+        )),
+        _ => Ok(classes),
+    }
+}
+
+fn numbers_as_classes(cells: &[f64], spellings: &[(f64, String)]) -> Result<Categories, String> {
+    let mut distinct: Vec<f64> = cells.iter().copied().filter(|cell| !cell.is_nan()).collect();
+    let present = distinct.len();
+    distinct.sort_unstable_by(f64::total_cmp);
+    distinct.dedup();
+
+    // Whole numbers are often class codes; fractions are only when they are few, like star ratings.
+    let most = if distinct.iter().all(|cell| cell.fract() == 0.0) { 30 } else { 10 };
+    let count = distinct.len();
+    if count > most || (count > 4 && count * 2 > present) {
+        return Err(format!(
+            "it is continuous ({count} different numbers), and rules predict classes; group the \
+             numbers into ranges, {CHOOSE}, or pass --categorical if each number is a class"
+        ));
+    }
+    let mut labels = Labels::default();
+    for &number in &distinct {
+        let spelling = spellings.iter().find(|(value, _)| *value == number);
+        labels.push(&spelling.map_or_else(|| number.to_string(), |(_, text)| text.clone()));
+    }
+    let code = |cell: &f64| distinct.binary_search_by(|class| class.total_cmp(cell));
+    let codes = cells.iter().map(|cell| code(cell).map_or(MISSING, |code| code as u32)).collect();
+    Ok(Categories { codes, labels })
+}
