@@ -1,0 +1,94 @@
+//! The space of bit strings.
+
+use bitvec::field::BitField;
+use bitvec::prelude::{BitSlice, Lsb0};
+use rand::RngExt;
+
+use crate::{Error, Rng, Space, check_range};
+
+/// A point of [`Bits`], as a closure sees it.
+pub type BitString = BitSlice<u64, Lsb0>;
+
+/// The strings of a given number of bits.
+///
+/// The genes are 64-bit words. Bit `i` is bit `i % 64` of word `i / 64`, and the unused bits of
+/// the last word are zero.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Bits {
+    count: usize,
+}
+
+impl Bits {
+    /// The most bits in a string.
+    pub const MAX: usize = 10_000_000;
+
+    /// The strings of `count` bits.
+    pub fn new(count: usize) -> Result<Self, Error> {
+        check_range("bits", count, 1..=Self::MAX)?;
+        Ok(Self { count })
+    }
+
+    /// The bits of the last word that are in use.
+    #[inline]
+    pub fn last_word_mask(&self) -> u64 {
+        u64::MAX >> (self.width() * 64 - self.count)
+    }
+
+    /// Whether bit `index` is set.
+    #[inline]
+    pub fn get(words: &[u64], index: usize) -> bool {
+        words[index / 64] >> (index % 64) & 1 == 1
+    }
+
+    /// Flips bit `index`.
+    #[inline]
+    pub fn flip(words: &mut [u64], index: usize) {
+        words[index / 64] ^= 1 << (index % 64);
+    }
+}
+
+impl Space for Bits {
+    type Gene = u64;
+    type Point = BitString;
+
+    #[inline]
+    fn width(&self) -> usize {
+        self.count.div_ceil(64)
+    }
+
+    #[inline]
+    fn dimension(&self) -> usize {
+        self.count
+    }
+
+    fn size(&self) -> Option<u64> {
+        (self.count < 64).then(|| 1 << self.count)
+    }
+
+    #[inline]
+    fn point<'g>(&self, words: &'g [u64]) -> &'g BitString {
+        &BitString::from_slice(words)[..self.count]
+    }
+
+    fn genes(&self, point: &BitString) -> Result<Vec<u64>, Error> {
+        if point.len() != self.count {
+            let problem = format!("has {} bits, but the space has {}", point.len(), self.count);
+            return Err(Error::parameter("start", problem));
+        }
+        Ok(point.chunks(64).map(BitField::load_le).collect())
+    }
+
+    #[inline]
+    fn sample(&self, words: &mut [u64], rng: &mut Rng) {
+        words.fill_with(|| rng.random());
+        words[self.width() - 1] &= self.last_word_mask();
+    }
+
+    fn identify(&self, words: &[u64], identity: &mut Vec<u8>) {
+        identity.extend(words.iter().flat_map(|word| word.to_le_bytes()));
+    }
+
+    fn contains(&self, words: &[u64]) -> bool {
+        words.len() == self.width() && words[self.width() - 1] & !self.last_word_mask() == 0
+    }
+}

@@ -1,0 +1,87 @@
+//! What can go wrong in setting up or finishing a run.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+/// Why a run could not start, or has no result.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A parameter is unknown, or has a value that it cannot take.
+    #[error("parameter `{name}` {problem}")]
+    Parameter {
+        /// The parameter's name, as in a spec or a TOML file.
+        name: String,
+        /// What is wrong with it, as the rest of the sentence.
+        problem: String,
+    },
+    /// A variable has impossible bounds, or a start outside them.
+    #[error("variable `{name}` {problem}")]
+    Variable {
+        /// The variable's name, or `x[i]` if it has none.
+        name: String,
+        /// What is wrong with it, as the rest of the sentence.
+        problem: String,
+    },
+    /// A spec cannot be read, or names nothing that is known.
+    #[error("{0}")]
+    Spec(String),
+    /// A file cannot be read or written, or does not hold what it should.
+    #[error("{}: {problem}", path.display())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it, with the line where that is known.
+        problem: String,
+    },
+    /// No evaluation gave a value.
+    #[error("no valid value in {evaluations} evaluations{}", first_failure.as_ref().map(|reason| format!("; the first failure: {reason}")).unwrap_or_default())]
+    NoValidValue {
+        /// How many evaluations were made.
+        evaluations: u64,
+        /// Why the first one failed.
+        first_failure: Option<String>,
+    },
+}
+
+impl Error {
+    /// An error that reads "parameter `name` problem".
+    pub fn parameter(name: impl Display, problem: impl Display) -> Self {
+        Self::Parameter { name: name.to_string(), problem: problem.to_string() }
+    }
+
+    /// An error that reads "variable `name` problem".
+    pub fn variable(name: impl Display, problem: impl Display) -> Self {
+        Self::Variable { name: name.to_string(), problem: problem.to_string() }
+    }
+
+    /// An error that reads "path: problem".
+    pub fn file(path: impl Into<PathBuf>, problem: impl Display) -> Self {
+        Self::File { path: path.into(), problem: problem.to_string() }
+    }
+}
+
+/// Refuses a parameter that is outside its range. NaN is in no range.
+pub fn check_range<T: PartialOrd + Display>(
+    name: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), Error> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    let (low, high) = range.into_inner();
+    Err(Error::parameter(name, format!("must be from {low} to {high}, not {value}")))
+}
+
+/// The cure for an unknown name: the nearest of the known names, or else all of them.
+pub fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let likeness = |name: &str| strsim::jaro_winkler(&unknown.to_lowercase(), name);
+    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        None => "there are none to choose from".to_owned(),
+        Some(nearest) if likeness(nearest) > 0.8 => format!("did you mean `{nearest}`?"),
+        Some(_) => format!("choose from {}", known.join(", ")),
+    }
+}

@@ -1,0 +1,144 @@
+//! The evaluator's books: the count, the best point, the trace, and the limits that end a run.
+
+use std::ops::ControlFlow;
+use std::time::Instant;
+
+use crate::{Cost, Direction, Improvement, Individual, Outcome, Progress, Space, Stop};
+
+pub(crate) type Callback<'a, S> = Box<dyn FnMut(&Progress<'_, S>) -> ControlFlow<()> + 'a>;
+
+/// What ends a run.
+pub(crate) struct Limits<'a, S: Space> {
+    pub(crate) budget: u64,
+    pub(crate) target: Cost,
+    pub(crate) stall: u64,
+    pub(crate) deadline: Option<Instant>,
+    pub(crate) callback: Option<Callback<'a, S>>,
+}
+
+pub(crate) struct Ledger<'a, S: Space> {
+    space: &'a S,
+    limits: Limits<'a, S>,
+    /// Whether the clock or a callback must be asked after every evaluation.
+    watched: bool,
+    /// The count of evaluations at which the run ends, unless it improves first.
+    end: u64,
+    halt: Option<Stop>,
+    pub(crate) direction: Direction,
+    pub(crate) evaluations: u64,
+    pub(crate) failures: u64,
+    pub(crate) first_failure: Option<String>,
+    pub(crate) best: Individual<S::Gene>,
+    /// The best point within `Evaluator::keeping_best`.
+    pub(crate) recent_best: Individual<S::Gene>,
+    pub(crate) trace: Vec<Improvement>,
+}
+
+impl<'a, S: Space> Ledger<'a, S> {
+    pub(crate) fn new(space: &'a S, direction: Direction, limits: Limits<'a, S>) -> Self {
+        Self {
+            space,
+            watched: limits.deadline.is_some() || limits.callback.is_some(),
+            end: limits.budget.min(limits.stall),
+            limits,
+            halt: None,
+            direction,
+            evaluations: 0,
+            failures: 0,
+            first_failure: None,
+            best: Individual::none(),
+            recent_best: Individual { genes: Vec::new(), cost: Cost::UNBEATABLE },
+            trace: Vec::new(),
+        }
+    }
+
+    /// The evaluations that are left in the budget.
+    #[inline]
+    pub(crate) fn remaining(&self) -> usize {
+        usize::try_from(self.limits.budget - self.evaluations).unwrap_or(usize::MAX)
+    }
+
+    /// Enters one call of the objective.
+    #[inline]
+    pub(crate) fn record(&mut self, genes: &[S::Gene], outcome: &Outcome) -> Cost {
+        let cost = Cost::of(outcome, self.direction);
+        self.evaluations += 1;
+        self.recent_best.improve(genes, cost);
+        if cost < self.best.cost {
+            self.record_improvement(genes, cost, outcome);
+        } else if cost.is_failed() {
+            self.record_failure(outcome);
+        }
+        if self.watched {
+            self.ask_watchers();
+        }
+        cost
+    }
+
+    #[cold]
+    fn record_improvement(&mut self, genes: &[S::Gene], cost: Cost, outcome: &Outcome) {
+        self.best.set(genes, cost);
+        let (value, violation) = (outcome.value(), cost.violation());
+        self.trace.push(Improvement { evaluation: self.evaluations, value, violation });
+        if self.halt.is_none() {
+            let patience = if cost <= self.limits.target { 0 } else { self.limits.stall };
+            self.end = self.limits.budget.min(self.evaluations.saturating_add(patience));
+        }
+    }
+
+    #[cold]
+    fn record_failure(&mut self, outcome: &Outcome) {
+        self.failures += 1;
+        self.first_failure.get_or_insert_with(|| match outcome.failure() {
+            Some(reason) => reason.to_owned(),
+            None if outcome.violation().is_nan() => "a constraint was NaN".to_owned(),
+            None => format!("the value was {}", outcome.value()),
+        });
+    }
+
+    fn ask_watchers(&mut self) {
+        if let Some(callback) = &mut self.limits.callback {
+            let progress = Progress {
+                evaluations: self.evaluations,
+                budget: self.limits.budget,
+                failures: self.failures,
+                best: self.trace.last().map(|&last| (self.space.point(&self.best.genes), last)),
+            };
+            if callback(&progress).is_break() {
+                self.halt(Stop::Interrupted);
+            }
+        }
+        if self.limits.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            self.halt(Stop::Time);
+        }
+    }
+
+    /// Ends the run now, even in the middle of a batch. The first reason stands.
+    pub(crate) fn halt(&mut self, stop: Stop) -> Stop {
+        self.end = 0;
+        *self.halt.get_or_insert(stop)
+    }
+
+    /// Fails if the rest of a batch is to be dropped. A target or a stall lets it finish, so that
+    /// the count of evaluations does not depend on the number of threads.
+    #[inline]
+    pub(crate) fn check_halt(&self) -> Result<(), Stop> {
+        self.halt.map_or(Ok(()), Err)
+    }
+
+    /// Fails if the run is over.
+    #[inline]
+    pub(crate) fn check(&self) -> Result<(), Stop> {
+        if self.evaluations < self.end { Ok(()) } else { Err(self.reason()) }
+    }
+
+    #[cold]
+    fn reason(&self) -> Stop {
+        match self.halt {
+            _ if self.best.cost <= self.limits.target => Stop::Target,
+            Some(stop) => stop,
+            None if self.evaluations >= self.limits.budget => Stop::Budget,
+            None => Stop::Stall,
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! The space of real vectors in a box.
+
+use rand::RngExt;
+
+use crate::{Error, Rng, Space, check_range};
+
+/// The values that a coordinate of [`Reals`] can take.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// Any number between its bounds.
+    Continuous,
+    /// A whole number.
+    Integer,
+    /// The index of one of several options, whose order means nothing.
+    Choice,
+}
+
+/// The vectors between a lower and an upper corner. Equal bounds fix a coordinate.
+///
+/// Algorithms move every coordinate as a real number, and the evaluator rounds the discrete ones.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Reals {
+    lower: Vec<f64>,
+    upper: Vec<f64>,
+    kinds: Vec<Kind>,
+}
+
+impl Reals {
+    /// The most coordinates in a vector.
+    pub const MAX: usize = 1_000_000;
+
+    /// The largest size of a bound. It leaves algorithms room to square a range.
+    pub const MAX_BOUND: f64 = 1e150;
+
+    /// The box with one `(lower, upper)` pair for each coordinate.
+    pub fn new(bounds: impl IntoIterator<Item = (f64, f64)>) -> Result<Self, Error> {
+        Self::mixed(bounds.into_iter().map(|(lower, upper)| (lower, upper, Kind::Continuous)))
+    }
+
+    /// The box with the same bounds in each of `dimension` coordinates.
+    pub fn cube(dimension: usize, lower: f64, upper: f64) -> Result<Self, Error> {
+        check_range("dimension", dimension, 1..=Self::MAX)?;
+        Self::new(std::iter::repeat_n((lower, upper), dimension))
+    }
+
+    /// The box with a `(lower, upper, kind)` for each coordinate. Both bounds are included.
+    pub fn mixed(coordinates: impl IntoIterator<Item = (f64, f64, Kind)>) -> Result<Self, Error> {
+        let mut space = Self { lower: Vec::new(), upper: Vec::new(), kinds: Vec::new() };
+        for (index, (lower, upper, kind)) in coordinates.into_iter().enumerate() {
+            check_range("dimension", index + 1, 1..=Self::MAX)?;
+            Self::check_bounds(lower, upper, kind)
+                .map_err(|problem| Error::variable(format!("x[{index}]"), problem))?;
+            // Half a step at each end gives every whole number an equal share of the box.
+            let margin = if kind == Kind::Continuous || lower == upper { 0.0 } else { 0.5 };
+            space.lower.push(lower - margin);
+            space.upper.push(upper + margin);
+            space.kinds.push(kind);
+        }
+        check_range("dimension", space.width(), 1..=Self::MAX)?;
+        Ok(space)
+    }
+
+    /// Says what is wrong with a pair of bounds, in words that follow a variable's name.
+    pub fn check_bounds(lower: f64, upper: f64, kind: Kind) -> Result<(), String> {
+        let both = |test: fn(f64) -> bool| test(lower) && test(upper);
+        let problem = if !both(|bound| bound.abs() <= Self::MAX_BOUND) {
+            "needs finite bounds within ±1e150"
+        } else if lower > upper {
+            "needs its lower bound first"
+        } else if kind != Kind::Continuous && !both(|n| n.fract() == 0.0 && n.abs() <= 1e15) {
+            "needs whole bounds within ±1e15"
+        } else {
+            return Ok(());
+        };
+        Err(format!("{problem}, not [{lower:?}, {upper:?}]"))
+    }
+
+    /// The lower corner of the box that algorithms search. For a discrete coordinate it lies half
+    /// a step below the lowest value.
+    #[inline]
+    pub fn lower(&self) -> &[f64] {
+        &self.lower
+    }
+
+    /// The upper corner of the box that algorithms search.
+    #[inline]
+    pub fn upper(&self) -> &[f64] {
+        &self.upper
+    }
+
+    /// What each coordinate can hold.
+    pub fn kinds(&self) -> &[Kind] {
+        &self.kinds
+    }
+
+    /// The coordinates that are not fixed.
+    pub fn free_coordinates(&self) -> Vec<usize> {
+        (0..self.width()).filter(|&i| self.lower[i] < self.upper[i]).collect()
+    }
+
+    /// Moves a point into the box. NaN becomes the lower bound.
+    #[inline]
+    pub fn clamp(&self, point: &mut [f64]) {
+        for ((x, &lower), &upper) in point.iter_mut().zip(&self.lower).zip(&self.upper) {
+            *x = x.max(lower).min(upper);
+        }
+    }
+
+    /// The lowest and highest values that the objective can see in a coordinate.
+    fn extremes(&self, index: usize) -> (f64, f64) {
+        match self.kinds[index] {
+            Kind::Continuous => (self.lower[index], self.upper[index]),
+            Kind::Integer | Kind::Choice => (self.lower[index].ceil(), self.upper[index].floor()),
+        }
+    }
+}
+
+impl Space for Reals {
+    type Gene = f64;
+    type Point = [f64];
+
+    #[inline]
+    fn width(&self) -> usize {
+        self.lower.len()
+    }
+
+    fn size(&self) -> Option<u64> {
+        self.free_coordinates().into_iter().try_fold(1u64, |size, i| match self.kinds[i] {
+            Kind::Continuous => None,
+            Kind::Integer | Kind::Choice => {
+                size.checked_mul((self.upper[i] - self.lower[i]) as u64)
+            }
+        })
+    }
+
+    #[inline]
+    fn point<'g>(&self, genes: &'g [f64]) -> &'g [f64] {
+        genes
+    }
+
+    fn genes(&self, point: &[f64]) -> Result<Vec<f64>, Error> {
+        if point.len() != self.width() {
+            let problem =
+                format!("has {} numbers, but the space has {}", point.len(), self.width());
+            return Err(Error::parameter("start", problem));
+        }
+        for (index, x) in point.iter().enumerate() {
+            let (lower, upper) = self.extremes(index);
+            let problem = if !(lower..=upper).contains(x) {
+                format!("starts at {x}, outside [{lower}, {upper}]")
+            } else if self.kinds[index] != Kind::Continuous && x.fract() != 0.0 {
+                format!("starts at {x}, which is not a whole number")
+            } else {
+                continue;
+            };
+            return Err(Error::variable(format!("x[{index}]"), problem));
+        }
+        Ok(point.to_vec())
+    }
+
+    #[inline]
+    fn sample(&self, genes: &mut [f64], rng: &mut Rng) {
+        for ((x, &lower), &upper) in genes.iter_mut().zip(&self.lower).zip(&self.upper) {
+            *x = (lower + rng.random::<f64>() * (upper - lower)).min(upper);
+        }
+    }
+
+    fn identify(&self, genes: &[f64], identity: &mut Vec<u8>) {
+        // Adding zero turns -0 into 0.
+        identity.extend(genes.iter().flat_map(|x| (x + 0.0).to_le_bytes()));
+    }
+
+    fn contains(&self, genes: &[f64]) -> bool {
+        genes.len() == self.width()
+            && genes.iter().enumerate().all(|(i, x)| (self.lower[i]..=self.upper[i]).contains(x))
+    }
+
+    fn snaps(&self) -> bool {
+        self.kinds.iter().any(|&kind| kind != Kind::Continuous)
+    }
+
+    fn snap(&self, genes: &mut [f64]) {
+        for (index, x) in genes.iter_mut().enumerate() {
+            if self.kinds[index] != Kind::Continuous {
+                let (lower, upper) = self.extremes(index);
+                *x = x.round().clamp(lower, upper) + 0.0;
+            }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! What a run tells its caller, on the way and at the end.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Findings, Space, Stop};
+
+/// An evaluation that beat all before it.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Improvement {
+    /// Which evaluation it was, counted from 1.
+    pub evaluation: u64,
+    /// The objective's value.
+    pub value: f64,
+    /// The sum of the constraints above zero; 0 for a feasible point.
+    pub violation: f64,
+}
+
+/// The state of a run after an evaluation, as its callback sees it.
+#[non_exhaustive]
+pub struct Progress<'a, S: Space> {
+    /// The evaluations so far.
+    pub evaluations: u64,
+    /// The evaluations that the run may make.
+    pub budget: u64,
+    /// The evaluations that gave no valid value.
+    pub failures: u64,
+    /// The best point and its value, once there is one.
+    pub best: Option<(&'a S::Point, Improvement)>,
+}
+
+/// The result of a run.
+#[non_exhaustive]
+pub struct Report<S: Space> {
+    /// The best point. Check [`is_feasible`](Self::is_feasible) if there are constraints.
+    pub best_point: <S::Point as ToOwned>::Owned,
+    /// The objective's value there.
+    pub best_value: f64,
+    /// The sum of its constraints above zero; 0 for a feasible point.
+    pub violation: f64,
+    /// The calls of the objective.
+    pub evaluations: u64,
+    /// The calls that gave no valid value.
+    pub failures: u64,
+    /// Why the run ended.
+    pub stop: Stop,
+    /// The seed, with which the run can be repeated.
+    pub seed: u64,
+    /// Each evaluation that beat all before it.
+    pub trace: Vec<Improvement>,
+    /// What else the algorithm learnt.
+    pub findings: Findings<S::Gene>,
+}
+
+impl<S: Space> Report<S> {
+    /// Whether the best point meets every constraint. If not, it is the least violating one.
+    pub fn is_feasible(&self) -> bool {
+        self.violation == 0.0
+    }
+}
+
+impl<S: Space> fmt::Debug for Report<S>
+where
+    <S::Point as ToOwned>::Owned: fmt::Debug,
+{
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Report")
+            .field("best_point", &self.best_point)
+            .field("best_value", &self.best_value)
+            .field("violation", &self.violation)
+            .field("evaluations", &self.evaluations)
+            .field("failures", &self.failures)
+            .field("stop", &self.stop)
+            .field("seed", &self.seed)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,258 @@
+//! One run of one algorithm: its settings, and the loop.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use crate::cache::Cache;
+use crate::ledger::{Callback, Ledger, Limits};
+use crate::{
+    Algorithm, Closure, Cost, DEFAULT_SEED, Direction, Error, Evaluator, Findings, Objective,
+    Outcome, Progress, Report, Search, Space, Stop, seeded,
+};
+
+/// The default budget is this many evaluations for each variable.
+const EVALUATIONS_PER_VARIABLE: u64 = 2_000;
+
+/// The steps in a row without asking for a point after which a search is taken to have converged.
+const MAX_IDLE_STEPS: u32 = 10_000;
+
+/// A search that is about to start: the space, and what ends it.
+#[must_use = "a run does nothing until `minimize`, `maximize` or `optimize` is called"]
+pub struct Run<'a, S: Space> {
+    pub(crate) space: S,
+    pub(crate) settings: Settings,
+    pub(crate) start: Option<Result<Vec<S::Gene>, Error>>,
+    pub(crate) callback: Option<Callback<'a, S>>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Settings {
+    pub(crate) direction: Direction,
+    pub(crate) seed: u64,
+    pub(crate) budget: u64,
+    pub(crate) target: Option<f64>,
+    pub(crate) time_limit: Option<Duration>,
+    pub(crate) stall: u64,
+    pub(crate) iterations: u64,
+    pub(crate) cache: bool,
+    pub(crate) noisy: bool,
+}
+
+impl<'a, S: Space> Run<'a, S> {
+    /// A run over `space`, with seed 1 and a budget of 2,000 evaluations for each variable.
+    pub fn new(space: S) -> Self {
+        let settings = Settings {
+            direction: Direction::Minimize,
+            seed: DEFAULT_SEED,
+            budget: Self::default_budget(&space),
+            target: None,
+            time_limit: None,
+            stall: u64::MAX,
+            iterations: u64::MAX,
+            cache: false,
+            noisy: false,
+        };
+        Self { space, settings, start: None, callback: None }
+    }
+
+    /// The budget of a run that is given none.
+    pub fn default_budget(space: &S) -> u64 {
+        EVALUATIONS_PER_VARIABLE * space.dimension() as u64
+    }
+
+    /// The same seed gives the same run.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.settings.seed = seed;
+        self
+    }
+
+    /// The most calls of the objective.
+    pub fn budget(mut self, evaluations: u64) -> Self {
+        self.settings.budget = evaluations;
+        self
+    }
+
+    /// Stops once a feasible point is at least this good. The batch that holds it is finished.
+    pub fn target(mut self, value: impl Into<Option<f64>>) -> Self {
+        self.settings.target = value.into();
+        self
+    }
+
+    /// Stops after the first evaluation that ends later than this.
+    pub fn time_limit(mut self, limit: impl Into<Option<Duration>>) -> Self {
+        self.settings.time_limit = limit.into();
+        self
+    }
+
+    /// Stops after this many evaluations without a better point.
+    pub fn stall(mut self, evaluations: impl Into<Option<u64>>) -> Self {
+        self.settings.stall = evaluations.into().unwrap_or(u64::MAX);
+        self
+    }
+
+    /// Stops after this many steps of the algorithm. The first population is the first step.
+    pub fn iterations(mut self, steps: impl Into<Option<u64>>) -> Self {
+        self.settings.iterations = steps.into().unwrap_or(u64::MAX);
+        self
+    }
+
+    /// Answers a repeated point from memory, at no cost in budget. A small space that is used up
+    /// then ends the run. Off by default, and always off for a noisy objective.
+    pub fn cache(mut self, on: bool) -> Self {
+        self.settings.cache = on;
+        self
+    }
+
+    /// Tells the algorithm that one point can give different values.
+    pub fn noisy(mut self, on: bool) -> Self {
+        self.settings.noisy = on;
+        self
+    }
+
+    /// Which way [`optimize`](Self::optimize) searches. It minimises by default.
+    pub fn direction(mut self, direction: Direction) -> Self {
+        self.settings.direction = direction;
+        self
+    }
+
+    /// A starting guess, which is evaluated first.
+    pub fn start(mut self, point: &S::Point) -> Self {
+        self.start = Some(self.space.genes(point));
+        self
+    }
+
+    /// Calls `callback` after every evaluation. It can end the run with `ControlFlow::Break`.
+    pub fn watch(mut self, callback: impl FnMut(&Progress<'_, S>) -> ControlFlow<()> + 'a) -> Self {
+        self.callback = Some(Box::new(callback));
+        self
+    }
+
+    /// Searches for the lowest value of a closure. It may return anything that converts into an
+    /// [`Outcome`].
+    pub fn minimize<R: Into<Outcome>>(
+        self,
+        algorithm: &dyn Algorithm<S>,
+        function: impl FnMut(&S::Point) -> R,
+    ) -> Result<Report<S>, Error> {
+        self.direction(Direction::Minimize).optimize(algorithm, &mut Closure(function))
+    }
+
+    /// Searches for the highest value of a closure.
+    pub fn maximize<R: Into<Outcome>>(
+        self,
+        algorithm: &dyn Algorithm<S>,
+        function: impl FnMut(&S::Point) -> R,
+    ) -> Result<Report<S>, Error> {
+        self.direction(Direction::Maximize).optimize(algorithm, &mut Closure(function))
+    }
+
+    /// Optimises any [`Objective`], such as a [`Parallel`](crate::Parallel) closure.
+    pub fn optimize(
+        self,
+        algorithm: &dyn Algorithm<S>,
+        objective: &mut dyn Objective<S>,
+    ) -> Result<Report<S>, Error> {
+        let mut search = algorithm.build(&self.space)?;
+        self.drive(search.as_mut(), objective)
+    }
+
+    /// Steps a search that is already built until the run ends.
+    pub fn drive(
+        self,
+        search: &mut dyn Search<S>,
+        objective: &mut dyn Objective<S>,
+    ) -> Result<Report<S>, Error> {
+        let Self { space, settings, start, callback } = self;
+        let start = start.transpose()?;
+        let ledger = Ledger::new(&space, settings.direction, settings.limits(callback)?);
+        let cache = (settings.cache && !settings.noisy).then(|| Cache::new(&space));
+        let mut evaluator = Evaluator::new(&space, objective, ledger, cache, settings.noisy);
+        let Err(stop) = step_until_stopped(search, &mut evaluator, start, &settings);
+
+        let Ledger { best, trace, evaluations, failures, first_failure, .. } = evaluator.ledger;
+        let Some(last) = trace.last() else {
+            return Err(Error::NoValidValue { evaluations, first_failure });
+        };
+        let mut findings = Findings::default();
+        search.report(&mut findings);
+        let (mut best, best_value) = match &findings.estimate {
+            Some(estimate) if settings.noisy && stop != Stop::Target => {
+                (estimate.clone(), settings.direction.orient(estimate.cost.value()))
+            }
+            _ => (best, last.value),
+        };
+        space.snap(&mut best.genes);
+        Ok(Report {
+            best_point: space.point(&best.genes).to_owned(),
+            best_value,
+            violation: best.cost.violation(),
+            evaluations,
+            failures,
+            stop,
+            seed: settings.seed,
+            trace,
+            findings,
+        })
+    }
+}
+
+impl Settings {
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let counts =
+            [("budget", self.budget), ("stall", self.stall), ("iterations", self.iterations)];
+        if let Some((name, _)) = counts.into_iter().find(|&(_, count)| count == 0) {
+            return Err(Error::parameter(name, "must be at least 1, not 0"));
+        }
+        if self.target.is_some_and(|target| !target.is_finite()) {
+            return Err(Error::parameter("target", "must be a finite number"));
+        }
+        Ok(())
+    }
+
+    fn limits<'a, S: Space>(
+        &self,
+        callback: Option<Callback<'a, S>>,
+    ) -> Result<Limits<'a, S>, Error> {
+        self.check()?;
+        // With no target, only an infinitely good value ends the run.
+        let target = self.target.map_or(f64::NEG_INFINITY, |value| self.direction.orient(value));
+        Ok(Limits {
+            budget: self.budget,
+            target: Cost::new(target),
+            stall: self.stall,
+            deadline: self.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
+            callback,
+        })
+    }
+}
+
+fn step_until_stopped<S: Space>(
+    search: &mut dyn Search<S>,
+    evaluator: &mut Evaluator<'_, S>,
+    start: Option<Vec<S::Gene>>,
+    settings: &Settings,
+) -> Result<std::convert::Infallible, Stop> {
+    let space = evaluator.space();
+    let mut rng = seeded(settings.seed);
+    if space.size() == Some(1) {
+        let mut only = vec![S::Gene::default(); space.width()];
+        space.sample(&mut only, &mut rng);
+        evaluator.evaluate(&only)?;
+        return Err(Stop::Exhausted);
+    }
+    if let Some(genes) = start {
+        evaluator.evaluate(&genes)?;
+    }
+    let mut idle_steps = 0;
+    while evaluator.iteration < settings.iterations {
+        let asked = evaluator.evaluations() + evaluator.lookups;
+        search.step(evaluator, &mut rng)?;
+        evaluator.iteration += 1;
+        let idle = asked == evaluator.evaluations() + evaluator.lookups;
+        idle_steps = if idle { idle_steps + 1 } else { 0 };
+        if idle_steps == MAX_IDLE_STEPS {
+            return Err(Stop::Converged);
+        }
+    }
+    Err(Stop::Iterations)
+}

@@ -1,0 +1,66 @@
+//! What an algorithm must provide.
+
+use crate::{Cost, Error, Evaluator, Findings, Population, Rng, Space, Stop};
+
+/// An algorithm at work.
+pub trait Search<S: Space> {
+    /// Makes one iteration. It returns [`Stop::Converged`] when it has nothing more to try, and
+    /// passes on any stop of the evaluator.
+    fn step(&mut self, evaluator: &mut Evaluator<'_, S>, rng: &mut Rng) -> Result<(), Stop>;
+
+    /// Adds what it has learnt besides the best point. It is called once, when the run ends.
+    fn report(&self, _findings: &mut Findings<S::Gene>) {}
+}
+
+/// A search that individuals can join and leave, and so a possible stage of a life cycle.
+///
+/// A cycle never steps a stage that has no members. A stage that is stepped while empty is
+/// therefore running alone, and calls [`populate`].
+pub trait Stage<S: Space>: Search<S> {
+    /// The members as they are now. A step may change them, but not their number: a child takes
+    /// a parent's place.
+    fn members(&self) -> &Population<S::Gene>;
+
+    /// Takes in an evaluated individual as its last member.
+    fn admit(&mut self, genes: &[S::Gene], cost: Cost, rng: &mut Rng);
+
+    /// Lets a member go, and moves the last member into its place.
+    fn release(&mut self, index: usize);
+}
+
+/// An algorithm's parameters, from which any number of searches can be started.
+pub trait Algorithm<S: Space>: Send + Sync {
+    /// Checks the parameters and makes a search of `space`, with no members yet.
+    fn build(&self, space: &S) -> Result<Box<dyn Stage<S>>, Error>;
+}
+
+impl<S: Space> Algorithm<S> for Box<dyn Algorithm<S>> {
+    fn build(&self, space: &S) -> Result<Box<dyn Stage<S>>, Error> {
+        self.as_ref().build(space)
+    }
+}
+
+/// Admits `count` individuals to a stage: the starting guess, if the run has one, and random
+/// points, which are evaluated as one batch.
+pub fn populate<S: Space>(
+    stage: &mut (impl Stage<S> + ?Sized),
+    count: usize,
+    evaluator: &mut Evaluator<'_, S>,
+    rng: &mut Rng,
+) -> Result<(), Stop> {
+    let space = evaluator.space();
+    let mut random = Population::new(space.width());
+    random.resize(count);
+    if let Some(guess) = evaluator.best().filter(|_| count > 0) {
+        stage.admit(&guess.genes, guess.cost, rng);
+        random.resize(count - 1);
+    }
+    for genes in random.points.all_mut().chunks_exact_mut(space.width()) {
+        space.sample(genes, rng);
+    }
+    evaluator.evaluate_all(&mut random)?;
+    for (index, &cost) in random.costs.iter().enumerate() {
+        stage.admit(random.points.row(index), cost, rng);
+    }
+    Ok(())
+}
