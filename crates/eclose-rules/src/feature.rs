@@ -16,10 +16,20 @@ pub struct Feature {
 pub enum Kind {
     /// Numbers.
     Number,
-    /// Dates, with or without a time of day.
+    /// Dates, with or without a time of day, as seconds since 1970.
     Date,
     /// Categories. A category's code is its position here.
     Category(Vec<String>),
+}
+
+impl Feature {
+    /// The categories, by code. A feature of numbers or dates has none.
+    pub fn categories(&self) -> &[String] {
+        match &self.kind {
+            Kind::Category(names) => names,
+            Kind::Number | Kind::Date => &[],
+        }
+    }
 }
 
 /// One feature's value in each row.
@@ -47,25 +57,21 @@ impl Values {
     }
 }
 
-/// Numbers the categories that occur in `codes` in the order of their text, and returns the new
-/// codes with their names. Neither row order nor an absent category then affects a learner.
-pub(crate) fn recode(
-    codes: impl Iterator<Item = u32>,
-    names: &[String],
-) -> (Vec<u32>, Vec<String>) {
-    let mut codes: Vec<u32> = codes.collect();
+/// Numbers afresh the categories that occur in `codes`, in the same order, and returns their names.
+pub(crate) fn drop_absent(codes: &mut [u32], names: &[String]) -> Vec<String> {
     let mut occurs = vec![false; names.len()];
     for &code in codes.iter().filter(|&&code| code != MISSING) {
         occurs[code as usize] = true;
     }
-    let mut kept: Vec<usize> = (0..names.len()).filter(|&code| occurs[code]).collect();
-    kept.sort_by_key(|&code| &names[code]);
-    let mut new_code = vec![MISSING; names.len()];
-    for (new, &old) in (0..).zip(&kept) {
-        new_code[old] = new;
+    let kept: Vec<usize> = (0..names.len()).filter(|&code| occurs[code]).collect();
+    if kept.len() < names.len() {
+        let mut new_code = vec![MISSING; names.len()];
+        for (new, &old) in (0..).zip(&kept) {
+            new_code[old] = new;
+        }
+        for code in codes.iter_mut().filter(|code| **code != MISSING) {
+            *code = new_code[*code as usize];
+        }
     }
-    for code in codes.iter_mut().filter(|code| **code != MISSING) {
-        *code = new_code[*code as usize];
-    }
-    (codes, kept.into_iter().map(|code| names[code].clone()).collect())
+    kept.into_iter().map(|code| names[code].clone()).collect()
 }

@@ -1,7 +1,6 @@
 //! Rule lists as learners build them: features, categories and classes are numbers here.
 
-/// The code of a missing category.
-pub const MISSING: u32 = u32::MAX;
+use eclose_table::MISSING;
 
 /// What a condition asks of one value. A missing value passes only [`Test::Missing`].
 #[derive(Clone, Debug, PartialEq)]
@@ -14,6 +13,10 @@ pub enum Test {
     Below(f64),
     /// `value >= threshold`
     AtLeast(f64),
+    /// The number or date is one of these.
+    AnyOf(Vec<f64>),
+    /// The number or date is present, and none of these.
+    NoneOf(Vec<f64>),
     /// The category is one of these.
     In(Vec<u32>),
     /// The category is present, and none of these.
@@ -25,10 +28,11 @@ pub enum Test {
 }
 
 impl Test {
-    /// How many conditions this counts as: one for each category that it names, otherwise one.
+    /// How many conditions this counts as: one for each value in a set, otherwise one.
     pub fn size(&self) -> usize {
         match self {
             Test::In(codes) | Test::NotIn(codes) => codes.len(),
+            Test::AnyOf(numbers) | Test::NoneOf(numbers) => numbers.len(),
             _ => 1,
         }
     }
@@ -41,6 +45,8 @@ impl Test {
             Test::Above(threshold) => value > threshold,
             Test::Below(threshold) => value < threshold,
             Test::AtLeast(threshold) => value >= threshold,
+            Test::AnyOf(ref numbers) => numbers.contains(&value),
+            Test::NoneOf(ref numbers) => !value.is_nan() && !numbers.contains(&value),
             Test::In(_) | Test::NotIn(_) => false,
             Test::Missing => value.is_nan(),
             Test::Present => !value.is_nan(),
@@ -110,6 +116,22 @@ impl RuleList {
     pub fn first_match(&self, mut holds: impl FnMut(&Condition) -> bool) -> usize {
         let matched = self.rules.iter().position(|rule| rule.conditions.iter().all(&mut holds));
         matched.unwrap_or(self.rules.len())
+    }
+
+    pub(crate) fn conditions_mut(&mut self) -> impl Iterator<Item = &mut Condition> {
+        self.rules.iter_mut().flat_map(|rule| &mut rule.conditions)
+    }
+
+    /// Numbers afresh the features that are tested, and returns the old number of each.
+    pub(crate) fn renumber_features(&mut self) -> Vec<usize> {
+        let mut used: Vec<usize> =
+            self.conditions_mut().map(|condition| condition.feature).collect();
+        used.sort_unstable();
+        used.dedup();
+        for condition in self.conditions_mut() {
+            condition.feature = used.partition_point(|&feature| feature < condition.feature);
+        }
+        used
     }
 }
 

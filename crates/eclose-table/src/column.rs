@@ -74,6 +74,11 @@ impl Categories {
         &self.codes
     }
 
+    /// Gives up the codes without copying them.
+    pub fn into_codes(self) -> Vec<u32> {
+        self.codes
+    }
+
     /// The number of distinct labels.
     pub fn label_count(&self) -> usize {
         self.labels.len()
@@ -155,6 +160,11 @@ impl Column {
     /// The cells.
     pub fn values(&self) -> &Values {
         &self.values
+    }
+
+    /// Gives up the cells without copying them.
+    pub fn into_values(self) -> Values {
+        self.values
     }
 
     /// The type.

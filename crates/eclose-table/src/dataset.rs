@@ -16,6 +16,7 @@ pub struct Dataset {
     target: usize,
     classes: Vec<String>,
     predictors: Vec<usize>,
+    unlabelled_rows: Vec<usize>,
 }
 
 impl Table {
@@ -35,7 +36,9 @@ impl Table {
         let names = classes.labels().map(str::to_owned).collect();
         *column = Column::new(column.name(), Values::Categories(classes));
 
-        let unlabelled = column.missing();
+        let unlabelled_rows: Vec<usize> =
+            (0..column.rows()).filter(|&row| column.is_missing(row)).collect();
+        let unlabelled = unlabelled_rows.len();
         if unlabelled > 0 {
             let kept: Vec<usize> =
                 (0..column.rows()).filter(|&row| !column.is_missing(row)).collect();
@@ -57,7 +60,7 @@ impl Table {
         predictors.sort_by_cached_key(|&index| {
             (fold(self.columns[index].name()), self.columns[index].name())
         });
-        Ok(Dataset { table: self, target, classes: names, predictors })
+        Ok(Dataset { table: self, target, classes: names, predictors, unlabelled_rows })
     }
 
     /// One column at a time, so that the table is never in memory twice.
@@ -105,6 +108,17 @@ impl Dataset {
         self.predictors.iter().map(|&index| &self.table.columns[index])
     }
 
+    /// Gives up the [`predictors`](Self::predictors) without copying them.
+    pub fn into_predictors(self) -> Vec<Column> {
+        let mut columns: Vec<_> = self.table.columns.into_iter().map(Some).collect();
+        self.predictors.iter().filter_map(|&index| columns[index].take()).collect()
+    }
+
+    /// The rows of the file that were left out for having no class, in order.
+    pub fn unlabelled_rows(&self) -> &[usize] {
+        &self.unlabelled_rows
+    }
+
     /// Each row's weight, if the rows have any.
     pub fn weights(&self) -> Option<&[f64]> {
         self.table.weights()
@@ -113,7 +127,13 @@ impl Dataset {
     /// These rows, in this order. Classes and categories keep their codes.
     pub fn select_rows(&self, rows: &[usize]) -> Self {
         let (classes, predictors) = (self.classes.clone(), self.predictors.clone());
-        Self { table: self.table.select_rows(rows), target: self.target, classes, predictors }
+        Self {
+            table: self.table.select_rows(rows),
+            target: self.target,
+            classes,
+            predictors,
+            unlabelled_rows: Vec::new(),
+        }
     }
 }
 

@@ -65,7 +65,7 @@ impl From<std::io::Error> for Error {
 }
 
 /// The start of a cell, in quotes, short enough for a message.
-pub(crate) fn excerpt(text: &str) -> String {
+pub fn excerpt(text: &str) -> String {
     match text.char_indices().nth(40) {
         Some((end, _)) => format!("{:?}", format!("{}…", &text[..end])),
         None => format!("{text:?}"),
@@ -73,6 +73,6 @@ pub(crate) fn excerpt(text: &str) -> String {
 }
 
 /// "1 row", "2 rows".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -13,7 +13,7 @@ mod table;
 pub use column::{Categories, Column, Kind, MISSING, SetAside, Values};
 pub use dataset::Dataset;
 pub use date::{format_date, parse_date};
-pub use error::{Error, Result};
+pub use error::{Error, Result, counted, excerpt};
 pub use names::{find_column, same_name};
 pub use options::{DateOrder, DecimalMark, ReadOptions, Separator};
 pub use summary::{ColumnSummary, Summary};

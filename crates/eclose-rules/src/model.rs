@@ -1,0 +1,182 @@
+//! A rule list with its names and its evidence: what is printed, saved and used to predict.
+
+use std::collections::HashMap;
+
+use crate::tidy::tidy;
+use crate::training::Source;
+use crate::{Condition, Feature, RuleList, Test, TrainingSet};
+
+/// Rules that predict one column of a table from the others.
+///
+/// The printed text is the model: [`Display`](std::fmt::Display) writes all of it, and
+/// [`FromStr`](std::str::FromStr) reads it back.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    pub(crate) target: String,
+    pub(crate) classes: Vec<String>,
+    /// Only those that the rules test.
+    pub(crate) features: Vec<Feature>,
+    pub(crate) list: RuleList,
+    /// Each rule's number, which stays with it when a person moves or deletes rules.
+    pub(crate) numbers: Vec<usize>,
+    /// For each rule, and then the default rule.
+    pub(crate) evidence: Vec<Evidence>,
+    /// For each feature, whether a person left its categories unlisted, so that none is unseen.
+    pub(crate) unlisted: Vec<bool>,
+    pub(crate) source: Source,
+}
+
+/// How a rule did on the rows that it decided. A hand-written rule need not say.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Evidence {
+    /// The number of rows, or their total weight.
+    pub cover: Option<f64>,
+    /// The percentage of those that it got right, as it is printed.
+    pub precision: Option<f64>,
+}
+
+impl Evidence {
+    /// Rounds to one decimal, or to more where that would hide that the rule is ever wrong.
+    pub(crate) fn measured(cover: f64, right: f64) -> Self {
+        let percent = 100.0 * (right / cover);
+        let mut rounded =
+            [1e1, 1e2, 1e3, 1e4].into_iter().map(|scale| (percent * scale).round() / scale);
+        let precision = rounded.find(|&rounded| rounded < 100.0).unwrap_or(100.0);
+        Self {
+            cover: Some((cover * 10.0).round() / 10.0),
+            precision: (cover > 0.0).then_some(precision),
+        }
+    }
+
+    /// The chance that the rule is right on a new row: its precision, as if it had met one more row
+    /// that was right and one that was wrong. Three right out of three gives 0.8, not certainty.
+    pub fn probability(&self) -> Option<f64> {
+        let precision = self.precision? / 100.0;
+        Some(self.cover.map_or(precision, |cover| (precision * cover + 1.0) / (cover + 2.0)))
+    }
+}
+
+impl Model {
+    /// Makes a model of rules that were learnt from `data`.
+    ///
+    /// It predicts the same for every row of `data`, and is never larger. Every rule, condition and
+    /// named category that those predictions do not need is removed, and each threshold becomes the
+    /// shortest decimal that splits the rows in the same way.
+    ///
+    /// # Panics
+    /// If `list` names a feature, category or class that `data` does not have.
+    pub fn from_rules(data: &TrainingSet, list: RuleList) -> Model {
+        let mut list = tidy(list, data);
+        let mut totals = vec![(0.0, 0.0); list.rules.len() + 1];
+        for (row, position) in decisions(&list, data).enumerate() {
+            let (cover, right) = &mut totals[position];
+            *cover += data.row_weight(row);
+            if list.class_at(position) == data.classes()[row] {
+                *right += data.row_weight(row);
+            }
+        }
+
+        let used = list.renumber_features();
+        Model {
+            target: data.target().to_owned(),
+            classes: data.class_names().to_vec(),
+            features: used.iter().map(|&feature| data.features()[feature].clone()).collect(),
+            numbers: (1..=list.rules.len()).collect(),
+            evidence: totals
+                .into_iter()
+                .map(|(cover, right)| Evidence::measured(cover, right))
+                .collect(),
+            list,
+            unlisted: vec![false; used.len()],
+            source: data.source.clone(),
+        }
+    }
+
+    /// The name of the column that it predicts.
+    pub fn target(&self) -> &str {
+        &self.target
+    }
+
+    /// The labels of the classes.
+    pub fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    /// The columns that the rules test.
+    pub fn features(&self) -> &[Feature] {
+        &self.features
+    }
+
+    /// The rules, in terms of [`features`](Self::features) and [`classes`](Self::classes).
+    pub fn list(&self) -> &RuleList {
+        &self.list
+    }
+
+    /// The number of rules, without the default rule.
+    pub fn rule_count(&self) -> usize {
+        self.list.rules.len()
+    }
+
+    /// The number of conditions: an interval is two, and a set is one for each category named.
+    pub fn condition_count(&self) -> usize {
+        self.list.size()
+    }
+
+    /// The cover and precision of each rule, and then of the default rule.
+    pub fn evidence(&self) -> &[Evidence] {
+        &self.evidence
+    }
+
+    /// The share of the covered rows that the rules got right, to the precision that they print.
+    pub fn training_accuracy(&self) -> Option<f64> {
+        let (mut cover, mut right) = (0.0, 0.0);
+        for evidence in self.evidence.iter().filter(|evidence| evidence.cover != Some(0.0)) {
+            cover += evidence.cover?;
+            right += evidence.cover? * evidence.precision? / 100.0;
+        }
+        (cover > 0.0).then(|| right / cover)
+    }
+
+    /// The label of the rule at `position`. The default rule follows the others.
+    pub(crate) fn label_at(&self, position: usize) -> &str {
+        &self.classes[self.list.class_at(position) as usize]
+    }
+
+    /// The rules in the codes of `data`, of which this model's training set must be a subset.
+    pub(crate) fn list_for(&self, data: &TrainingSet) -> RuleList {
+        let place = |feature: &Feature| {
+            let at = data.features().iter().position(|other| other.name == feature.name);
+            let at = at.expect("a subset has the same features");
+            (at, codes_among(feature.categories(), data.features()[at].categories()))
+        };
+        let places: Vec<(usize, Vec<u32>)> = self.features.iter().map(place).collect();
+        let classes = codes_among(&self.classes, data.class_names());
+        let mut list = self.list.clone();
+        for Condition { feature, test } in list.conditions_mut() {
+            let (at, new_codes) = &places[*feature];
+            *feature = *at;
+            if let Test::In(codes) | Test::NotIn(codes) = test {
+                codes.iter_mut().for_each(|code| *code = new_codes[*code as usize]);
+            }
+        }
+        for class in
+            list.rules.iter_mut().map(|rule| &mut rule.class).chain([&mut list.default_class])
+        {
+            *class = classes[*class as usize];
+        }
+        list
+    }
+}
+
+/// The position of the rule that decides each row.
+pub(crate) fn decisions(list: &RuleList, data: &TrainingSet) -> impl Iterator<Item = usize> {
+    let values = data.values();
+    (0..data.rows()).map(move |row| {
+        list.first_match(|condition| values[condition.feature].passes(row, &condition.test))
+    })
+}
+
+fn codes_among(names: &[String], all: &[String]) -> Vec<u32> {
+    let codes: HashMap<&String, u32> = all.iter().zip(0..).collect();
+    names.iter().map(|name| codes[name]).collect()
+}

@@ -1,0 +1,40 @@
+//! The model as text: what is printed is what is saved, edited and read back.
+
+mod lexer;
+mod parser;
+mod print;
+mod resolve;
+
+use std::path::Path;
+use std::str::FromStr;
+
+use crate::file::read_text;
+use crate::{Error, Model};
+
+/// The first line, before the version of the format.
+const HEADER: &str = "eclose rules version";
+pub(crate) const VERSION: u32 = 1;
+
+impl FromStr for Model {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Model, Error> {
+        resolve::model(parser::parse(text)?)
+    }
+}
+
+impl Model {
+    /// Reads a model that was saved or written by hand.
+    pub fn load(path: impl AsRef<Path>) -> Result<Model, Error> {
+        read_text(path.as_ref())?.parse()
+    }
+
+    /// Writes the model's text. The file is replaced whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        eclose_core::write_atomically(path, self.to_string()).map_err(Error::Write)
+    }
+}
+
+fn mistake(line: usize, cause: impl Into<String>) -> Error {
+    Error::Model { line, cause: cause.into() }
+}

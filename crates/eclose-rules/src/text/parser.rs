@@ -1,0 +1,347 @@
+//! Reads the statements of a model's text, leaving names and values as they were written.
+
+use super::lexer::{Form, Lexer, Token};
+use super::{HEADER, VERSION, mistake};
+use crate::training::{Headerless, Source};
+use crate::{Error, Evidence};
+
+/// Words that are a name or a value only in quotes.
+pub(super) const RESERVED: [&str; 7] = ["if", "and", "or", "not", "then", "otherwise", "missing"];
+
+const QUOTE_IT: &str = "put a name or value that has spaces or symbols in double quotes";
+
+#[derive(Default)]
+pub(super) struct Statements<'a> {
+    /// The target's name, and its classes if they are listed.
+    pub(super) target: Option<(Token<'a>, Option<Vec<Token<'a>>>)>,
+    pub(super) columns: Vec<(Token<'a>, Declared<'a>)>,
+    pub(super) rules: Vec<WrittenRule<'a>>,
+    pub(super) otherwise: Option<(Token<'a>, Evidence)>,
+    pub(super) source: Source,
+    pub(super) header_line: usize,
+    pub(super) last_line: usize,
+}
+
+pub(super) enum Declared<'a> {
+    Number,
+    Date,
+    Text,
+    Categories(Vec<Token<'a>>),
+}
+
+pub(super) struct WrittenRule<'a> {
+    pub(super) line: usize,
+    pub(super) number: Option<usize>,
+    pub(super) conditions: Vec<WrittenCondition<'a>>,
+    pub(super) label: Token<'a>,
+    pub(super) evidence: Evidence,
+}
+
+pub(super) struct WrittenCondition<'a> {
+    pub(super) column: Token<'a>,
+    pub(super) operator: Operator,
+    /// One for a comparison, any number for a set, and none for a test of presence.
+    pub(super) values: Vec<Token<'a>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Operator {
+    AtMost,
+    Above,
+    Below,
+    AtLeast,
+    In,
+    NotIn,
+    Missing,
+    Present,
+}
+
+pub(super) fn parse(text: &str) -> Result<Statements<'_>, Error> {
+    let (header_line, body) = after_header(text)?;
+    let mut lexer = Lexer::new(body, header_line);
+    let mut parser = Parser { ahead: lexer.next()?, lexer, line: header_line };
+    let mut statements = Statements { header_line, ..Statements::default() };
+    while parser.ahead.form != Form::End {
+        parser.statement(&mut statements)?;
+    }
+    Ok(Statements { last_line: parser.line, ..statements })
+}
+
+/// The header's line, and the text from the end of that line.
+fn after_header(text: &str) -> Result<(usize, &str), Error> {
+    let text = text.trim_start_matches('\u{feff}');
+    let mut end = 0;
+    for (line, whole) in (1..).zip(text.split('\n')) {
+        end += whole.len();
+        let words: Vec<&str> =
+            whole.split('#').take(1).flat_map(str::split_whitespace).take(5).collect();
+        let Some((version, header)) = words.split_last() else {
+            end += 1;
+            continue;
+        };
+        return match version
+            .parse::<u32>()
+            .ok()
+            .filter(|_| header.join(" ").eq_ignore_ascii_case(HEADER))
+        {
+            Some(VERSION) => Ok((line, &text[end..])),
+            Some(version) => Err(mistake(
+                line,
+                format!(
+                    "the format is version {version}, and this eclose reads version {VERSION}; update eclose"
+                ),
+            )),
+            None => Err(mistake(
+                line,
+                format!("this is not a model, whose first line is `{HEADER} {VERSION}`"),
+            )),
+        };
+    }
+    Err(mistake(1, format!("the file is empty; a model's first line is `{HEADER} {VERSION}`")))
+}
+
+struct Parser<'a> {
+    lexer: Lexer<'a>,
+    ahead: Token<'a>,
+    /// The line of the token that was last taken.
+    line: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn statement(&mut self, statements: &mut Statements<'a>) -> Result<(), Error> {
+        let line = self.ahead.line;
+        let repeated =
+            |what: &str| Err(mistake(line, format!("this is the second {what}; keep one")));
+        if self.accept("target")? {
+            let name = self.word("the target's name")?;
+            let classes = if self.accept("in")? { Some(self.set()?) } else { None };
+            if statements.target.replace((name, classes)).is_some() {
+                return repeated("`target` line");
+            }
+        } else if self.accept("column")? {
+            statements.columns.push((self.word("the column's name")?, self.declared()?));
+        } else if self.accept("missing")? {
+            statements
+                .source
+                .missing
+                .extend(self.set()?.into_iter().map(|text| text.text.into_owned()));
+        } else if self.accept("headerless")? {
+            statements.source.headerless = Some(self.headerless()?);
+        } else if self.accept("otherwise")? || self.accept("else")? {
+            if statements.otherwise.replace((self.word("a class")?, self.evidence()?)).is_some() {
+                return repeated("`otherwise` line");
+            }
+        } else {
+            statements.rules.push(self.rule()?);
+            if statements.otherwise.is_some() {
+                return Err(mistake(
+                    line,
+                    "a rule after `otherwise` can never fire; move it above",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn declared(&mut self) -> Result<Declared<'a>, Error> {
+        if self.accept("in")? {
+            return Ok(Declared::Categories(self.set()?));
+        }
+        if self.accept("is")? {
+            for (keyword, declared) in
+                [("number", Declared::Number), ("date", Declared::Date), ("text", Declared::Text)]
+            {
+                if self.accept(keyword)? {
+                    return Ok(declared);
+                }
+            }
+        }
+        Err(self.expected("`is number`, `is date`, `is text` or `in {…}`"))
+    }
+
+    fn headerless(&mut self) -> Result<Headerless, Error> {
+        let columns = self.figure("the number of columns", |text| text.parse().ok())?;
+        ["columns", ",", "target"].into_iter().try_for_each(|keyword| self.expect(keyword))?;
+        let position =
+            |text: &str| text.parse::<usize>().ok().filter(|at| (1..=columns).contains(at));
+        Ok(Headerless {
+            columns,
+            target: self.figure("the target's position, from 1", position)? - 1,
+        })
+    }
+
+    fn rule(&mut self) -> Result<WrittenRule<'a>, Error> {
+        let (line, starts_line) = (self.ahead.line, self.ahead.line > self.line);
+        let digits = self.ahead.text.strip_suffix('.').unwrap_or(&self.ahead.text);
+        let number =
+            digits.parse::<u32>().ok().filter(|_| starts_line).map(|number| number as usize);
+        if number.is_some() {
+            self.take()?;
+            self.expect("if")?;
+        } else if !self.accept("if")? {
+            let found = &self.ahead;
+            return Err(mistake(
+                line,
+                if starts_line {
+                    format!(
+                        "found {found} where a line should start with `if`, `otherwise`, `target` or `column`; \
+                         start a comment with #"
+                    )
+                } else {
+                    format!("found {found} where the line should end; {QUOTE_IT}")
+                },
+            ));
+        }
+        let mut conditions = vec![self.condition()?];
+        while self.accept("and")? {
+            conditions.push(self.condition()?);
+        }
+        if !self.accept("then")? {
+            return Err(match &self.ahead {
+                found if found.is("or") => {
+                    mistake(found.line, "there is no `or`; write two rules, or `in {a, b}`")
+                }
+                found if found.is(",") => mistake(
+                    found.line,
+                    "found a comma; write numbers as 1234.5, join conditions with `and`, and quote text with a comma",
+                ),
+                _ => self.expected_or_quote("`and` or `then`"),
+            });
+        }
+        Ok(WrittenRule {
+            line,
+            number,
+            conditions,
+            label: self.word("a class")?,
+            evidence: self.evidence()?,
+        })
+    }
+
+    fn condition(&mut self) -> Result<WrittenCondition<'a>, Error> {
+        use Operator::*;
+        let column = self.word_on_any_line("a column's name")?;
+        for (symbol, operator) in
+            [("<=", AtMost), (">", Above), ("<", Below), (">=", AtLeast), ("=", In), ("!=", NotIn)]
+        {
+            if self.accept(symbol)? {
+                return Ok(WrittenCondition {
+                    column,
+                    operator,
+                    values: vec![self.word_on_any_line("a value")?],
+                });
+            }
+        }
+        let (operator, values) = if self.accept("is")? {
+            let operator = if self.accept("not")? { Present } else { Missing };
+            self.expect("missing")?;
+            (operator, Vec::new())
+        } else if self.accept("not")? {
+            self.expect("in")?;
+            (NotIn, self.set()?)
+        } else if self.accept("in")? {
+            (In, self.set()?)
+        } else {
+            return Err(
+                self.expected_or_quote("=, !=, <, <=, >, >=, `in`, `not in` or `is missing`")
+            );
+        };
+        Ok(WrittenCondition { column, operator, values })
+    }
+
+    fn set(&mut self) -> Result<Vec<Token<'a>>, Error> {
+        let close = if self.accept("(")? { ")" } else { self.expect("{").map(|()| "}")? };
+        let mut values = vec![self.word_on_any_line("a value")?];
+        while self.accept(",")? {
+            values.push(self.word_on_any_line("a value")?);
+        }
+        if self.accept(close)? {
+            Ok(values)
+        } else {
+            Err(self.expected_or_quote(&format!("a comma or `{close}`")))
+        }
+    }
+
+    fn evidence(&mut self) -> Result<Evidence, Error> {
+        let mut evidence = Evidence::default();
+        if !self.accept("(")? {
+            return Ok(evidence);
+        }
+        let up_to = |text: &str, most: f64| {
+            text.parse().ok().filter(|figure| (0.0..=most).contains(figure))
+        };
+        if self.accept("cover")? {
+            evidence.cover = Some(self.figure("a number of rows", |text| up_to(text, 1e300))?);
+            self.accept(",")?;
+        }
+        if self.accept("precision")? {
+            let percent = |text: &str| up_to(text.strip_suffix('%')?, 100.0);
+            evidence.precision = Some(self.figure("a percentage from 0% to 100%", percent)?);
+        }
+        if self.accept(")")? {
+            Ok(evidence)
+        } else {
+            Err(self.expected("figures like `(cover 40, precision 92.5%)`"))
+        }
+    }
+
+    fn figure<T>(&mut self, what: &str, parse: impl Fn(&str) -> Option<T>) -> Result<T, Error> {
+        let figure = parse(&self.ahead.text).ok_or_else(|| self.expected(what))?;
+        self.take().map(|_| figure)
+    }
+
+    /// A word on the same line, so that a forgotten one is not taken from the next statement.
+    fn word(&mut self, what: &str) -> Result<Token<'a>, Error> {
+        if self.ahead.line > self.line {
+            return Err(mistake(self.line, format!("the line ends where {what} should follow")));
+        }
+        self.word_on_any_line(what)
+    }
+
+    fn word_on_any_line(&mut self, what: &str) -> Result<Token<'a>, Error> {
+        match self.ahead.form {
+            Form::Bare if self.ahead.is("missing") => Err(mistake(
+                self.ahead.line,
+                "write `is missing` to test for a missing cell, or \"missing\" in quotes for that text",
+            )),
+            Form::Bare if RESERVED.iter().any(|word| self.ahead.is(word)) => {
+                Err(self.expected(what))
+            }
+            Form::Bare | Form::Quoted => self.take(),
+            Form::Symbol | Form::End => Err(self.expected_or_quote(what)),
+        }
+    }
+
+    fn take(&mut self) -> Result<Token<'a>, Error> {
+        self.line = self.ahead.line;
+        Ok(std::mem::replace(&mut self.ahead, self.lexer.next()?))
+    }
+
+    fn accept(&mut self, keyword: &str) -> Result<bool, Error> {
+        let found = self.ahead.is(keyword);
+        if found {
+            self.take()?;
+        }
+        Ok(found)
+    }
+
+    fn expect(&mut self, keyword: &str) -> Result<(), Error> {
+        if self.accept(keyword)? { Ok(()) } else { Err(self.expected(&format!("`{keyword}`"))) }
+    }
+
+    /// What is lacking belongs after the last token, so that is the line to mend.
+    fn expected(&self, what: &str) -> Error {
+        let place = if self.ahead.line > self.line {
+            format!(" on line {}", self.ahead.line)
+        } else {
+            String::new()
+        };
+        mistake(self.line, format!("expected {what}, but found {}{place}", self.ahead))
+    }
+
+    fn expected_or_quote(&self, what: &str) -> Error {
+        if self.ahead.line > self.line || self.ahead.form == Form::End {
+            return self.expected(what);
+        }
+        mistake(self.line, format!("expected {what}, but found {}; {QUOTE_IT}", self.ahead))
+    }
+}

@@ -1,0 +1,175 @@
+//! Writes a model as text that fits a terminal of 80 columns.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use eclose_table::format_date;
+
+use super::parser::RESERVED;
+use super::{HEADER, VERSION};
+use crate::training::Headerless;
+use crate::{Condition, Evidence, Feature, Kind, Model, Test};
+
+const WIDTH: usize = 80;
+
+/// A condition in words, before any quoting.
+pub(crate) struct Phrase<'a> {
+    pub(crate) feature: &'a Feature,
+    /// A comparison, `in`, `not in`, `is missing` or `is not missing`.
+    pub(crate) operator: &'static str,
+    /// Several after `in` and `not in`, one after a comparison, and otherwise none.
+    pub(crate) values: Vec<String>,
+}
+
+pub(crate) fn phrase<'a>(model: &'a Model, condition: &Condition) -> Phrase<'a> {
+    let feature = &model.features[condition.feature];
+    let ordered = |values: &[f64]| -> Vec<String> {
+        let text = if feature.kind == Kind::Date { format_date } else { number_text };
+        values.iter().copied().map(text).collect()
+    };
+    let named = |codes: &[u32]| {
+        codes.iter().map(|&code| feature.categories()[code as usize].clone()).collect()
+    };
+    let (is, is_not) = if condition.test.size() == 1 { ("=", "!=") } else { ("in", "not in") };
+    let (operator, values) = match &condition.test {
+        Test::AtMost(threshold) => ("<=", ordered(&[*threshold])),
+        Test::Above(threshold) => (">", ordered(&[*threshold])),
+        Test::Below(threshold) => ("<", ordered(&[*threshold])),
+        Test::AtLeast(threshold) => (">=", ordered(&[*threshold])),
+        Test::AnyOf(numbers) => (is, ordered(numbers)),
+        Test::NoneOf(numbers) => (is_not, ordered(numbers)),
+        Test::In(codes) => (is, named(codes)),
+        Test::NotIn(codes) => (is_not, named(codes)),
+        Test::Missing => ("is missing", Vec::new()),
+        Test::Present => ("is not missing", Vec::new()),
+    };
+    Phrase { feature, operator, values }
+}
+
+/// The shortest text that reads back as `number`.
+pub(crate) fn number_text(number: f64) -> String {
+    if number == 0.0 || (1e-6..1e15).contains(&number.abs()) {
+        format!("{number}")
+    } else {
+        format!("{number:e}")
+    }
+}
+
+/// A name or value, in double quotes unless it is one plain word.
+pub(crate) fn word(text: &str) -> Cow<'_, str> {
+    let is_plain = |letter: char| letter.is_alphanumeric() || "_-+./%".contains(letter);
+    let is_reserved = RESERVED.iter().any(|reserved| text.eq_ignore_ascii_case(reserved));
+    if !text.is_empty() && text.chars().all(is_plain) && !is_reserved {
+        return text.into();
+    }
+    // JSON leaves these as they are, but they can hide or reorder what a terminal shows.
+    let is_unseen = |letter: char| {
+        letter.is_control()
+            || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+    };
+    let mut quoted = String::new();
+    for letter in serde_json::Value::from(text).to_string().chars() {
+        if is_unseen(letter) {
+            quoted += &format!("\\u{:04x}", letter as u32)
+        } else {
+            quoted.push(letter)
+        }
+    }
+    quoted.into()
+}
+
+impl fmt::Display for Model {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(out, "{HEADER} {VERSION}")?;
+        write_filled(out, 2, with_set(format!("target {} in", word(&self.target)), &self.classes))?;
+        writeln!(out)?;
+
+        let digits = self.numbers.iter().max().map_or(0, |highest| highest.to_string().len());
+        for (position, rule) in self.list.rules.iter().enumerate() {
+            let pieces = rule.conditions.iter().enumerate().flat_map(|(index, condition)| {
+                let start = if index == 0 {
+                    format!("{:digits$}. if", self.numbers[position])
+                } else {
+                    "and".into()
+                };
+                let Phrase { feature, operator, values } = phrase(self, condition);
+                let start = format!("{start} {} {operator}", word(&feature.name));
+                match &values[..] {
+                    [] => vec![start],
+                    [value] => vec![format!("{start} {}", word(value))],
+                    _ => with_set(start, &values),
+                }
+            });
+            write_filled(out, digits + 5, pieces)?;
+            self.write_outcome(out, &format!("{:digits$}  then", ""), position)?;
+        }
+        self.write_outcome(out, "otherwise", self.rule_count())?;
+
+        if !self.features.is_empty() {
+            writeln!(out)?;
+        }
+        for (feature, &unlisted) in self.features.iter().zip(&self.unlisted) {
+            let start = format!("column {}", word(&feature.name));
+            match &feature.kind {
+                Kind::Number => writeln!(out, "{start} is number")?,
+                Kind::Date => writeln!(out, "{start} is date")?,
+                Kind::Category(_) if unlisted => writeln!(out, "{start} is text")?,
+                Kind::Category(names) => write_filled(out, 2, with_set(start + " in", names))?,
+            }
+        }
+        if !self.source.missing.is_empty() {
+            write_filled(out, 2, with_set("missing".into(), &self.source.missing))?;
+        }
+        if let Some(Headerless { columns, target }) = self.source.headerless {
+            writeln!(out, "headerless {columns} columns, target {}", target + 1)?;
+        }
+        Ok(())
+    }
+}
+
+impl Model {
+    fn write_outcome(&self, out: &mut fmt::Formatter, start: &str, position: usize) -> fmt::Result {
+        let Evidence { cover, precision } = self.evidence[position];
+        let cover = cover.map(|cover| format!("cover {}", number_text(cover)));
+        let precision = precision.map(|precision| format!("precision {}%", number_text(precision)));
+        let figures: Vec<String> = cover.into_iter().chain(precision).collect();
+        let figures = (!figures.is_empty()).then(|| format!("({})", figures.join(", ")));
+        let outcome = format!("{start} {}", word(self.label_at(position)));
+        write_filled(out, start.len() + 1, [outcome].into_iter().chain(figures))
+    }
+}
+
+/// The pieces of `start {a, b}`, between which a line may break.
+fn with_set(start: String, values: &[String]) -> Vec<String> {
+    let piece = |(index, value): (usize, &String)| {
+        let end = if index + 1 == values.len() { '}' } else { ',' };
+        if index == 0 {
+            format!("{start} {{{}{end}", word(value))
+        } else {
+            format!("{}{end}", word(value))
+        }
+    };
+    values.iter().enumerate().map(piece).collect()
+}
+
+/// Writes as many pieces on each line as fit, and indents the lines after the first.
+fn write_filled(
+    out: &mut fmt::Formatter,
+    indent: usize,
+    pieces: impl IntoIterator<Item = String>,
+) -> fmt::Result {
+    let mut used = 0;
+    for piece in pieces {
+        let width = piece.chars().count();
+        if used > 0 && used + 1 + width > WIDTH {
+            write!(out, "\n{:indent$}", "")?;
+            used = indent;
+        } else if used > 0 {
+            out.write_str(" ")?;
+            used += 1;
+        }
+        out.write_str(&piece)?;
+        used += width;
+    }
+    writeln!(out)
+}

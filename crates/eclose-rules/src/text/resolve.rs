@@ -1,0 +1,266 @@
+//! Turns the statements of a model's text into a model, checking names and values against each other.
+
+use std::collections::HashMap;
+
+use eclose_core::suggest;
+use eclose_table::{excerpt, parse_date};
+
+use super::lexer::{Form, Token};
+use super::mistake;
+use super::parser::{Declared, Operator, Statements, WrittenCondition, WrittenRule};
+use super::print::word;
+use crate::{Condition, Error, Feature, Kind, Model, Rule, RuleList, Test};
+
+/// As many as a table's target may have.
+const MOST_CLASSES: usize = 1000;
+const MOST_RULES: usize = 1_000_000;
+
+/// Names with their codes. One that is not there exactly is looked for in any letter case.
+#[derive(Default)]
+struct Names {
+    names: Vec<String>,
+    exact: HashMap<String, u32>,
+    lower_case: HashMap<String, u32>,
+    /// The line that lists them all. Without one, any name is accepted.
+    listed_on: Option<usize>,
+}
+
+impl Names {
+    fn listed(line: usize, names: &[Token]) -> Self {
+        let mut listed = Self { listed_on: Some(line), ..Self::default() };
+        for name in names {
+            if !listed.exact.contains_key(&*name.text) {
+                listed.push(&name.text);
+            }
+        }
+        listed
+    }
+
+    fn push(&mut self, name: &str) -> u32 {
+        let code = self.names.len() as u32;
+        self.names.push(name.to_owned());
+        self.exact.insert(name.to_owned(), code);
+        self.lower_case.entry(name.to_lowercase()).or_insert(code);
+        code
+    }
+
+    fn find(&self, name: &str) -> Option<u32> {
+        self.exact.get(name).or_else(|| self.lower_case.get(&name.to_lowercase())).copied()
+    }
+
+    /// The code of a value of the column `owner`.
+    fn code(&mut self, value: &Token, owner: &str) -> Result<u32, Error> {
+        let Some(line) = self.listed_on else {
+            return Ok(self
+                .exact
+                .get(&*value.text)
+                .copied()
+                .unwrap_or_else(|| self.push(&value.text)));
+        };
+        self.find(&value.text).ok_or_else(|| {
+            let names: Vec<_> = self.names.iter().map(|name| word(name)).collect();
+            let hint = suggest(&value.text, names.iter().map(AsRef::as_ref));
+            let cause = format!(
+                "{value} is not a value of {}; add it to line {line}, or correct it: {hint}",
+                excerpt(owner)
+            );
+            mistake(value.line, cause)
+        })
+    }
+}
+
+enum Holds {
+    Numbers,
+    Dates,
+    Categories(Names),
+}
+
+/// The columns that are declared, and then those that the rules bring in.
+#[derive(Default)]
+struct Columns {
+    names: Names,
+    holds: Vec<Holds>,
+}
+
+pub(super) fn model(statements: Statements) -> Result<Model, Error> {
+    let Statements { target, columns, rules, otherwise, source, header_line, last_line } =
+        statements;
+    let (target, listed) = target.ok_or_else(|| {
+        mistake(header_line + 1, "add a line `target NAME`, with the column to predict")
+    })?;
+    let (default_label, default_evidence) = otherwise.ok_or_else(|| {
+        mistake(last_line, "add a line `otherwise CLASS` after the rules, for the other rows")
+    })?;
+
+    let mut classes =
+        listed.map_or_else(Names::default, |listed| Names::listed(target.line, &listed));
+    let mut columns = Columns::new(columns, &rules)?;
+    let mut list = RuleList::default();
+    for rule in &rules {
+        let conditions = rule
+            .conditions
+            .iter()
+            .map(|written| columns.condition(written))
+            .collect::<Result<_, _>>()?;
+        list.rules.push(Rule { conditions, class: classes.code(&rule.label, &target.text)? });
+    }
+    list.default_class = classes.code(&default_label, &target.text)?;
+    if classes.names.len() > MOST_CLASSES {
+        return Err(mistake(target.line, format!("the limit is {MOST_CLASSES} classes")));
+    }
+
+    let (mut features, mut unlisted) = (Vec::new(), Vec::new());
+    for (name, holds) in columns.names.names.into_iter().zip(columns.holds) {
+        unlisted.push(matches!(holds, Holds::Categories(Names { listed_on: None, .. })));
+        let kind = match holds {
+            Holds::Numbers => Kind::Number,
+            Holds::Dates => Kind::Date,
+            Holds::Categories(categories) => Kind::Category(categories.names),
+        };
+        features.push(Feature { name, kind });
+    }
+    // A column whose last rule was deleted must not be asked of the tables to predict.
+    let used = list.renumber_features();
+    Ok(Model {
+        target: target.text.into_owned(),
+        classes: classes.names,
+        features: used.iter().map(|&feature| features[feature].clone()).collect(),
+        unlisted: used.iter().map(|&feature| unlisted[feature]).collect(),
+        list,
+        numbers: numbers(&rules)?,
+        evidence: rules.iter().map(|rule| rule.evidence).chain([default_evidence]).collect(),
+        source,
+    })
+}
+
+/// Each rule's own number, or else the next that is free.
+fn numbers(rules: &[WrittenRule]) -> Result<Vec<usize>, Error> {
+    let mut highest = rules.iter().filter_map(|rule| rule.number).max().unwrap_or(0);
+    let mut lines = HashMap::new();
+    let number = |rule: &WrittenRule| {
+        let number = rule.number.unwrap_or_else(|| {
+            highest += 1;
+            highest
+        });
+        if number > MOST_RULES {
+            return Err(mistake(rule.line, format!("rules are numbered up to {MOST_RULES}")));
+        }
+        match lines.insert(number, rule.line) {
+            Some(line) => Err(mistake(
+                rule.line,
+                format!("line {line} is rule {number} too; use another number, or none"),
+            )),
+            None => Ok(number),
+        }
+    };
+    rules.iter().map(number).collect()
+}
+
+impl Columns {
+    fn new(declared: Vec<(Token, Declared)>, rules: &[WrittenRule]) -> Result<Self, Error> {
+        let mut columns = Self::default();
+        for (name, declared) in declared {
+            if columns.names.exact.contains_key(&*name.text) {
+                return Err(mistake(
+                    name.line,
+                    format!("the column {name} is described twice; keep one line"),
+                ));
+            }
+            columns.names.push(&name.text);
+            columns.holds.push(match declared {
+                Declared::Number => Holds::Numbers,
+                Declared::Date => Holds::Dates,
+                Declared::Text => Holds::Categories(Names::default()),
+                Declared::Categories(listed) => {
+                    Holds::Categories(Names::listed(name.line, &listed))
+                }
+            });
+        }
+
+        let mut uses: Vec<Vec<&WrittenCondition>> = Vec::new();
+        for condition in rules.iter().flat_map(|rule| &rule.conditions) {
+            let name = &condition.column.text;
+            let column = columns.names.find(name).unwrap_or_else(|| {
+                uses.push(Vec::new());
+                columns.names.push(name)
+            });
+            if let Some(undeclared) = (column as usize).checked_sub(columns.holds.len()) {
+                uses[undeclared].push(condition);
+            }
+        }
+        columns.holds.extend(uses.iter().map(|uses| inferred(uses)));
+        Ok(columns)
+    }
+
+    fn condition(&mut self, written: &WrittenCondition) -> Result<Condition, Error> {
+        let WrittenCondition { column, operator, values } = written;
+        let feature = self.names.find(&column.text).expect("every column was added") as usize;
+        let test = match (&mut self.holds[feature], operator) {
+            (_, Operator::Missing) => Test::Missing,
+            (_, Operator::Present) => Test::Present,
+            (Holds::Categories(names), Operator::In | Operator::NotIn) => {
+                let codes = values
+                    .iter()
+                    .map(|value| names.code(value, &column.text))
+                    .collect::<Result<_, _>>()?;
+                if *operator == Operator::In { Test::In(codes) } else { Test::NotIn(codes) }
+            }
+            (Holds::Categories(_), _) => {
+                let cause = format!(
+                    "{column} holds categories, which have no order; use =, !=, `in` or `not in`"
+                );
+                return Err(mistake(column.line, cause));
+            }
+            (holds, _) => {
+                let numbers = values.iter().map(|value| ordered(value, holds)).collect::<Result<
+                    Vec<f64>,
+                    _,
+                >>(
+                )?;
+                match operator {
+                    Operator::AtMost => Test::AtMost(numbers[0]),
+                    Operator::Above => Test::Above(numbers[0]),
+                    Operator::Below => Test::Below(numbers[0]),
+                    Operator::AtLeast => Test::AtLeast(numbers[0]),
+                    Operator::In => Test::AnyOf(numbers),
+                    _ => Test::NoneOf(numbers),
+                }
+            }
+        };
+        Ok(Condition { feature, test })
+    }
+}
+
+/// What an undeclared column holds, to judge by how the rules test it.
+fn inferred(uses: &[&WrittenCondition]) -> Holds {
+    let is_ordering =
+        |used: &&&WrittenCondition| !matches!(used.operator, Operator::In | Operator::NotIn);
+    let values = || uses.iter().flat_map(|used| &used.values);
+    let all_bare = |parse: fn(&str) -> Option<f64>| {
+        values().next().is_some()
+            && values().all(|value| value.form == Form::Bare && parse(&value.text).is_some())
+    };
+    match uses.iter().filter(is_ordering).find_map(|used| used.values.first()) {
+        Some(bound) if number(&bound.text).is_none() && parse_date(&bound.text).is_some() => {
+            Holds::Dates
+        }
+        Some(_) => Holds::Numbers,
+        None if all_bare(number) => Holds::Numbers,
+        None if all_bare(parse_date) => Holds::Dates,
+        None => Holds::Categories(Names::default()),
+    }
+}
+
+fn ordered(value: &Token, holds: &Holds) -> Result<f64, Error> {
+    let (parsed, wanted) = match holds {
+        Holds::Dates => {
+            (parse_date(&value.text), "a date; write it as 2024-03-01 or \"2024-03-01 12:30:00\"")
+        }
+        _ => (number(&value.text), "a number; write it as 1234.5, or a date as 2024-03-01"),
+    };
+    parsed.ok_or_else(|| mistake(value.line, format!("{value} is not {wanted}")))
+}
+
+fn number(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|number: &f64| number.is_finite())
+}

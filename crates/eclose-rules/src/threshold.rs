@@ -1,0 +1,152 @@
+//! The shortest threshold that splits the training rows as a learner's does.
+
+use jiff::civil::DateTime;
+
+use crate::{Kind, Test};
+
+/// `test` with the shortest threshold that passes the same `values`.
+///
+/// Numbers get `<=` and `>`. Dates get `<` and `>=`, which also hold for any time of the day named.
+pub(crate) fn shortened(test: &Test, kind: &Kind, values: &[f64]) -> Test {
+    let (threshold, wants_low) = match *test {
+        Test::AtMost(threshold) => (threshold, true),
+        Test::Above(threshold) => (threshold, false),
+        Test::Below(threshold) => (threshold.next_down(), true),
+        Test::AtLeast(threshold) => (threshold.next_down(), false),
+        _ => return test.clone(),
+    };
+    let (low, high) = neighbours(values, threshold);
+    if low.is_infinite() || high.is_infinite() {
+        // Some row passes, or the rule would have been dropped; so every present value does.
+        return Test::Present;
+    }
+    match (kind, wants_low) {
+        (Kind::Date, true) => Test::Below(roundest_date(low, high)),
+        (Kind::Date, false) => Test::AtLeast(roundest_date(low, high)),
+        (_, true) => Test::AtMost(shortest_decimal(low, high)),
+        (_, false) => Test::Above(shortest_decimal(low, high)),
+    }
+}
+
+/// The greatest value up to `threshold` and the least above it, or infinities.
+fn neighbours(values: &[f64], threshold: f64) -> (f64, f64) {
+    // Separate lanes let the compiler use vector instructions.
+    const LANES: usize = 8;
+    let (mut lows, mut highs) = ([f64::NEG_INFINITY; LANES], [f64::INFINITY; LANES]);
+    let mut visit = |chunk: &[f64]| {
+        for ((low, high), &value) in lows.iter_mut().zip(&mut highs).zip(chunk) {
+            *low = if (value <= threshold) & (value > *low) { value } else { *low };
+            *high = if (value > threshold) & (value < *high) { value } else { *high };
+        }
+    };
+    let (chunks, rest) = values.as_chunks::<LANES>();
+    chunks.iter().for_each(|chunk| visit(chunk));
+    visit(rest);
+    (
+        lows.into_iter().fold(f64::NEG_INFINITY, f64::max),
+        highs.into_iter().fold(f64::INFINITY, f64::min),
+    )
+}
+
+/// The multiple of the largest power of ten in `low..high`; of several, the nearest to the middle.
+fn shortest_decimal(low: f64, high: f64) -> f64 {
+    if (low..high).contains(&0.0) {
+        return 0.0;
+    }
+    let middle = low.midpoint(high);
+    let leading = libm::log10(low.abs().max(high.abs())) as i32 + 1;
+    let candidates = (leading - 18..=leading).rev().flat_map(|exponent| {
+        let multiple = (middle / libm::exp10(f64::from(exponent))).round();
+        // Parsing gives the double that the printed decimal will be read as; multiplying may not.
+        [multiple, multiple - 1.0].map(|digits| format!("{digits}e{exponent}").parse::<f64>())
+    });
+    candidates.flatten().find(|candidate| (low..high).contains(candidate)).unwrap_or(low)
+}
+
+/// The start of the longest unit of time after `low` and up to `high`; of several, a central one.
+fn roundest_date(low: f64, high: f64) -> f64 {
+    let middle = low.midpoint(high);
+    let starts = calendar_starts(middle).into_iter().flatten();
+    let units = [86_400.0, 3_600.0, 60.0, 1.0].map(|unit| {
+        let start = (middle / unit).floor() * unit;
+        [start, start + unit]
+    });
+    let nearest_first = |[before, after]: [f64; 2]| {
+        if middle - before <= after - middle { [before, after] } else { [after, before] }
+    };
+    starts
+        .chain(units)
+        .flat_map(nearest_first)
+        .find(|&date| low < date && date <= high)
+        .unwrap_or(high)
+}
+
+/// The starts of the years on either side of a moment, then those of the months.
+fn calendar_starts(seconds: f64) -> Option<[[f64; 2]; 2]> {
+    let epoch = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
+    let day =
+        epoch.checked_add(jiff::SignedDuration::try_from_secs_f64(seconds).ok()?).ok()?.date();
+    let span = |first: jiff::civil::Date, last: jiff::civil::Date| {
+        let start = |date| DateTime::from(date).duration_since(epoch).as_secs_f64();
+        [start(first), start(last) + 86_400.0]
+    };
+    Some([
+        span(day.first_of_year(), day.last_of_year()),
+        span(day.first_of_month(), day.last_of_month()),
+    ])
+}
+
+#[cfg(test)]
+mod tests {
+    use eclose_table::{format_date, parse_date};
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn a_threshold_is_the_shortest_decimal_between_its_neighbours() {
+        for (low, high, expected) in [
+            (10.0, 11.0, 10.0),
+            (11.0, 12.0, 11.0),
+            (-12.0, -11.0, -12.0),
+            (-1.0, 0.0, -1.0),
+            (-3.0, 8.0, 0.0),
+            (0.1, 0.2, 0.1),
+            (0.29, 0.31, 0.3),
+            (0.99532, 0.99547, 0.9954),
+            (1.9, 3.0, 2.0),
+            (23.0, 77.0, 50.0),
+            (9.97, 10.0, 9.99),
+            (1234.5, 1312.0, 1300.0),
+            (1.5e-300, 2.5e-300, 2e-300),
+        ] {
+            assert_eq!(shortest_decimal(low, high), expected, "between {low} and {high}");
+        }
+    }
+
+    #[test]
+    fn a_date_is_the_start_of_the_longest_unit_between_its_neighbours() {
+        for (low, high, expected) in [
+            ("2020-12-03", "2021-03-09", "2021-01-01"),
+            ("2021-02-11", "2021-03-01", "2021-03-01"),
+            ("2021-03-01", "2021-03-02", "2021-03-02"),
+            ("2021-03-01 09:15:00", "2021-03-01 10:01:00", "2021-03-01 10:00:00"),
+            ("1969-03-04", "1969-03-08", "1969-03-06"),
+        ] {
+            let date = roundest_date(parse_date(low).unwrap(), parse_date(high).unwrap());
+            assert_eq!(format_date(date), expected);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn a_threshold_always_splits_its_neighbours(low in any::<f64>(), other in any::<f64>(), adjacent: bool) {
+            let high = if adjacent { low.next_up() } else { other };
+            prop_assume!(low != high && low.is_finite() && high.is_finite());
+            let (low, high) = (low.min(high), low.max(high));
+            prop_assert!((low..high).contains(&shortest_decimal(low, high)));
+        }
+    }
+}
