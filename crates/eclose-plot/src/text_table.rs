@@ -1,0 +1,133 @@
+//! A table of text, written as CSV, Markdown or LaTeX.
+
+use std::borrow::Cow;
+
+/// A header and rows of text. Each format shows a cell as it is, whatever characters it holds.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct TextTable {
+    /// The columns' names.
+    pub header: Vec<String>,
+    /// The rows, each as long as the header.
+    pub rows: Vec<Vec<String>>,
+}
+
+impl TextTable {
+    /// A table with no rows yet.
+    pub fn new(header: impl IntoIterator<Item = impl ToString>) -> Self {
+        Self { header: header.into_iter().map(|name| name.to_string()).collect(), rows: Vec::new() }
+    }
+
+    /// Adds a row, which is cut or padded to the header's length.
+    pub fn push(&mut self, row: impl IntoIterator<Item = impl ToString>) {
+        let mut cells: Vec<String> = row.into_iter().map(|cell| cell.to_string()).collect();
+        cells.resize(self.header.len(), String::new());
+        self.rows.push(cells);
+    }
+
+    /// Whether every cell of a column starts as a number does. Such columns are set flush right.
+    pub fn is_numeric(&self, column: usize) -> bool {
+        self.rows.iter().all(|row| {
+            let cell = row[column].trim_start_matches(['-', '+', '<', ' ']);
+            cell.chars().next().is_none_or(|first| first.is_ascii_digit() || "–∞".contains(first))
+        })
+    }
+
+    /// Comma-separated values.
+    pub fn to_csv(&self) -> String {
+        let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+        for row in std::iter::once(&self.header).chain(&self.rows) {
+            let cells = row.iter().map(|cell| spreadsheet_text(cell).into_owned());
+            writer.write_record(cells).expect("memory can be written");
+        }
+        let bytes = writer.into_inner().expect("memory can be written");
+        String::from_utf8(bytes).expect("the cells are text")
+    }
+
+    /// A table in GitHub's Markdown.
+    pub fn to_markdown(&self) -> String {
+        let line = |row: &Vec<String>| format!("| {} |\n", join(row, markdown_text, " | "));
+        let rule = self.alignments("---|", "---:|");
+        format!("{}|{rule}\n{}", line(&self.header), self.rows.iter().map(line).collect::<String>())
+    }
+
+    /// A `tabular`, which needs the package booktabs.
+    pub fn to_latex(&self) -> String {
+        let line = |row: &Vec<String>| format!("{} \\\\\n", join(row, latex_text, " & "));
+        format!(
+            "\\begin{{tabular}}{{{}}}\n\\toprule\n{}\\midrule\n{}\\bottomrule\n\\end{{tabular}}\n",
+            self.alignments("l", "r"),
+            line(&self.header),
+            self.rows.iter().map(line).collect::<String>(),
+        )
+    }
+
+    fn alignments(&self, left: &str, right: &str) -> String {
+        let columns = 0..self.header.len();
+        columns.map(|column| if self.is_numeric(column) { right } else { left }).collect()
+    }
+}
+
+fn join(row: &[String], escape: fn(&str) -> String, separator: &str) -> String {
+    row.iter().map(|cell| escape(cell)).collect::<Vec<_>>().join(separator)
+}
+
+/// A CSV cell that no spreadsheet runs as a formula: such text gets an apostrophe in front.
+pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
+    // A signed figure such as `-1.5 [-2, -1]` has no name in it that a spreadsheet could call.
+    let figure = || {
+        text.parse::<f64>().is_ok() || text.chars().all(|c| c == 'e' || !c.is_ascii_alphabetic())
+    };
+    if text.starts_with(['=', '@', '\t', '\r']) || text.starts_with(['+', '-']) && !figure() {
+        return format!("'{text}").into();
+    }
+    text.into()
+}
+
+/// Text that Markdown shows as it is.
+pub fn markdown_text(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in text.replace(char::is_control, " ").chars() {
+        if "\\`*_<>|&~$".contains(character) || character == '(' && escaped.ends_with(']') {
+            escaped.push('\\');
+        }
+        escaped.push(character);
+    }
+    escaped
+}
+
+fn latex_text(text: &str) -> String {
+    let escape = |character| match character {
+        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{character}"),
+        '\\' => r"\textbackslash{}".into(),
+        '~' => r"\textasciitilde{}".into(),
+        '^' => r"\textasciicircum{}".into(),
+        '<' | '>' | '|' => format!("${character}$"),
+        // After the end of a row, these would be read as its options.
+        '[' | '*' => format!("{{{character}}}"),
+        '∞' => r"$\infty$".into(),
+        '√' => r"$\surd$".into(),
+        '≤' => r"$\leq$".into(),
+        '≥' => r"$\geq$".into(),
+        other => other.to_string(),
+    };
+    text.replace(char::is_control, " ").chars().map(escape).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels_stay_text_in_every_format() {
+        let mut table = TextTable::new(["label", "value"]);
+        table.push(["<b>&_%|", "-1.5 [-2, -1]"]);
+        table.push(["=SUM(A1)", "-3"]);
+        assert_eq!(table.to_csv(), "label,value\n<b>&_%|,\"-1.5 [-2, -1]\"\n'=SUM(A1),-3\n");
+        let markdown = table.to_markdown();
+        assert!(
+            markdown.contains("|---|---:|\n| \\<b\\>\\&\\_%\\| | -1.5 [-2, -1] |"),
+            "{markdown}"
+        );
+        assert!(table.to_latex().contains(r"$<$b$>$\&\_\%$|$ & -1.5 {[}-2, -1] \\"));
+    }
+}
