@@ -1,0 +1,111 @@
+//! The order in which learners keep the rows.
+//!
+//! The rows of one word share their class and their weight, so a popcount and a multiplication
+//! weigh a word, and weights cost nothing. Unused places pad each group to whole words.
+
+use std::collections::BTreeMap;
+
+use super::rows::{BLOCK, Block, LANES, Rows, WORD};
+use crate::TrainingSet;
+
+/// Weights are grouped by their exponent and this many more bits, and a group takes its mean. So
+/// counts up to 16 are exact, and no weight moves by more than an eighth.
+const WEIGHT_BITS: u32 = 3;
+/// Weights under this share of their class's heaviest form one group.
+const NEGLIGIBLE: f64 = 1e-6;
+
+pub(super) struct Layout {
+    /// The training row at each place. Padding repeats row 0, and is not in `all`.
+    pub(super) sources: Vec<u32>,
+    pub(super) all: Rows,
+    /// The class of each word's rows.
+    pub(super) classes: Vec<Block<u32>>,
+    /// The weight of each of a word's rows.
+    pub(super) weights: Vec<Block<f32>>,
+    pub(super) class_count: usize,
+}
+
+/// Rows of one class and nearly one weight.
+#[derive(Default)]
+struct Group {
+    rows: Vec<u32>,
+    weight: f64,
+}
+
+impl Layout {
+    pub(super) fn new(data: &TrainingSet) -> Self {
+        let groups = groups(data);
+        let words =
+            groups.iter().flat_map(BTreeMap::values).map(|group| group.rows.len().div_ceil(WORD));
+        let blocks = words.sum::<usize>().div_ceil(LANES);
+        let mut layout = Self {
+            sources: vec![0; blocks * BLOCK],
+            all: Rows::none(blocks),
+            classes: vec![Block::default(); blocks],
+            weights: vec![Block::default(); blocks],
+            class_count: data.class_count(),
+        };
+        let mut word = 0;
+        for (class, groups) in groups.iter().enumerate() {
+            for Group { rows, weight } in groups.values() {
+                for sources in rows.chunks(WORD) {
+                    layout.sources[word * WORD..][..sources.len()].copy_from_slice(sources);
+                    *layout.all.word_mut(word) = u32::MAX >> (WORD - sources.len());
+                    layout.classes[word / LANES].0[word % LANES] = class as u32;
+                    layout.weights[word / LANES].0[word % LANES] =
+                        (weight / rows.len() as f64) as f32;
+                    word += 1;
+                }
+            }
+        }
+        layout
+    }
+
+    pub(super) fn blocks(&self) -> usize {
+        self.classes.len()
+    }
+
+    #[inline]
+    pub(super) fn class(&self, word: usize) -> u32 {
+        self.classes[word / LANES].0[word % LANES]
+    }
+
+    #[inline]
+    pub(super) fn weight(&self, word: usize) -> f32 {
+        self.weights[word / LANES].0[word % LANES]
+    }
+
+    /// The weight that `rows` have in each class.
+    pub(super) fn class_weights(&self, rows: &Rows) -> Vec<f64> {
+        let mut weights = vec![0.0; self.class_count];
+        for (word, bits) in rows.words().enumerate() {
+            weights[self.class(word) as usize] +=
+                f64::from(bits.count_ones()) * f64::from(self.weight(word));
+        }
+        weights
+    }
+}
+
+/// The first class with the most weight.
+pub(super) fn commonest(weights: &[f64]) -> u32 {
+    (0..weights.len())
+        .fold(0, |best, class| if weights[class] > weights[best] { class } else { best }) as u32
+}
+
+/// Each class's groups, from the lightest.
+fn groups(data: &TrainingSet) -> Vec<BTreeMap<u64, Group>> {
+    let weight = |row: usize| data.weights().map_or(1.0, |weights| weights[row]);
+    let mut heaviest = vec![0f64; data.class_count()];
+    for (row, &class) in data.classes().iter().enumerate() {
+        heaviest[class as usize] = heaviest[class as usize].max(weight(row));
+    }
+    let mut groups: Vec<BTreeMap<u64, Group>> = heaviest.iter().map(|_| BTreeMap::new()).collect();
+    for (row, &class) in data.classes().iter().enumerate() {
+        let size = weight(row).max(NEGLIGIBLE * heaviest[class as usize]);
+        let key = size.to_bits() >> (f64::MANTISSA_DIGITS - 1 - WEIGHT_BITS);
+        let group = groups[class as usize].entry(key).or_default();
+        group.rows.push(row as u32);
+        group.weight += weight(row);
+    }
+    groups
+}

@@ -1,0 +1,164 @@
+//! The learners, and the catalogue in which users choose one by name.
+
+mod bins;
+mod encoding;
+mod layout;
+mod paper;
+mod rows;
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::{Arc, LazyLock};
+
+use eclose_core::{Catalogue, Spec};
+use serde::{Deserialize, Serialize};
+
+pub use paper::SearchRecord;
+
+use crate::{Error, Limits, RuleList, TrainingSet};
+
+/// A way to learn rules, with its parameters checked.
+///
+/// It is made from a [`Spec`]: `auto` is the default learner, and `paper` is the life-cycle
+/// paper's miner.
+///
+/// ```
+/// use eclose_rules::Learner;
+///
+/// let miner: Learner = "paper:algorithm=pso(population=20),iterations=100".parse()?;
+/// assert!("paper:iterations=0".parse::<Learner>().is_err());
+/// # Ok::<(), eclose_rules::Error>(())
+/// ```
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(try_from = "Spec", into = "Spec")]
+pub struct Learner {
+    spec: Spec,
+    method: Arc<Method>,
+}
+
+enum Method {
+    Paper(paper::Miner),
+}
+
+/// A rule list, and how it was found.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Learnt {
+    /// The rules, before [`Model::from_rules`](crate::Model::from_rules) tidies them.
+    pub list: RuleList,
+    /// The paper's miner's search for each rule, in order. The last may have found none.
+    pub searches: Vec<SearchRecord>,
+}
+
+impl Learnt {
+    /// The evaluations of all the searches.
+    pub fn evaluations(&self) -> u64 {
+        self.searches.iter().map(|search| search.evaluations).sum()
+    }
+}
+
+impl Learner {
+    /// Values of the default learner's `simplicity` that span its range, from the most detailed.
+    pub const SIMPLICITIES: [f64; 8] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0];
+
+    /// Every learner, with its parameters.
+    pub fn catalogue() -> &'static Catalogue<Learner> {
+        static CATALOGUE: LazyLock<Catalogue<Learner>> = LazyLock::new(|| {
+            Catalogue::new("learner").with("paper", |params: paper::Params| {
+                Ok(Learner::of("paper", &params, Method::Paper(paper::Miner::new(params.clone())?)))
+            })
+        });
+        &CATALOGUE
+    }
+
+    /// The learner that `spec` names.
+    pub fn new(spec: &Spec) -> Result<Self, Error> {
+        Ok(Self { spec: spec.clone(), ..Self::catalogue().make(spec).map_err(failure)? })
+    }
+
+    /// The name and the parameters that it was made from.
+    pub fn spec(&self) -> &Spec {
+        &self.spec
+    }
+
+    /// Turns the default learner's dial: 1 is the default, and more gives shorter lists.
+    pub fn with_simplicity(&self, simplicity: f64) -> Result<Self, Error> {
+        Self::new(&self.spec.clone().with("simplicity", simplicity))
+    }
+
+    /// Learns a rule list. [`Model::fit`](crate::Model::fit) also tidies it and names its parts.
+    pub fn learn(&self, data: &TrainingSet, limits: Limits, seed: u64) -> Result<RuleList, Error> {
+        Ok(self.learn_recorded(data, limits, seed)?.list)
+    }
+
+    /// As [`learn`](Self::learn), with a record of the searches.
+    pub fn learn_recorded(
+        &self,
+        data: &TrainingSet,
+        limits: Limits,
+        seed: u64,
+    ) -> Result<Learnt, Error> {
+        if data.class_count() < 2 {
+            return Ok(Learnt { list: RuleList::default(), searches: Vec::new() });
+        }
+        match self.method.as_ref() {
+            Method::Paper(miner) => miner.learn(data, limits, seed).map_err(failure),
+        }
+    }
+
+    fn of(name: &str, params: &impl Serialize, method: Method) -> Self {
+        let params = serde_json::to_value(params).unwrap_or_default();
+        let given = params.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+        let spec = given.fold(Spec::new(name), |spec, (key, value)| spec.with(key, value.clone()));
+        Self { spec, method: Arc::new(method) }
+    }
+}
+
+fn failure(error: eclose_core::Error) -> Error {
+    Error::Learner(error.to_string())
+}
+
+impl Default for Learner {
+    fn default() -> Self {
+        Self::new(&Spec::new("paper")).expect("the defaults are valid")
+    }
+}
+
+impl TryFrom<Spec> for Learner {
+    type Error = Error;
+
+    fn try_from(spec: Spec) -> Result<Self, Error> {
+        Self::new(&spec)
+    }
+}
+
+impl From<Learner> for Spec {
+    fn from(learner: Learner) -> Self {
+        learner.spec
+    }
+}
+
+impl FromStr for Learner {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::new(&text.parse().map_err(failure)?)
+    }
+}
+
+impl PartialEq for Learner {
+    fn eq(&self, other: &Self) -> bool {
+        self.spec == other.spec
+    }
+}
+
+impl fmt::Display for Learner {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.spec.fmt(formatter)
+    }
+}
+
+impl fmt::Debug for Learner {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Learner({})", self.spec)
+    }
+}

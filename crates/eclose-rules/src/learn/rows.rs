@@ -1,0 +1,90 @@
+//! Sets of rows as bits, in blocks that fill a vector register.
+
+use eclose_core::simd::level;
+use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
+use fearless_simd_macros::simd;
+
+/// The rows in a word.
+pub(super) const WORD: usize = u32::BITS as usize;
+/// The words in a block.
+pub(super) const LANES: usize = 16;
+/// The rows in a block.
+pub(super) const BLOCK: usize = WORD * LANES;
+
+/// One value for each of sixteen words, on one cache line.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(align(64))]
+pub(super) struct Block<T>(pub(super) [T; LANES]);
+
+impl Block<u32> {
+    #[inline(always)]
+    pub(super) fn load<S: Simd>(&self, simd: S) -> u32x16<S> {
+        u32x16::load_array_ref(simd, &self.0)
+    }
+}
+
+impl Block<f32> {
+    #[inline(always)]
+    pub(super) fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
+        f32x16::load_array_ref(simd, &self.0)
+    }
+}
+
+/// The number of rows in each word.
+#[inline(always)]
+pub(super) fn counts<S: Simd>(words: u32x16<S>) -> f32x16<S> {
+    // Only AVX-512 converts unsigned numbers in one instruction.
+    words.count_ones().cast_signed().to_float()
+}
+
+/// A set of rows, numbered as in a [`Layout`](super::layout::Layout).
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Rows(pub(super) Vec<Block<u32>>);
+
+impl Clone for Rows {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clone_from(&source.0);
+    }
+}
+
+impl Rows {
+    pub(super) fn none(blocks: usize) -> Self {
+        Self(vec![Block::default(); blocks])
+    }
+
+    #[inline]
+    pub(super) fn word_mut(&mut self, word: usize) -> &mut u32 {
+        &mut self.0[word / LANES].0[word % LANES]
+    }
+
+    pub(super) fn words(&self) -> impl Iterator<Item = u32> {
+        self.0.iter().flat_map(|block| block.0)
+    }
+
+    /// Drops the rows that are in `other`.
+    #[inline]
+    pub(super) fn remove(&mut self, other: &Rows) {
+        dispatch!(level(), simd => combine(simd, self, other, |own, other| own & !other));
+    }
+}
+
+#[simd]
+fn combine<S: Simd>(_simd: S, own: &mut Rows, other: &Rows, operation: impl Fn(u32, u32) -> u32) {
+    for (own, other) in own.0.iter_mut().zip(&other.0) {
+        *own = Block(std::array::from_fn(|lane| operation(own.0[lane], other.0[lane])));
+    }
+}
+
+/// The positions of a word's bits that are set.
+#[inline]
+pub(super) fn bits(mut word: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        bit
+    })
+}
