@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::date::format_date;
+use crate::cell::format_date;
 use crate::labels::{Dictionary, Labels};
 
 /// The code of a missing cell in a column of categories.
@@ -16,8 +16,16 @@ pub struct Column {
     pub(crate) name: String,
     pub(crate) values: Values,
     pub(crate) set_aside: Option<SetAside>,
-    /// How the file spells each number, if they are few enough to be classes.
-    pub(crate) spellings: Vec<(f64, String)>,
+    pub(crate) spelling: Spelling,
+}
+
+/// How the file spells a column of few numbers, in case it becomes the target.
+#[derive(Clone, Debug)]
+pub(crate) enum Spelling {
+    /// The texts of each number, the commonest first.
+    Numbers(Vec<(f64, String)>),
+    /// Every row's text, where some are words: missing as numbers, but classes in a target.
+    Rows(Categories),
 }
 
 /// The cells of a column.
@@ -101,11 +109,11 @@ impl Categories {
 
     /// The number of rows with each code.
     pub fn counts(&self) -> Vec<usize> {
-        let mut counts = vec![0; self.label_count()];
-        for &code in self.codes.iter().filter(|&&code| code != MISSING) {
-            counts[code as usize] += 1;
-        }
-        counts
+        count_codes(&self.codes, self.label_count())
+    }
+
+    fn select_rows(&self, rows: &[usize]) -> Self {
+        Self { codes: pick(&self.codes, rows), labels: self.labels.clone() }
     }
 
     /// Replaces each code by its entry in `new_codes`, which index `labels`.
@@ -129,7 +137,7 @@ impl Categories {
 
 impl Column {
     pub(crate) fn new(name: impl Into<String>, values: Values) -> Self {
-        Self { name: name.into(), values, set_aside: None, spellings: Vec::new() }
+        Self { name: name.into(), values, set_aside: None, spelling: Spelling::Numbers(Vec::new()) }
     }
 
     /// A column of numbers. One that is not finite is missing.
@@ -232,13 +240,22 @@ impl Column {
         let values = match &self.values {
             Values::Numbers(cells) => Values::Numbers(pick(cells, rows)),
             Values::Dates(cells) => Values::Dates(pick(cells, rows)),
-            Values::Categories(Categories { codes, labels }) => {
-                Values::Categories(Categories { codes: pick(codes, rows), labels: labels.clone() })
-            }
+            Values::Categories(categories) => Values::Categories(categories.select_rows(rows)),
         };
-        let (name, spellings) = (self.name.clone(), self.spellings.clone());
-        Self { name, values, set_aside: self.set_aside, spellings }
+        let spelling = match &self.spelling {
+            Spelling::Rows(texts) => Spelling::Rows(texts.select_rows(rows)),
+            numbers => numbers.clone(),
+        };
+        Self { name: self.name.clone(), values, set_aside: self.set_aside, spelling }
     }
+}
+
+pub(crate) fn count_codes(codes: &[u32], labels: usize) -> Vec<usize> {
+    let mut counts = vec![0; labels];
+    for &code in codes.iter().filter(|&&code| code != MISSING) {
+        counts[code as usize] += 1;
+    }
+    counts
 }
 
 pub(crate) fn pick<T: Copy>(cells: &[T], rows: &[usize]) -> Vec<T> {

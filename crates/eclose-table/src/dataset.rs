@@ -1,13 +1,11 @@
 //! A table with a chosen target: what a learner is given.
 
-use crate::column::{Categories, Column, MISSING, Values};
+use crate::column::{Categories, Column, MISSING, Spelling, Values};
 use crate::error::{Error, Result, counted, excerpt};
 use crate::labels::Labels;
+use crate::limits::MOST_CLASSES;
 use crate::names::fold;
 use crate::table::Table;
-
-/// The most classes that a target may have.
-pub(crate) const MOST_CLASSES: usize = 1000;
 
 /// A table in which one column holds every row's class.
 #[derive(Clone, Debug)]
@@ -141,17 +139,19 @@ const CHOOSE: &str = "choose a column of classes with --target";
 
 /// The column as classes, or why it holds none.
 fn classes_of(column: &Column) -> Result<Categories, String> {
-    let classes = match &column.values {
-        Values::Dates(_) => {
+    let mut classes = match (&column.values, &column.spelling) {
+        (Values::Dates(_), _) => {
             return Err(format!("it holds dates, and rules predict classes; {CHOOSE}"));
         }
-        Values::Numbers(cells) => numbers_as_classes(cells, &column.spellings)?,
-        Values::Categories(categories) => {
-            let mut classes = categories.clone();
-            classes.sort_labels();
-            classes
+        (Values::Numbers(cells), Spelling::Numbers(texts)) => numbers_as_classes(cells, texts)?,
+        (Values::Numbers(cells), Spelling::Rows(texts)) => {
+            numbers_as_classes(cells, &[]).map(|_| texts.clone())?
         }
+        (Values::Categories(categories), _) => categories.clone(),
     };
+    if !matches!((&column.values, &column.spelling), (Values::Numbers(_), Spelling::Numbers(_))) {
+        classes.sort_labels();
+    }
     let count = classes.label_count();
     match count {
         0 => Err(format!("every cell is missing; {CHOOSE}")),

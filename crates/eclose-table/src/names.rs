@@ -1,10 +1,19 @@
 //! Finding columns by name or position.
 
+use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
+
 use crate::error::{Error, Result, counted, excerpt};
 
-/// A name without its letter case and padding.
+/// A name without its letter case and padding, and with its accents composed.
 pub(crate) fn fold(name: &str) -> String {
-    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    let folded = name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    if folded.is_ascii() { folded } else { folded.nfc().collect() }
+}
+
+/// The name of a column that the file does not name.
+pub(crate) fn positional_name(index: usize) -> String {
+    format!("column_{}", index + 1)
 }
 
 /// Whether two names differ only in letter case and padding.
@@ -15,31 +24,101 @@ pub fn same_name(one: &str, other: &str) -> bool {
 /// The index of the column with this name, whatever its case and padding, or else at this
 /// position from 1. The error gives the nearest name.
 pub fn find_column(names: &[impl AsRef<str>], wanted: &str) -> Result<usize> {
-    let position = wanted.trim().parse::<usize>().ok().filter(|at| (1..=names.len()).contains(at));
-    find_name(names, wanted).or_else(|error| position.map(|at| at - 1).ok_or(error))
+    Names::new(names.iter().map(AsRef::as_ref)).find_or_count(wanted)
 }
 
-/// As [`find_column`], but a number is only ever a name.
-pub(crate) fn find_name(names: &[impl AsRef<str>], wanted: &str) -> Result<usize> {
-    let names = || names.iter().map(AsRef::as_ref);
-    let folded = fold(wanted);
-    let exact = names().position(|name| name == wanted);
-    exact.or_else(|| names().position(|name| fold(name) == folded)).ok_or_else(|| Error::NoColumn {
-        name: wanted.to_owned(),
-        hint: hint(&names().collect::<Vec<_>>(), &folded),
-    })
+/// A table's names, ready to be searched many times.
+pub(crate) struct Names<'n> {
+    names: Vec<&'n str>,
+    by_fold: HashMap<String, Vec<usize>>,
 }
 
-fn hint(names: &[&str], wanted: &str) -> String {
-    const LISTED: usize = 8;
-    let likeness = |name: &str| strsim::jaro_winkler(&fold(name), wanted);
-    let scored = names.iter().rev().map(|name| (likeness(name), name));
-    match scored.max_by(|one, other| one.0.total_cmp(&other.0)) {
-        Some((likeness, name)) if likeness >= 0.75 => format!("the nearest is {}", excerpt(name)),
-        _ => {
-            let listed: Vec<_> = names.iter().take(LISTED).map(|name| excerpt(name)).collect();
-            let more = if names.len() > LISTED { ", …" } else { "" };
-            format!("the table has {}: {}{more}", counted(names.len(), "column"), listed.join(", "))
+impl<'n> Names<'n> {
+    pub(crate) fn new(names: impl Iterator<Item = &'n str>) -> Self {
+        let (names, mut by_fold) = (names.collect::<Vec<_>>(), HashMap::<_, Vec<_>>::default());
+        for (index, name) in names.iter().enumerate() {
+            by_fold.entry(fold(name)).or_default().push(index);
         }
+        Self { names, by_fold }
+    }
+
+    /// By name only.
+    pub(crate) fn find(&self, wanted: &str) -> Result<usize> {
+        self.by_name(wanted).ok_or_else(|| self.absent(wanted))
+    }
+
+    /// By name, or else by position from 1.
+    pub(crate) fn find_or_count(&self, wanted: &str) -> Result<usize> {
+        self.by_name(wanted).or_else(|| self.by_position(wanted)).ok_or_else(|| self.absent(wanted))
+    }
+
+    /// The columns that a list in the options stands for.
+    pub(crate) fn select(&self, entries: &[String]) -> Result<Vec<usize>> {
+        let mut selected = Vec::new();
+        for entry in entries {
+            if let Some(column) = self.by_name(entry) {
+                selected.push(column);
+                continue;
+            }
+            for part in entry.split(',').filter(|part| !part.trim().is_empty()) {
+                selected.extend(self.several(part).ok_or_else(|| self.absent(part))?);
+            }
+        }
+        Ok(selected)
+    }
+
+    fn several(&self, wanted: &str) -> Option<Vec<usize>> {
+        let columns: Vec<usize> =
+            if let Some(column) = self.by_name(wanted).or_else(|| self.by_position(wanted)) {
+                vec![column]
+            } else if let Some(prefix) = wanted.trim().strip_suffix('*').map(fold) {
+                (0..self.names.len())
+                    .filter(|&column| fold(self.names[column]).starts_with(&prefix))
+                    .collect()
+            } else {
+                let (first, last) = wanted.split_once('-')?;
+                (self.by_position(first)?..=self.by_position(last)?).collect()
+            };
+        (!columns.is_empty()).then_some(columns)
+    }
+
+    /// Where names differ only in case, nothing but the exact one will do.
+    fn by_name(&self, wanted: &str) -> Option<usize> {
+        match &self.by_fold.get(&fold(wanted))?[..] {
+            &[only] => Some(only),
+            alike => alike.iter().copied().find(|&column| self.names[column] == wanted),
+        }
+    }
+
+    fn by_position(&self, wanted: &str) -> Option<usize> {
+        wanted
+            .trim()
+            .parse::<usize>()
+            .ok()?
+            .checked_sub(1)
+            .filter(|&column| column < self.names.len())
+    }
+
+    fn absent(&self, wanted: &str) -> Error {
+        const LISTED: usize = 8;
+        let folded = fold(wanted);
+        let scored =
+            self.names.iter().rev().map(|name| (strsim::jaro_winkler(&fold(name), &folded), name));
+        let hint = match scored.max_by(|one, other| one.0.total_cmp(&other.0)) {
+            Some((likeness, name)) if likeness >= 0.75 => {
+                format!("the nearest is {}", excerpt(name))
+            }
+            _ => {
+                let listed: Vec<_> =
+                    self.names.iter().take(LISTED).map(|name| excerpt(name)).collect();
+                let more = if self.names.len() > LISTED { ", …" } else { "" };
+                format!(
+                    "the table has {}: {}{more}",
+                    counted(self.names.len(), "column"),
+                    listed.join(", ")
+                )
+            }
+        };
+        Error::NoColumn { name: wanted.to_owned(), hint }
     }
 }

@@ -13,6 +13,7 @@ pub struct Table {
     pub(crate) weights: Option<Vec<f64>>,
     pub(crate) notes: Vec<String>,
     pub(crate) has_header: bool,
+    pub(crate) missing_markers: Vec<String>,
     /// The target that the file itself names.
     pub(crate) declared_target: Option<usize>,
 }
@@ -34,8 +35,15 @@ impl Table {
                 return Err(Error::Invalid(format!("two columns are named {name:?}; rename one")));
             }
         }
-        let notes = Vec::new();
-        Ok(Self { columns, weights: None, notes, has_header: true, declared_target: None })
+        let (notes, missing_markers) = Default::default();
+        Ok(Self {
+            columns,
+            weights: None,
+            notes,
+            missing_markers,
+            has_header: true,
+            declared_target: None,
+        })
     }
 
     /// Gives each row a weight, which must be finite and not negative.
@@ -85,6 +93,11 @@ impl Table {
         self.has_header
     }
 
+    /// The further texts that were read as missing: [`ReadOptions::missing`](crate::ReadOptions).
+    pub fn missing_markers(&self) -> &[String] {
+        &self.missing_markers
+    }
+
     /// Everything that was skipped, merged or read as missing, a sentence each.
     pub fn notes(&self) -> &[String] {
         &self.notes
@@ -96,6 +109,7 @@ impl Table {
             columns: self.columns.iter().map(|column| column.select_rows(rows)).collect(),
             weights: self.weights().map(|weights| pick(weights, rows)),
             notes: self.notes.clone(),
+            missing_markers: self.missing_markers.clone(),
             ..*self
         }
     }

@@ -1,0 +1,199 @@
+//! Settles cells that can be read in several ways, such as 1,234 and 01/02/2024.
+//!
+//! A convention is a [`DecimalMark`] or a [`DateOrder`], by its index. Each cell rules some out,
+//! and an ambiguous cell is read only when one is left.
+
+use super::Example;
+use crate::column::Kind;
+use crate::error::{Error, excerpt};
+use crate::options::{DecimalMark, ReadOptions};
+
+/// A set of conventions, a bit each.
+pub(crate) type Conventions = u8;
+
+pub(super) const ANY: Conventions = 0b111;
+pub(super) const POINT: Conventions = 1 << DecimalMark::Point as u8;
+pub(super) const COMMA: Conventions = 1 << DecimalMark::Comma as u8;
+
+/// The value of a cell.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Reading {
+    /// The same under all the conventions that allow the cell.
+    Sure(f64, Conventions),
+    /// The value under each convention, or NaN where it does not allow the cell.
+    Ambiguous([f64; 3]),
+}
+
+impl Reading {
+    /// From the value under each convention; `None` if none allows the cell.
+    pub(super) fn of(values: [f64; 3]) -> Option<Self> {
+        let mut allowed = values.into_iter().filter(|value| !value.is_nan());
+        let first = allowed.next()?;
+        let ambiguous = Self::Ambiguous(values);
+        Some(if allowed.all(|value| value == first) {
+            Self::Sure(first, ambiguous.conventions())
+        } else {
+            ambiguous
+        })
+    }
+
+    #[inline]
+    pub(crate) fn under(self, convention: usize) -> f64 {
+        match self {
+            Self::Sure(value, _) => value,
+            Self::Ambiguous(values) => values[convention],
+        }
+    }
+
+    #[inline]
+    fn conventions(self) -> Conventions {
+        match self {
+            Self::Sure(_, conventions) => conventions,
+            Self::Ambiguous(values) => (0..3).map(|at| u8::from(!values[at].is_nan()) << at).sum(),
+        }
+    }
+}
+
+/// What the format says about the decimal mark.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum PointHint {
+    None,
+    /// Where commas or spaces separate cells, 1.234 has a decimal point. 1,234 could be either.
+    Likely,
+    /// The format writes numbers with a point.
+    Certain,
+}
+
+/// What one column's cells have shown so far.
+#[derive(Clone, Debug)]
+pub(crate) struct Evidence {
+    possible: Conventions,
+    /// The last cell that ruled a convention out.
+    witness: Option<Example>,
+    /// The first cell that needs a convention.
+    ambiguous: Option<Example>,
+}
+
+impl Default for Evidence {
+    fn default() -> Self {
+        Self { possible: ANY, witness: None, ambiguous: None }
+    }
+}
+
+impl Evidence {
+    #[inline]
+    pub(super) fn add(&mut self, reading: Reading, text: &str, line: u64) {
+        if self.possible & !reading.conventions() != 0 {
+            self.possible &= reading.conventions();
+            self.witness = Some(Example::new(line, text));
+        }
+        if self.ambiguous.is_none() && matches!(reading, Reading::Ambiguous(_)) {
+            self.ambiguous = Some(Example::new(line, text));
+        }
+    }
+
+    /// Adds what other cells of the same column have shown.
+    pub(crate) fn merge(&mut self, other: &Self) {
+        if self.possible & !other.possible != 0 {
+            self.possible &= other.possible;
+            self.witness.clone_from(&other.witness);
+        }
+    }
+
+    pub(crate) fn is_ambiguous(&self) -> bool {
+        self.ambiguous.is_some()
+    }
+
+    pub(crate) fn allows(&self, convention: usize) -> bool {
+        self.possible >> convention & 1 == 1
+    }
+
+    /// The first convention that the cells so far allow.
+    pub(crate) fn likeliest(&self) -> usize {
+        (0..3).find(|&convention| self.allows(convention)).unwrap_or(0)
+    }
+
+    /// The error for a column whose ambiguous cells cannot be settled.
+    pub(crate) fn refusal(&self, kind: Kind, column: &str) -> Error {
+        let Example { line, text } =
+            self.ambiguous.as_ref().expect("only ambiguous cells are refused");
+        let (question, cure) = match kind {
+            Kind::Date if self.possible & 0b100 != 0 => {
+                ("which of day, month and year comes first", "--date-order dmy, mdy or ymd")
+            }
+            Kind::Date => {
+                ("which of day and month comes first", "--date-order dmy or --date-order mdy")
+            }
+            _ => (
+                "whether that is a decimal mark or parts thousands",
+                "--decimal point or --decimal comma",
+            ),
+        };
+        let cell = format!("{} in {} does not show {question}", excerpt(text), excerpt(column));
+        Error::at(
+            *line,
+            match &self.witness {
+                Some(witness) if self.possible.count_ones() < 2 => {
+                    format!(
+                        "{cell}, and {witness} contradicts the other cells or the option; write them alike, or pass {cure}"
+                    )
+                }
+                _ => format!("{cell}; pass {cure}"),
+            },
+        )
+    }
+}
+
+/// What is known from outside a column: the options, the format and the other columns.
+#[derive(Clone, Debug)]
+pub(crate) struct Context {
+    /// For numbers, and for dates.
+    asked: [Option<usize>; 2],
+    shown: [Conventions; 2],
+    point_hint: PointHint,
+}
+
+impl Context {
+    pub(crate) fn new(options: &ReadOptions, point_hint: PointHint) -> Self {
+        let asked = [
+            options.decimal.map(|mark| mark as usize),
+            options.date_order.map(|order| order as usize),
+        ];
+        Self { asked, shown: [0; 2], point_hint }
+    }
+
+    pub(crate) fn asked(&self, kind: Kind) -> Option<usize> {
+        self.asked[usize::from(kind == Kind::Date)]
+    }
+
+    /// Learns from a column that allows one convention only.
+    pub(crate) fn learn(&mut self, kind: Kind, evidence: &Evidence) {
+        if evidence.possible.count_ones() == 1 {
+            self.shown[usize::from(kind == Kind::Date)] |= evidence.possible;
+        }
+    }
+
+    /// The convention for a column's ambiguous cells, unless it would be a guess.
+    pub(crate) fn settle(&self, kind: Kind, evidence: &Evidence) -> Option<usize> {
+        let Some(ambiguous) = &evidence.ambiguous else { return Some(0) };
+        if let Some(asked) = self.asked(kind) {
+            return (evidence.possible == 0 || evidence.allows(asked)).then_some(asked);
+        }
+        let mut left = evidence.possible;
+        if left.count_ones() > 1 {
+            let suggests_point = kind == Kind::Numeric
+                && self.point_hint != PointHint::None
+                && ambiguous.text.contains('.');
+            left &= match (suggests_point, self.point_hint) {
+                (true, PointHint::Certain) => POINT,
+                // A sheet's own numbers say nothing about the marks in its text cells.
+                (false, PointHint::Certain) if kind == Kind::Numeric => self.shown[0] & COMMA,
+                _ => {
+                    self.shown[usize::from(kind == Kind::Date)]
+                        | if suggests_point { POINT } else { 0 }
+                }
+            };
+        }
+        (left.count_ones() == 1).then(|| left.trailing_zeros() as usize)
+    }
+}

@@ -1,0 +1,40 @@
+//! What the text of one cell means. Training and prediction both read cells through here.
+
+mod convention;
+mod date;
+mod missing;
+mod number;
+mod tally;
+
+pub(crate) use convention::{Context, PointHint, Reading};
+pub use date::{format_date, parse_date};
+pub(crate) use date::{seconds_since_epoch, write_date};
+pub use missing::MISSING_TEXTS;
+pub(crate) use missing::{Markers, is_placeholder};
+pub(crate) use number::parse_number;
+pub(crate) use tally::Tally;
+
+/// Whether the text is a number or a date.
+pub(crate) fn is_value(text: &str) -> bool {
+    parse_number(text).is_some() || date::read_date(text).is_some()
+}
+
+/// A cell to point at in a message.
+#[derive(Clone, Debug)]
+pub(crate) struct Example {
+    pub(crate) line: u64,
+    pub(crate) text: String,
+}
+
+impl Example {
+    #[cold]
+    pub(crate) fn new(line: u64, text: &str) -> Self {
+        Self { line, text: text.to_owned() }
+    }
+}
+
+impl std::fmt::Display for Example {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{} on line {}", crate::error::excerpt(&self.text), self.line)
+    }
+}

@@ -1,0 +1,170 @@
+//! Numbers as people write them: either decimal mark, grouped digits, signs and units.
+
+use super::convention::{ANY, COMMA, POINT, Reading};
+
+/// Symbols that may stand before or after a number. Where one ends another, the longer is first.
+const CURRENCIES: [&str; 22] = [
+    "US$", "R$", "$", "€", "£", "¥", "₹", "₩", "₽", "₺", "zł", "kr", "USD", "EUR", "GBP", "CHF",
+    "JPY", "CNY", "INR", "CAD", "AUD", "SEK",
+];
+
+/// Units that may follow a number. `k`, `m` and `M` are left out: they may be thousands or millions.
+const UNITS: [&str; 36] = [
+    "%", "‰", "°", "°C", "°F", "kg", "g", "mg", "lb", "lbs", "oz", "km", "cm", "mm", "mi", "ft",
+    "m²", "m2", "ml", "mL", "L", "km/h", "mph", "kW", "kWh", "Hz", "MB", "GB", "ms", "sec", "min",
+    "hours", "days", "months", "years", "pcs",
+];
+
+/// These are units only after a space, since `5m` and `1990s` are not lengths or times.
+const SPACED_UNITS: [&str; 4] = ["m", "s", "h", "l"];
+
+/// A finite number, and its unit if it has one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Number {
+    pub(crate) reading: Reading,
+    pub(crate) unit: Option<&'static str>,
+}
+
+#[inline]
+pub(crate) fn parse_number(text: &str) -> Option<Number> {
+    match short_decimal(text.as_bytes()) {
+        Some(reading) => Some(Number { reading, unit: None }),
+        None => decorated(text),
+    }
+}
+
+/// The usual cell: a sign, up to 15 digits and one mark. Both operands of the division are exact,
+/// so its result is correctly rounded.
+#[inline]
+fn short_decimal(text: &[u8]) -> Option<Reading> {
+    const POWERS: [f64; 16] =
+        [1., 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    let is_negative = *text.first()? == b'-';
+    let text = &text[usize::from(is_negative)..];
+    if !(1..=15).contains(&text.len()) {
+        return None;
+    }
+    let (mut digits, mut mark) = (0i64, None);
+    for (at, &byte) in text.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => digits = digits * 10 + i64::from(byte - b'0'),
+            b'.' | b',' if mark.is_none() => mark = Some(at),
+            _ => return None,
+        }
+    }
+    let whole = (if is_negative { -digits } else { digits }) as f64;
+    let Some(at) = mark else { return Some(Reading::Sure(whole, ANY)) };
+    let (decimals, is_point) = (text.len() - at - 1, text[at] == b'.');
+    let value = whole / POWERS[decimals];
+    if decimals == 3 && (1..=3).contains(&at) && text[0] != b'0' {
+        Some(Reading::Ambiguous(if is_point {
+            [value, whole, f64::NAN]
+        } else {
+            [whole, value, f64::NAN]
+        }))
+    } else if decimals == 0 {
+        // `1.` is also how a German ordinal or an old label ends, so it shows no convention.
+        (is_point && at > 0).then_some(Reading::Sure(value, ANY))
+    } else {
+        Some(Reading::Sure(value, if is_point { POINT } else { COMMA }))
+    }
+}
+
+fn decorated(text: &str) -> Option<Number> {
+    if text.len() > 8
+        && let Ok(value) = fast_float2::parse::<f64, _>(text)
+    {
+        let conventions = if text.contains('.') { POINT } else { ANY };
+        return value
+            .is_finite()
+            .then_some(Number { reading: Reading::Sure(value + 0.0, conventions), unit: None });
+    }
+    if text.len() > 64 || !text.contains(char::is_numeric) {
+        return None;
+    }
+    let mut buffer = [0; 64];
+    let mut rest = narrow(text, &mut buffer);
+
+    // Accountants write a negative number in brackets, or with the sign last.
+    let (mut signs, mut is_negative, mut unit) = (0, false, None);
+    loop {
+        rest = rest.trim_ascii();
+        let bracketed = rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+        if let Some(inner) = bracketed.or(rest.strip_prefix('-')).or(rest.strip_suffix('-')) {
+            (rest, signs, is_negative) = (inner, signs + 1, true);
+        } else if let Some(inner) = rest.strip_prefix('+') {
+            (rest, signs) = (inner, signs + 1);
+        } else if let Some((inner, found)) = strip_unit(rest).filter(|_| unit.is_none()) {
+            (rest, unit) = (inner, Some(found));
+        } else {
+            break;
+        }
+    }
+    let signed = |mark| {
+        grouped(rest, mark).map_or(f64::NAN, |value| if is_negative { 0.0 - value } else { value })
+    };
+    let reading = Reading::of([signed(b'.'), signed(b','), f64::NAN]).filter(|_| signs < 2)?;
+    Some(Number { reading, unit })
+}
+
+/// Replaces full-width digits and typographic minus signs, spaces and apostrophes by ASCII.
+fn narrow<'t>(text: &'t str, buffer: &'t mut [u8; 64]) -> &'t str {
+    if text.is_ascii() {
+        return text;
+    }
+    let mut length = 0;
+    for symbol in text.chars() {
+        let symbol = match symbol {
+            '！'..='～' => char::from((symbol as u32 - 0xfee0) as u8),
+            '−' | '–' => '-',
+            '’' => '\'',
+            _ if symbol.is_whitespace() => ' ',
+            _ => symbol,
+        };
+        length += symbol.encode_utf8(&mut buffer[length..]).len();
+    }
+    str::from_utf8(&buffer[..length]).expect("whole characters were written")
+}
+
+fn strip_unit(text: &str) -> Option<(&str, &'static str)> {
+    let is_part = |symbol: char| symbol.is_ascii_digit() || ".,-+()".contains(symbol);
+    let start = text.find(is_part)?;
+    if start > 0 {
+        let currency =
+            CURRENCIES.into_iter().find(|&currency| currency == text[..start].trim_ascii())?;
+        return Some((&text[start..], currency));
+    }
+    let (number, suffix) =
+        text.split_at(text.find(|symbol| !is_part(symbol) && !" '".contains(symbol))?);
+    let spaced = if number.ends_with(' ') { &SPACED_UNITS[..] } else { &[] };
+    Some((number, CURRENCIES.iter().chain(&UNITS).chain(spaced).find(|&&unit| unit == suffix)?))
+}
+
+/// The value of unsigned text under one decimal mark. Digits before it may be grouped in threes,
+/// or in the Indian way (12,34,567).
+fn grouped(text: &str, mark: u8) -> Option<f64> {
+    let text = text.as_bytes();
+    let (whole, fraction) = text.split_at(
+        text.iter().position(|byte| [mark, b'e', b'E'].contains(byte)).unwrap_or(text.len()),
+    );
+    if let Some(&separator) = whole.iter().find(|byte| !byte.is_ascii_digit()) {
+        let mut sizes = whole.split(|&byte| byte == separator).map(<[u8]>::len);
+        let (first, last) = (sizes.next()?, sizes.next_back()?);
+        let is_indian = separator == b',' && first <= 2 && sizes.clone().all(|size| size == 2);
+        let is_regular =
+            (1..=3).contains(&first) && last == 3 && (is_indian || sizes.all(|size| size == 3));
+        let has_other = whole.iter().any(|&byte| byte != separator && !byte.is_ascii_digit());
+        if !b".,' ".contains(&separator) || !is_regular || has_other || whole[0] == b'0' {
+            return None;
+        }
+    }
+    if fraction == b"," || (mark == b',' && fraction.contains(&b'.')) {
+        return None;
+    }
+    let (mut plain, mut length) = ([0; 64], 0);
+    for &byte in whole.iter().filter(|byte| byte.is_ascii_digit()).chain(fraction) {
+        plain[length] = if byte == mark { b'.' } else { byte };
+        length += 1;
+    }
+    fast_float2::parse::<f64, _>(&plain[..length]).ok().filter(|value| value.is_finite())
+}

@@ -1,0 +1,146 @@
+//! Reads the cells of one column as numbers or as dates, and keeps count of what it meets.
+
+use super::convention::{Evidence, Reading};
+use super::date::read_date;
+use super::number::{Number, parse_number};
+use super::{Example, is_placeholder};
+use crate::column::Kind;
+use crate::error::{Error, counted, excerpt};
+
+/// This many different strays are remembered.
+const KEPT_STRAYS: usize = 4;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Tally {
+    pub(crate) kind: Kind,
+    pub(crate) evidence: Evidence,
+    /// Cells of the column's kind.
+    pub(crate) values: usize,
+    /// Cells such as `NA`.
+    pub(crate) placeholders: usize,
+    /// Cells that are neither.
+    pub(crate) strays: usize,
+    pub(crate) stray_examples: Vec<Example>,
+    /// The first cell with each unit, up to three; `None` is a bare number other than 0.
+    units: Vec<(Option<&'static str>, Example)>,
+}
+
+impl Tally {
+    pub(crate) fn new(kind: Kind) -> Self {
+        let (stray_examples, units) = Default::default();
+        Self {
+            kind,
+            evidence: Evidence::default(),
+            values: 0,
+            placeholders: 0,
+            strays: 0,
+            stray_examples,
+            units,
+        }
+    }
+
+    /// Reads a text that `count` cells hold, the first of them on `line`.
+    #[inline]
+    pub(crate) fn add(&mut self, text: &str, count: usize, line: u64) -> Option<Reading> {
+        let Some(Number { reading, unit }) = self.parse(text) else {
+            self.add_other(text, count, line);
+            return None;
+        };
+        self.values += count;
+        self.evidence.add(reading, text, line);
+        if unit.is_some() || !matches!(self.units.first(), Some((None, _))) {
+            self.add_unit(unit, reading, text, line);
+        }
+        Some(reading)
+    }
+
+    #[inline]
+    pub(crate) fn parse(&self, text: &str) -> Option<Number> {
+        match self.kind {
+            Kind::Date => read_date(text).map(|reading| Number { reading, unit: None }),
+            _ => parse_number(text),
+        }
+    }
+
+    fn add_unit(&mut self, unit: Option<&'static str>, reading: Reading, text: &str, line: u64) {
+        if self.units.len() < 3
+            && self.units.iter().all(|(seen, _)| *seen != unit)
+            && reading.under(0) != 0.0
+        {
+            self.units.push((unit, Example::new(line, text)));
+        }
+    }
+
+    fn add_other(&mut self, text: &str, count: usize, line: u64) {
+        if is_placeholder(text) {
+            self.placeholders += count;
+            return;
+        }
+        self.strays += count;
+        if self.stray_examples.len() < KEPT_STRAYS
+            && self.stray_examples.iter().all(|seen| seen.text != text)
+        {
+            self.stray_examples.push(Example::new(line, text));
+        }
+    }
+
+    /// Whether the strays are a word or two for "no value", such as `unknown`.
+    pub(crate) fn has_only_stock_words(&self) -> bool {
+        self.stray_examples.len() < KEPT_STRAYS && !self.has_stray_digits()
+    }
+
+    pub(crate) fn has_stray_digits(&self) -> bool {
+        self.stray_examples.iter().any(|stray| stray.text.contains(char::is_numeric))
+    }
+
+    /// The error for numbers that cannot be compared: $5 and €5, or 5% and 0.05.
+    #[inline]
+    pub(crate) fn mixed_units(&self, column: &str) -> Option<Error> {
+        let (one, other) = match &self.units[..] {
+            [] | [_] => return None,
+            [(None, _), (Some(unit), _)] | [(Some(unit), _), (None, _)]
+                if !["%", "‰"].contains(unit) =>
+            {
+                return None;
+            }
+            [(None, _), one, other] | [one, (None, _), other] | [one, other, ..] => {
+                (&one.1, &other.1)
+            }
+        };
+        let (text, column) = (excerpt(&other.text), excerpt(column));
+        let cause = format!(
+            "{text} in {column} is not in the same unit as {one}; convert them, or pass --ignore {column}"
+        );
+        Some(Error::at(other.line, cause))
+    }
+
+    /// The error for a column that had to be of this kind, and is not.
+    pub(crate) fn wrong_kind(&self, column: &str) -> Error {
+        let Example { line, text } = &self.stray_examples[0];
+        let (text, column) = (excerpt(text), excerpt(column));
+        let sample = if self.kind == Kind::Date { "2024-12-31" } else { "1234.5" };
+        Error::at(
+            *line,
+            format!("{column} should hold {}s such as {sample}, but holds {text}", self.noun()),
+        )
+    }
+
+    pub(crate) fn noun(&self) -> &'static str {
+        if self.kind == Kind::Date { "date" } else { "number" }
+    }
+
+    pub(crate) fn notes(&self, column: &str) -> impl Iterator<Item = String> {
+        let column = excerpt(column);
+        let strays = self.stray_examples.first().map(|example| {
+            format!(
+                "{column}: read {} with no {} as missing ({example})",
+                counted(self.strays, "cell"),
+                self.noun()
+            )
+        });
+        let unit = self.units.iter().find_map(|(unit, example)| {
+            Some(format!("{column}: read numbers without their {} ({example})", (*unit)?))
+        });
+        strays.into_iter().chain(unit)
+    }
+}

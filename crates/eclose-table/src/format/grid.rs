@@ -1,0 +1,255 @@
+//! The rows of a table that does not declare its columns: delimited text, or a sheet.
+
+use std::collections::VecDeque;
+
+use super::delimited::Delimited;
+use super::layout::{Layout, is_comment};
+use super::record::Record;
+use super::xlsx::Sheet;
+use crate::cell::{is_placeholder, is_value};
+use crate::error::{Error, Result, counted, excerpt};
+use crate::limits::MOST_COLUMNS;
+use crate::options::ReadOptions;
+
+const HEAD_ROWS: usize = 200;
+const HEAD_BYTES: usize = 2 << 20;
+const TOTALS: [&str; 10] = [
+    "total",
+    "totals",
+    "grand total",
+    "subtotal",
+    "sum",
+    "summe",
+    "gesamt",
+    "totale",
+    "totaal",
+    "total général",
+];
+
+pub(super) enum Cells<'a> {
+    Text(Delimited<'a>),
+    Sheet(Sheet),
+}
+
+/// Why a line is not a row of the table.
+#[derive(Clone, Copy)]
+enum Skip {
+    Title,
+    Units,
+    Comment,
+    RepeatedHeader,
+    Totals,
+}
+
+const SKIPS: [&str; 5] =
+    ["above the table", "of units", "of comment", "repeating the header", "of totals"];
+
+pub(super) struct Grid<'a> {
+    cells: Cells<'a>,
+    /// Rows that were read to look ahead.
+    waiting: VecDeque<Record>,
+    pub(super) header: Option<Record>,
+    pub(super) width: usize,
+    /// The numbers of cells that a row may have, counting empty ones at its end.
+    accepted_widths: [usize; 3],
+    is_last_column_full: bool,
+    is_ordered: Vec<bool>,
+    /// Whether "Total" is just one of the values that rows start with.
+    has_totals_as_data: bool,
+    last_line: u64,
+    /// For each [`Skip`]: how many lines, and the first one's number and text.
+    skipped: [(usize, u64, String); SKIPS.len()],
+}
+
+impl<'a> Grid<'a> {
+    pub(super) fn new(
+        mut cells: Cells<'a>,
+        options: &ReadOptions,
+        expected: &[String],
+    ) -> Result<Self> {
+        let (mut head, mut bytes, mut record) = (Vec::new(), 0, Record::default());
+        while head.len() < HEAD_ROWS
+            && (bytes < HEAD_BYTES || head.len() < 8)
+            && cells.read(&mut record)?
+        {
+            if record.len() > MOST_COLUMNS {
+                let cause =
+                    format!("{} columns are more than the limit of {MOST_COLUMNS}", record.len());
+                return Err(Error::at(record.line, cause));
+            }
+            bytes += record.bytes();
+            head.push(std::mem::take(&mut record));
+        }
+        if head.is_empty() {
+            return Err(Error::Invalid("the file is empty: it has no header and no rows".into()));
+        }
+
+        let layout = Layout::find(&head, options.header, expected);
+        let header = layout.header.map(|at| head[at].clone());
+        let body = &head[layout.start + usize::from(layout.has_units)..];
+        let full_width = header.as_ref().map_or(layout.width, Record::len);
+        // Columns at the end with no name and no cells are left by trailing separators.
+        let extents = header.iter().chain(body).map(Record::extent);
+        let width = extents.max().unwrap_or(0).clamp(1, full_width.max(1));
+        let mut grid = Self {
+            cells,
+            waiting: VecDeque::new(),
+            last_line: header
+                .as_ref()
+                .map_or(head[layout.start.min(head.len() - 1)].line - 1, |row| row.last_line),
+            header,
+            width,
+            accepted_widths: [width, full_width, layout.width.max(width)],
+            is_last_column_full: body
+                .iter()
+                .all(|row| row.len() > width || !row.get(width - 1).is_empty()),
+            is_ordered: layout.is_ordered,
+            has_totals_as_data: body
+                .iter()
+                .any(|row| starts_with_total(row) && !has_only_figures(row)),
+            skipped: Default::default(),
+        };
+        head[..layout.header.unwrap_or(layout.start)]
+            .iter()
+            .for_each(|row| grid.skip(Skip::Title, row));
+        if layout.has_units {
+            grid.skip(Skip::Units, &head[layout.start]);
+        }
+        grid.waiting = head.split_off(layout.start + usize::from(layout.has_units)).into();
+        Ok(grid)
+    }
+
+    pub(super) fn read(&mut self, record: &mut Record) -> Result<bool> {
+        loop {
+            match self.waiting.pop_front() {
+                Some(waiting) => *record = waiting,
+                None if self.cells.read(record)? => {}
+                None => return Ok(false),
+            }
+            if self.width == 1 && record.line > self.last_line + 1 {
+                // With one column, an empty line between rows is a missing cell.
+                self.waiting.push_front(std::mem::take(record));
+                record.start(self.last_line + 1);
+            }
+            self.last_line = record.last_line;
+            match self.reason_to_skip(record)? {
+                Some(reason) => self.skip(reason, record),
+                None => return self.check_width(record).map(|()| true),
+            }
+        }
+    }
+
+    fn reason_to_skip(&mut self, record: &Record) -> Result<Option<Skip>> {
+        Ok(if self.width == 1 {
+            None
+        } else if record.len() < self.width && is_comment(record) {
+            Some(Skip::Comment)
+        } else if self.header.as_ref().is_some_and(|header| {
+            header.get(0) == record.get(0) && header.cells().eq(record.cells())
+        }) {
+            Some(Skip::RepeatedHeader)
+        } else if starts_with_total(record) && self.holds_totals(record)? {
+            Some(Skip::Totals)
+        } else {
+            None
+        })
+    }
+
+    /// A row of totals has nothing but figures, and leaves text columns empty or comes last.
+    fn holds_totals(&mut self, record: &Record) -> Result<bool> {
+        if self.has_totals_as_data || !has_only_figures(record) {
+            return Ok(false);
+        }
+        let is_odd = |(column, &is_ordered): (usize, &bool)| match record.get(column) {
+            "" => !is_ordered && column < self.width,
+            cell => is_ordered && !is_value(cell) && !is_placeholder(cell),
+        };
+        if self.is_ordered.iter().enumerate().any(is_odd) {
+            return Ok(true);
+        }
+        let mut next = Record::default();
+        if self.waiting.is_empty() && self.cells.read(&mut next)? {
+            self.waiting.push_back(next);
+        }
+        Ok(self.waiting.is_empty())
+    }
+
+    fn check_width(&self, record: &Record) -> Result<()> {
+        let (found, width) = (record.len(), self.width);
+        let fits = found == width
+            || record.extent() <= width
+                && (self.accepted_widths.contains(&found)
+                    || matches!(self.cells, Cells::Sheet(_))
+                    || width == 1
+                    // Unless the last cell is never empty, this could be a row shifted to the right.
+                    || found > width && self.is_last_column_full);
+        if fits {
+            return Ok(());
+        }
+        let cure = match &self.cells {
+            Cells::Sheet(_) => "name every column, or clear the cells beside the table",
+            Cells::Text(text)
+                if found == 1 && record.get(0).contains(char::from(text.separator)) =>
+            {
+                "the whole line is inside one pair of quotes; remove them, or export the file again"
+            }
+            Cells::Text(_) if found > width => {
+                "put quotes around a cell that holds the separator, or pass --separator"
+            }
+            Cells::Text(_) => "complete the row or remove it",
+        };
+        let model = match &self.header {
+            Some(header) => format!("the header on line {} has", header.line),
+            None => "the other rows have".into(),
+        };
+        Err(Error::at(
+            record.line,
+            format!("found {}, but {model} {width}; {cure}", counted(found, "field")),
+        ))
+    }
+
+    fn skip(&mut self, reason: Skip, record: &Record) {
+        let (count, line, text) = &mut self.skipped[reason as usize];
+        if *count == 0 {
+            (*line, *text) =
+                (record.line, excerpt(&record.filled().take(8).collect::<Vec<_>>().join(" ")));
+        }
+        *count += 1;
+    }
+
+    pub(super) fn notes(&self) -> impl Iterator<Item = String> {
+        let skipped = self.skipped.iter().zip(SKIPS).filter(|((count, ..), _)| *count > 0);
+        skipped.map(|((count, line, text), what)| {
+            format!("skipped {} {what} (line {line}: {text})", counted(*count, "line"))
+        })
+    }
+}
+
+impl Cells<'_> {
+    /// The next row that is not empty. A lone `""` is a row: one missing cell.
+    fn read(&mut self, record: &mut Record) -> Result<bool> {
+        loop {
+            let found = match self {
+                Self::Text(text) => text.read(record)?,
+                Self::Sheet(sheet) => sheet.read(record),
+            };
+            if !found
+                || record.filled().next().is_some()
+                || (record.ends == [0] && matches!(self, Self::Text(_)))
+            {
+                return Ok(found);
+            }
+        }
+    }
+}
+
+fn starts_with_total(record: &Record) -> bool {
+    let label = record.filled().next().unwrap_or("");
+    let label = label.strip_suffix(':').unwrap_or(label);
+    matches!(label.as_bytes(), [b't' | b'T' | b's' | b'S' | b'g' | b'G', _, _, ..])
+        && TOTALS.iter().any(|total| total.eq_ignore_ascii_case(label))
+}
+
+fn has_only_figures(record: &Record) -> bool {
+    record.filled().skip(1).all(|cell| is_value(cell) || is_placeholder(cell))
+}

@@ -1,0 +1,179 @@
+//! Finds the header, and the titles and units around it, among a file's first rows.
+
+use foldhash::{HashMap, HashSet};
+
+use super::record::Record;
+use crate::cell::{is_placeholder, is_value, parse_number};
+use crate::names::fold;
+
+/// A header is looked for this many rows down.
+const DEEPEST_HEADER: usize = 50;
+
+/// Where the table lies among the first rows that are not empty.
+pub(super) struct Layout {
+    pub(super) header: Option<usize>,
+    /// The first row that is neither above the table nor its header.
+    pub(super) start: usize,
+    /// Whether the row at `start` gives units rather than values.
+    pub(super) has_units: bool,
+    /// The usual number of cells in a row.
+    pub(super) width: usize,
+    /// For each column, whether it mostly holds numbers or dates.
+    pub(super) is_ordered: Vec<bool>,
+}
+
+/// What the cells of one row say about it.
+#[derive(Default)]
+struct Signs {
+    /// Numbers or dates, in columns of them.
+    values: usize,
+    /// Words, in columns of numbers or dates.
+    words: usize,
+    /// Texts that other rows have in the same column.
+    recurring: usize,
+    /// Texts that no other row has, in columns whose texts otherwise recur.
+    novel: usize,
+}
+
+impl Layout {
+    /// `expected` holds names of columns, folded; `has_header` is the user's word on it.
+    pub(super) fn find(rows: &[Record], has_header: Option<bool>, expected: &[String]) -> Self {
+        let width = commonest_width(rows);
+        let body = &rows[(rows.len() / 2).clamp(1, DEEPEST_HEADER).min(rows.len())..];
+        let is_ordered = (0..width).map(|column| holds_values(body, column)).collect();
+        let mut layout = Self { header: None, start: 0, has_units: false, width, is_ordered };
+
+        let is_title = |row: &Record| row.len() < width && (row.len() == 1 || is_comment(row));
+        let first = rows.iter().position(|row| !is_title(row)).unwrap_or(0);
+        layout.header = match has_header {
+            Some(false) => None,
+            Some(true) => layout.find_header(rows, first, expected).or(Some(first)),
+            None => layout.find_header(rows, first, expected),
+        };
+        layout.start = layout.header.map_or(first, |header| header + 1);
+        layout.has_units = layout.header.is_some() && layout.gives_units(rows, layout.start);
+        layout
+    }
+
+    fn find_header(&self, rows: &[Record], first: usize, expected: &[String]) -> Option<usize> {
+        let candidates = first..rows.len().min(DEEPEST_HEADER);
+        let named = candidates.clone().rev().map(|at| (named_cells(&rows[at], expected), at));
+        if let Some((1.., at)) = named.max_by_key(|&(named, at)| (named, rows[at].len())) {
+            return Some(at);
+        }
+        let expects_positions = expected.iter().any(|name| name.starts_with("column_"));
+
+        // Titles and group names fill fewer cells than the header that follows them.
+        let (mut header, mut most_names, mut data_rows) = (None, 0, 0);
+        for at in candidates {
+            let row = &rows[at];
+            let signs = self.signs(rows, at);
+            let names = row.filled().collect::<HashSet<_>>().len();
+            let is_header = if signs.words > 0 {
+                signs.words + signs.novel > signs.values + signs.recurring
+            } else if signs.values > 0 {
+                at == first && signs.recurring == 0 && has_numbers_for_names(rows, at, &signs)
+            } else if row.filled().any(is_value) && signs.novel == 0 {
+                false
+            } else if at == first {
+                signs.novel >= signs.recurring + usize::from(expects_positions)
+            } else {
+                signs.recurring == 0 && names > 2 * most_names.max(1) - 1
+            };
+            let follows_data = data_rows > 0 && header.is_none() && signs.words > 0;
+            if is_header && (names > most_names || (follows_data && names == most_names)) {
+                header = Some(at);
+            } else if row.len() == self.width && signs.values + signs.recurring > 0 {
+                data_rows += 1;
+            }
+            most_names = most_names.max(names);
+            if data_rows == 4 {
+                break;
+            }
+        }
+        header
+    }
+
+    fn signs(&self, rows: &[Record], at: usize) -> Signs {
+        let row = &rows[at];
+        // A header comes again where files were joined, and that does not make it data.
+        let is_copy = |other: &Record| other.text == row.text;
+        let copies_are_rare =
+            rows.iter().filter(|other| is_copy(other)).count() <= 2.max(rows.len() / 10);
+        let others: Vec<&Record> =
+            rows[at + 1..].iter().filter(|other| !(copies_are_rare && is_copy(other))).collect();
+
+        let mut signs = Signs::default();
+        for (column, cell) in
+            row.cells().enumerate().take(self.width).filter(|(_, cell)| !cell.is_empty())
+        {
+            if self.is_ordered[column] {
+                signs.values += usize::from(is_value(cell));
+                signs.words += usize::from(!is_value(cell) && !is_placeholder(cell));
+            } else if others.iter().any(|other| other.get(column) == cell) {
+                signs.recurring += 1;
+            } else {
+                let distinct: HashSet<&str> =
+                    others.iter().map(|other| other.get(column)).collect();
+                signs.novel +=
+                    usize::from(distinct.len() * 3 <= others.len() && !others.is_empty());
+            }
+        }
+        signs
+    }
+
+    fn gives_units(&self, rows: &[Record], at: usize) -> bool {
+        let Some(row) = rows.get(at) else { return false };
+        let signs = self.signs(rows, at);
+        let has_only_words =
+            (0..self.width).all(|column| self.is_ordered[column] || row.get(column).is_empty());
+        let is_short = row.cells().all(|cell| cell.len() <= 24);
+        self.width > 1
+            && is_short
+            && signs.values + signs.recurring == 0
+            && signs.words >= 2 - usize::from(has_only_words)
+    }
+}
+
+/// Years, wavelengths or 0, 1, 2… can name columns. Unlike data, they rise from left to right.
+fn has_numbers_for_names(rows: &[Record], at: usize, signs: &Signs) -> bool {
+    let numbers = |row: &Record| -> Vec<f64> {
+        row.cells().filter_map(parse_number).map(|number| number.reading.under(0)).collect()
+    };
+    let rises = |row: &Record| numbers(row).is_sorted_by(|left, right| left < right);
+    let counts_from_zero = |row: &Record| {
+        row.len() > 2 && numbers(row).into_iter().eq((0..row.len()).map(|at| at as f64))
+    };
+    let others_rise = rows[at + 1..].iter().take(10).all(rises);
+    let is_sure = signs.novel > 0
+        && rises(&rows[at])
+        && (signs.values < 2 && rows.len() > 20 || !others_rise);
+    is_sure || (counts_from_zero(&rows[at]) && !others_rise)
+}
+
+fn holds_values(rows: &[Record], column: usize) -> bool {
+    let cells =
+        rows.iter().map(|row| row.get(column)).filter(|cell| !is_placeholder(cell)).take(30);
+    cells.clone().filter(|cell| is_value(cell)).count() * 4 > cells.count() * 3
+}
+
+pub(super) fn is_comment(row: &Record) -> bool {
+    row.get(0).starts_with('#') || row.get(0).starts_with("```")
+}
+
+/// How many of the folded names the row holds.
+pub(super) fn named_cells(row: &Record, names: &[String]) -> usize {
+    if names.is_empty() {
+        return 0;
+    }
+    let cells: HashSet<String> = row.filled().map(fold).collect();
+    names.iter().filter(|name| cells.contains(*name)).count()
+}
+
+/// The commonest number of cells among the rows that have several; the earliest of equals.
+pub(super) fn commonest_width(rows: &[Record]) -> usize {
+    let widths = rows.iter().map(Record::len).filter(|&width| width > 1);
+    let mut counts = HashMap::<usize, usize>::default();
+    widths.clone().for_each(|width| *counts.entry(width).or_default() += 1);
+    widths.rev().max_by_key(|width| counts[width]).unwrap_or(1)
+}

@@ -1,0 +1,76 @@
+//! One row of a file, split into cells but not yet typed.
+
+/// The cells of a row, end to end with one byte between them. Its buffers are reused.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Record {
+    pub(super) text: String,
+    pub(super) ends: Vec<u32>,
+    /// Whether padding belongs to the cells, as it does inside ARFF's quotes.
+    pub(super) keeps_padding: bool,
+    pub(crate) line: u64,
+    /// Later than `line` when a quoted cell holds line breaks.
+    pub(crate) last_line: u64,
+    pub(crate) weight: Option<f64>,
+}
+
+impl Record {
+    pub(super) fn start(&mut self, line: u64) {
+        self.text.clear();
+        self.ends.clear();
+        (self.line, self.last_line, self.weight) = (line, line, None);
+    }
+
+    pub(super) fn push(&mut self, cell: &str) {
+        self.text.push_str(cell);
+        self.end_cell();
+    }
+
+    /// Makes a cell of the text added since the last one.
+    pub(super) fn end_cell(&mut self) {
+        self.ends.push(self.text.len() as u32);
+        self.text.push(',');
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// Roughly the memory that it takes.
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Self>() + self.text.len() + size_of_val(&self.ends[..])
+    }
+
+    /// A cell without its padding; empty past the end of the row.
+    #[inline]
+    pub(crate) fn get(&self, column: usize) -> &str {
+        let Some(&end) = self.ends.get(column) else { return "" };
+        let start = if column == 0 { 0 } else { self.ends[column - 1] + 1 };
+        let cell = &self.text[start as usize..end as usize];
+        let bytes = cell.as_bytes();
+        let is_bare = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
+        if (is_bare(bytes.first()) && is_bare(bytes.last())) || self.keeps_padding {
+            cell
+        } else {
+            trim(cell)
+        }
+    }
+
+    pub(crate) fn cells(&self) -> impl Iterator<Item = &str> + Clone {
+        (0..self.len()).map(|column| self.get(column))
+    }
+
+    pub(super) fn filled(&self) -> impl Iterator<Item = &str> + Clone {
+        self.cells().filter(|cell| !cell.is_empty())
+    }
+
+    /// The number of cells up to the last that is not empty.
+    pub(super) fn extent(&self) -> usize {
+        (0..self.len()).rfind(|&column| !self.get(column).is_empty()).map_or(0, |last| last + 1)
+    }
+}
+
+fn trim(cell: &str) -> &str {
+    cell.trim_matches(|symbol: char| {
+        symbol.is_whitespace() || matches!(symbol, '\0' | '\u{1a}' | '\u{200b}' | '\u{feff}')
+    })
+}

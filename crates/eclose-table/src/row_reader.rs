@@ -1,0 +1,257 @@
+//! Reads a table a row at a time, for files larger than memory.
+
+use std::collections::VecDeque;
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::cell::{Context, Reading, Tally, is_value};
+use crate::column::Kind;
+use crate::error::{Error, Result, counted};
+use crate::format::{Record, Source};
+use crate::names::{Names, positional_name};
+use crate::options::ReadOptions;
+
+/// How far to read ahead for a cell that settles 1,234 or 01/02/2024.
+const LOOK_AHEAD_BYTES: usize = 8 << 20;
+
+/// The rows of a table of any format, one at a time. It parses only the cells asked for, by the
+/// same rules as [`Table::read`](crate::Table::read), and allocates nothing for a row.
+///
+/// ```
+/// use eclose_table::{ReadOptions, RowReader};
+///
+/// let file = "region;price\nNA;1,5\nEU;?\n".as_bytes();
+/// let mut rows = RowReader::from_reader(file, &ReadOptions::default(), &["price"])?;
+/// let price = rows.find("Price")?;
+/// assert!(rows.advance()?);
+/// assert_eq!(rows.number(price)?, 1.5);
+/// # Ok::<(), eclose_table::Error>(())
+/// ```
+pub struct RowReader {
+    source: Source<'static>,
+    names: Vec<String>,
+    record: Record,
+    ahead: VecDeque<Record>,
+    context: Context,
+    columns: Vec<Option<Box<Ordered>>>,
+    /// For numbers and for dates, what each column showed when the reader looked ahead.
+    surveys: [Vec<Tally>; 2],
+}
+
+/// A column that has been asked for as numbers or as dates.
+struct Ordered {
+    tally: Tally,
+    /// Settled at the first ambiguous cell.
+    convention: Option<usize>,
+    /// The last cell's line and value, so that asking twice does not count it twice.
+    last: (u64, f64),
+}
+
+impl RowReader {
+    /// Opens a file, or standard input if the path is `-`. `expected` names columns that the file
+    /// may have: a line that holds them is the header, however much it looks like data.
+    pub fn open(path: impl AsRef<Path>, options: &ReadOptions, expected: &[&str]) -> Result<Self> {
+        match crate::read::open(path.as_ref())? {
+            Some(file) => Self::from_reader(file, options, expected),
+            None => Self::from_reader(io::stdin().lock(), options, expected),
+        }
+    }
+
+    /// As [`open`](Self::open), from a stream.
+    pub fn from_reader(
+        reader: impl Read + 'static,
+        options: &ReadOptions,
+        expected: &[&str],
+    ) -> Result<Self> {
+        let source = Source::open(reader, options, expected)?;
+        Ok(Self {
+            names: source.names(),
+            record: Record::default(),
+            ahead: VecDeque::new(),
+            context: Context::new(options, source.point_hint),
+            columns: source.headings.iter().map(|_| None).collect(),
+            surveys: Default::default(),
+            source,
+        })
+    }
+
+    /// The columns' names, in the file's order.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// Whether the names came from the file, and are not just positions.
+    pub fn has_header(&self) -> bool {
+        self.source.has_header
+    }
+
+    /// The index of the column with this name, whatever its case and padding.
+    pub fn find(&self, name: &str) -> Result<usize> {
+        Names::new(self.names.iter().map(String::as_str)).find(name)
+    }
+
+    /// Names the columns after those of a headerless table that had `columns` of them, with its
+    /// target at the index `target`. This file must have them all, or all but the target.
+    pub fn align(&mut self, columns: usize, target: usize) -> Result<()> {
+        let found = self.names.len();
+        if self.has_header() && self.names.iter().any(|name| name.starts_with("column_")) {
+            return Ok(());
+        }
+        if found != columns && found + 1 != columns {
+            return Err(Error::Invalid(format!(
+                "columns are matched by position, so the table needs {}, or one fewer without the target, but it has {found}",
+                counted(columns, "column"),
+            )));
+        }
+        let positions = (0..columns).filter(|&column| found == columns || column != target);
+        self.names = positions.take(found).map(positional_name).collect();
+        Ok(())
+    }
+
+    /// Moves to the next row; false at the end.
+    #[inline]
+    pub fn advance(&mut self) -> Result<bool> {
+        match self.ahead.pop_front() {
+            Some(record) => self.record = record,
+            None if self.source.read(&mut self.record)? => {}
+            None => return self.check_kinds().map(|()| false),
+        }
+        Ok(true)
+    }
+
+    /// The line on which the row starts.
+    pub fn line(&self) -> u64 {
+        self.record.line
+    }
+
+    /// A cell as the file has it, without quotes and padding.
+    #[inline]
+    pub fn text(&self, column: usize) -> &str {
+        self.record.get(column)
+    }
+
+    /// A cell as a category, unless it is missing.
+    #[inline]
+    pub fn category(&self, column: usize) -> Option<&str> {
+        Some(self.text(column)).filter(|cell| !self.source.markers.is_missing(cell))
+    }
+
+    /// A cell as a number; NaN if it is missing, or holds none (see [`notes`](Self::notes)).
+    #[inline]
+    pub fn number(&mut self, column: usize) -> Result<f64> {
+        self.ordered(column, Kind::Numeric)
+    }
+
+    /// A cell as seconds since 1970; NaN if it is missing, or holds no date.
+    #[inline]
+    pub fn date(&mut self, column: usize) -> Result<f64> {
+        self.ordered(column, Kind::Date)
+    }
+
+    /// Everything that has been skipped or read as missing so far, a sentence each.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = self.source.notes();
+        notes.extend(self.tallies().flat_map(|(name, tally)| tally.notes(name)));
+        notes
+    }
+
+    #[inline]
+    fn ordered(&mut self, column: usize, kind: Kind) -> Result<f64> {
+        let (cell, line) = (self.record.get(column), self.record.line);
+        if self.source.markers.is_missing(cell) {
+            return Ok(f64::NAN);
+        }
+        let state = match &mut self.columns[column] {
+            Some(state) if state.tally.kind == kind => state,
+            slot => slot.insert(Box::new(Ordered {
+                tally: Tally::new(kind),
+                convention: None,
+                last: (0, 0.0),
+            })),
+        };
+        if state.last.0 == line {
+            return Ok(state.last.1);
+        }
+        let (tally, name) = (&mut state.tally, &self.names[column]);
+        let value = match (tally.add(cell, 1, line), state.convention) {
+            // Dates where numbers were learnt, or a spreadsheet's day counts in place of dates.
+            (None, _) if tally.values == 0 && tally.strays > 2 && is_value(cell) => {
+                return Err(tally.wrong_kind(name));
+            }
+            (None, _) => f64::NAN,
+            (Some(reading @ Reading::Ambiguous(_)), None) => {
+                return Ok(reading.under(self.settle(column, kind)?));
+            }
+            (Some(_), Some(used))
+                if !tally.evidence.allows(used) && self.context.asked(kind).is_none() =>
+            {
+                return Err(tally.evidence.refusal(kind, name));
+            }
+            (Some(reading), convention) => reading.under(convention.unwrap_or(0)),
+        };
+        state.last = (line, value);
+        tally.mixed_units(name).map_or(Ok(value), Err)
+    }
+
+    /// Chooses the convention of a column whose current cell is its first ambiguous one.
+    #[cold]
+    fn settle(&mut self, column: usize, kind: Kind) -> Result<usize> {
+        self.survey(kind)?;
+        let state = self.columns[column].as_mut().expect("the column has been asked for");
+        let mut evidence = state.tally.evidence.clone();
+        evidence.merge(&self.surveys[usize::from(kind == Kind::Date)][column].evidence);
+        state.convention = self.context.settle(kind, &evidence);
+        state.convention.ok_or_else(|| evidence.refusal(kind, &self.names[column]))
+    }
+
+    /// Looks ahead, once, at what every column shows about the decimal mark or the date order.
+    fn survey(&mut self, kind: Kind) -> Result<()> {
+        if !self.surveys[usize::from(kind == Kind::Date)].is_empty() {
+            return Ok(());
+        }
+        let (mut bytes, mut record) =
+            (self.ahead.iter().map(Record::bytes).sum::<usize>(), Record::default());
+        while bytes < LOOK_AHEAD_BYTES && self.source.read(&mut record)? {
+            bytes += record.bytes();
+            self.ahead.push_back(record.clone());
+        }
+        for column in 0..self.names.len() {
+            let mut tally = Tally::new(kind);
+            for record in std::iter::once(&self.record).chain(&self.ahead) {
+                if !self.source.markers.is_missing(record.get(column)) {
+                    tally.add(record.get(column), 1, record.line);
+                }
+                if tally.strays > tally.values + 20 {
+                    break;
+                }
+            }
+            if tally.strays * 9 <= tally.values {
+                self.context.learn(kind, &tally.evidence);
+            }
+            self.surveys[usize::from(kind == Kind::Date)].push(tally);
+        }
+        for state in self.columns.iter().flatten() {
+            self.context.learn(state.tally.kind, &state.tally.evidence);
+        }
+        Ok(())
+    }
+
+    /// Refuses a column that turned out to hold something else altogether.
+    fn check_kinds(&self) -> Result<()> {
+        let is_wrong = |tally: &Tally| {
+            tally.values == 0
+                && (tally.stray_examples.len() > 2
+                    || tally.stray_examples.iter().any(|stray| is_value(&stray.text)))
+        };
+        self.tallies()
+            .find(|(_, tally)| is_wrong(tally))
+            .map_or(Ok(()), |(name, tally)| Err(tally.wrong_kind(name)))
+    }
+
+    fn tallies(&self) -> impl Iterator<Item = (&str, &Tally)> {
+        self.names
+            .iter()
+            .zip(&self.columns)
+            .filter_map(|(name, state)| Some((name.as_str(), &state.as_ref()?.tally)))
+    }
+}
