@@ -21,6 +21,7 @@ type Make<T> = dyn Fn(&Spec) -> Result<T, Error> + Send + Sync;
 
 struct Entry<T> {
     name: &'static str,
+    summary: Option<&'static str>,
     schema: fn() -> Schema,
     complete: fn(&Spec) -> Result<Spec, Error>,
     make: Box<Make<T>>,
@@ -64,7 +65,17 @@ impl<T: 'static> Catalogue<T> {
         P: Serialize + DeserializeOwned + JsonSchema + 'static,
     {
         let make = Box::new(move |spec: &Spec| make(read(spec)?));
-        self.entries.push(Entry { name, schema: schema::<P>, complete: complete::<P>, make });
+        let (schema, complete) = (schema::<P>, complete::<P>);
+        self.entries.push(Entry { name, summary: None, schema, complete, make });
+        self
+    }
+
+    /// Gives the last entry a summary of its own, for entries that share a struct of parameters.
+    #[must_use]
+    pub fn described_as(mut self, summary: &'static str) -> Self {
+        if let Some(entry) = self.entries.last_mut() {
+            entry.summary = Some(summary);
+        }
         self
     }
 
@@ -85,7 +96,14 @@ impl<T: 'static> Catalogue<T> {
 
     /// Every entry, with its parameters and their defaults.
     pub fn descriptions(&self) -> Vec<Description> {
-        self.entries.iter().map(|entry| describe(entry.name, (entry.schema)())).collect()
+        let describe = |entry: &Entry<T>| {
+            let mut schema = (entry.schema)();
+            if let Some(summary) = entry.summary {
+                schema.insert("description".to_owned(), summary.into());
+            }
+            describe(entry.name, schema)
+        };
+        self.entries.iter().map(describe).collect()
     }
 
     fn entry(&self, spec: &Spec) -> Result<&Entry<T>, Error> {

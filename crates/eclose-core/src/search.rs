@@ -26,6 +26,12 @@ pub trait Stage<S: Space>: Search<S> {
 
     /// Lets a member go, and moves the last member into its place.
     fn release(&mut self, index: usize);
+
+    /// The number of members that its parameters ask for. A cycle that is given no population
+    /// takes the largest of these.
+    fn preferred_size(&self) -> usize {
+        1
+    }
 }
 
 /// An algorithm's parameters, from which any number of searches can be started.

@@ -1,1 +1,24 @@
-//! Derivative-free optimisers for real vectors: PSO, genetic and memetic search, CMA-ES.
+//! Derivative-free optimisers for real vectors in a box.
+//!
+//! Each algorithm is a module with a `Params` struct, which a [`Run`] takes:
+//!
+//! ```
+//! use eclose_swarm::{Reals, Run, pso};
+//!
+//! let report = Run::new(Reals::cube(3, -5.0, 5.0)?)
+//!     .budget(5_000)
+//!     .minimize(&pso::Params::default(), |x| x.iter().map(|v| (v - 1.0).powi(2)).sum::<f64>())?;
+//! assert!(report.best_value < 1e-6);
+//! # Ok::<(), eclose_swarm::Error>(())
+//! ```
+
+pub mod ga;
+pub mod hill_climb;
+pub mod memetic;
+mod mutation;
+pub mod pso;
+mod roulette;
+mod schedule;
+pub mod tabu;
+
+pub use eclose_core::prelude::*;
