@@ -1,0 +1,93 @@
+//! Every algorithm by name. A line here puts one in the CLI, the TOML files, `eclose list` and
+//! the conformance tests.
+
+use std::sync::LazyLock;
+
+use eclose_core::{Algorithm, Bits, Catalogue, Error, Reals, Space, Spec, random};
+
+use crate::auto::{Auto, NoParams};
+use crate::life_cycle;
+
+/// The algorithms for one genome.
+pub type Algorithms<S> = Catalogue<Box<dyn Algorithm<S>>>;
+
+static ON_BITS: LazyLock<Algorithms<Bits>> = LazyLock::new(|| on_any_genome());
+
+static ON_REALS: LazyLock<Algorithms<Reals>> = LazyLock::new(|| {
+    on_any_genome()
+        .with("pso", boxed::<_, eclose_swarm::pso::Params>)
+        .with("ga", boxed::<_, eclose_swarm::ga::Params>)
+        .with("memetic", boxed::<_, eclose_swarm::memetic::Params>)
+        .with("tabu", boxed::<_, eclose_swarm::tabu::Params>)
+        .with("hill-climb", boxed::<_, eclose_swarm::hill_climb::Params>)
+        .with("pso-ma", |params| cycle(params, Reals::DEFAULT_STAGES))
+        .described_as("The paper's PSO+MA: a life cycle of pso and memetic.")
+        .with("ma-pso", |params| cycle(params, "memetic+pso"))
+        .described_as("The paper's MA+PSO: a life cycle of memetic and pso.")
+        .with("krink-lovbjerg", |params| cycle(params, "pso+ga+hill-climb"))
+        .described_as("Krink and Løvbjerg's life cycle of pso, ga and hill-climb.")
+});
+
+fn on_any_genome<S: Genome>() -> Algorithms<S>
+where
+    Auto: Algorithm<S>,
+{
+    Catalogue::new("algorithm")
+        .with("auto", |NoParams {}| boxed(Auto))
+        .with("life-cycle", |params| cycle(params, S::DEFAULT_STAGES))
+        .with("random", boxed::<_, random::Params>)
+}
+
+fn boxed<S: Space, A: Algorithm<S> + 'static>(params: A) -> Result<Box<dyn Algorithm<S>>, Error> {
+    Ok(Box::new(params))
+}
+
+fn cycle<S: Genome>(
+    mut params: life_cycle::Params,
+    default_stages: &str,
+) -> Result<Box<dyn Algorithm<S>>, Error> {
+    params.stages.get_or_insert(Spec::parse_list(default_stages)?);
+    boxed(params)
+}
+
+/// A space whose algorithms can be chosen by name: [`Bits`] or [`Reals`].
+pub trait Genome: Space + Sized + 'static {
+    /// What its points are called, in the plural.
+    const NAME: &'static str;
+    /// The stages of a life cycle that is given none.
+    const DEFAULT_STAGES: &'static str;
+
+    /// The algorithms that search it.
+    fn algorithms() -> &'static Algorithms<Self>;
+}
+
+impl Genome for Bits {
+    const NAME: &'static str = "bit strings";
+    const DEFAULT_STAGES: &'static str = "random";
+
+    fn algorithms() -> &'static Algorithms<Self> {
+        &ON_BITS
+    }
+}
+
+impl Genome for Reals {
+    const NAME: &'static str = "real vectors";
+    const DEFAULT_STAGES: &'static str = "pso+memetic";
+
+    fn algorithms() -> &'static Algorithms<Self> {
+        &ON_REALS
+    }
+}
+
+/// The algorithm that a spec names, such as `pso:population=40`. The ranges of its parameters are
+/// checked when it is built for a space.
+pub fn algorithm<S: Genome>(spec: &Spec) -> Result<Box<dyn Algorithm<S>>, Error> {
+    let name = spec.name.as_str();
+    let names: Vec<&str> = S::algorithms().names().collect();
+    if !names.contains(&name) && ON_BITS.names().chain(ON_REALS.names()).any(|other| other == name)
+    {
+        let (genome, names) = (S::NAME, names.join(", "));
+        return Err(Error::Spec(format!("`{name}` does not search {genome}; choose from {names}")));
+    }
+    S::algorithms().make(spec)
+}
