@@ -1,1 +1,20 @@
-//! Benchmark functions, instance generators and instance files for eclose.
+//! Benchmark problems for eclose's optimisers, by name.
+//!
+//! ```
+//! use eclose_core::{Run, random};
+//! use eclose_problems::{Problem, problems};
+//!
+//! let Problem::Bits(trap) = problems().make(&"trap:k=3,bits=9".parse()?)? else { unreachable!() };
+//! let report = trap.run().target(trap.optimum()).optimize(&random::Params::default(), &mut &trap)?;
+//! assert_eq!(report.best_value, 9.0);
+//! # Ok::<(), eclose_core::Error>(())
+//! ```
+
+mod benchmark;
+mod catalogue;
+pub mod classic;
+pub mod onemax;
+pub mod trap;
+
+pub use benchmark::{Benchmark, Function, Problem};
+pub use catalogue::problems;

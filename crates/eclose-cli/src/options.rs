@@ -1,0 +1,44 @@
+//! Options and output that several commands share.
+#![allow(dead_code)]
+
+use std::io::{self, Write};
+
+use clap::Args;
+use serde::Serialize;
+
+/// The options of every command that searches.
+#[derive(Args)]
+pub(crate) struct Search {
+    /// The same seed gives the same result
+    #[arg(long, value_name = "N", default_value_t = eclose_core::DEFAULT_SEED)]
+    pub(crate) seed: u64,
+    #[command(flatten)]
+    pub(crate) threads: Threads,
+}
+
+#[derive(Args)]
+pub(crate) struct Threads {
+    /// Threads to use; the result does not depend on it [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl Threads {
+    /// Sizes rayon's pool. Without the flag, no thread starts until one is needed.
+    pub(crate) fn apply(&self) -> anyhow::Result<()> {
+        if let Some(threads) = self.threads {
+            rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+        }
+        Ok(())
+    }
+}
+
+/// Prints a result. Unlike `println!`, it does not panic on a closed pipe.
+pub(crate) fn print(text: impl std::fmt::Display) -> anyhow::Result<()> {
+    Ok(writeln!(io::stdout().lock(), "{text}")?)
+}
+
+/// Prints the one object of `--json`.
+pub(crate) fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
+    print(serde_json::to_string(value)?)
+}

@@ -1,0 +1,29 @@
+//! Every problem by name.
+
+use std::sync::LazyLock;
+
+use eclose_core::Catalogue;
+
+use crate::classic::{self, Classic};
+use crate::{Problem, onemax, trap};
+
+/// The problems that a spec such as `trap:k=3,bits=30` can name.
+pub fn problems() -> &'static Catalogue<Problem> {
+    &PROBLEMS
+}
+
+static PROBLEMS: LazyLock<Catalogue<Problem>> = LazyLock::new(|| {
+    Catalogue::new("problem")
+        .with("onemax", onemax::Params::build)
+        .with("trap", trap::Params::build)
+        .with("sphere", |params: classic::Params| params.build(Classic::Sphere))
+        .described_as("The sum of squares, on ±100. Minimised.")
+        .with("rosenbrock", |params: classic::Params| params.build(Classic::Rosenbrock))
+        .described_as("A long curved valley, on ±30. Minimised.")
+        .with("rastrigin", |params: classic::Params| params.build(Classic::Rastrigin))
+        .described_as("A bowl with a grid of local minima, on ±5.12. Minimised.")
+        .with("griewank", |params: classic::Params| params.build(Classic::Griewank))
+        .described_as("A wide bowl with fine ripples, on ±600. Minimised.")
+        .with("ackley", |params: classic::Params| params.build(Classic::Ackley))
+        .described_as("A rippled plain with one deep well, on ±32.768. Minimised.")
+});
