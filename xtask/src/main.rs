@@ -1,3 +1,26 @@
 //! Project tasks: reproduce the papers, fetch their data, and benchmark.
 
-fn main() {}
+mod bench;
+
+use std::path::Path;
+
+use clap::Parser;
+
+/// Tasks of the eclose project.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Measure speed and quality beside the peers
+    Bench(bench::Arguments),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Bench(arguments) => bench::run(arguments),
+    }
+}
+
+/// The root of the checkout.
+fn workspace() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the workspace")
+}

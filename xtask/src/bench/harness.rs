@@ -1,0 +1,109 @@
+//! What the suites share: finding peers, alternating with them, and keeping results.
+#![allow(dead_code)]
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+
+use crate::workspace;
+
+#[derive(Args)]
+pub(crate) struct Options {
+    /// A short run on small inputs
+    #[arg(long, global = true)]
+    pub(crate) quick: bool,
+    /// Write tables and figures into results/benchmarks/, and not into target/benchmarks/
+    #[arg(long, global = true)]
+    keep: bool,
+    /// The Python that has the peers installed
+    #[arg(long, global = true, default_value = "python3")]
+    python: OsString,
+}
+
+impl Options {
+    /// Writes a table or a figure, and says where.
+    pub(crate) fn save(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
+        let folder =
+            workspace().join(if self.keep { "results" } else { "target" }).join("benchmarks");
+        let path = folder.join(name);
+        std::fs::create_dir_all(&folder)
+            .and_then(|()| eclose_core::write_atomically(&path, contents))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        eprintln!("wrote {}", path.display());
+        Ok(())
+    }
+
+    /// Whether Python can import `module`. If not, it says that the peer is skipped.
+    pub(crate) fn has_python_peer(&self, module: &str) -> bool {
+        let mut import = Command::new(&self.python);
+        import.args(["-c", &format!("import {module}")]).stderr(Stdio::null());
+        let found = import.status().is_ok_and(|status| status.success());
+        if !found {
+            eprintln!("skipped: Python has no `{module}`");
+        }
+        found
+    }
+
+    /// The command that runs a script of `peers/` on one thread.
+    pub(crate) fn python_peer(&self, script: &str) -> Command {
+        let mut command = Command::new(&self.python);
+        command.arg(workspace().join("peers").join(script));
+        command.envs([("OMP_NUM_THREADS", "1"), ("OPENBLAS_NUM_THREADS", "1")]);
+        command
+    }
+}
+
+/// Builds a binary of the `peers` crate, whose cargo feature has the same name. If that fails, it
+/// says that the peer is skipped.
+pub(crate) fn rust_peer(name: &str) -> Option<PathBuf> {
+    build(workspace().join("peers"), name, &["--features", name])
+        .inspect_err(|error| eprintln!("skipped: {error:#}"))
+        .ok()
+}
+
+/// Builds the `eclose` command.
+pub(crate) fn eclose_binary() -> Result<PathBuf> {
+    build(workspace().to_owned(), "eclose", &[])
+}
+
+fn build(folder: PathBuf, binary: &str, flags: &[&str]) -> Result<PathBuf> {
+    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.current_dir(&folder).args(["build", "--release", "--quiet", "--target-dir", "target"]);
+    output(cargo.args(["--bin", binary]).args(flags))
+        .with_context(|| format!("cannot build `{binary}`"))?;
+    Ok(folder.join("target/release").join(binary).with_extension(std::env::consts::EXE_EXTENSION))
+}
+
+/// Runs a command, and returns what it printed.
+pub(crate) fn output(command: &mut Command) -> Result<String> {
+    let output = command.output().with_context(|| format!("cannot start {command:?}"))?;
+    ensure!(
+        output.status.success(),
+        "{command:?} failed: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// One measurement, such as a time, of ours or of a peer.
+pub(crate) type Contender<'a> = Box<dyn FnMut() -> Result<f64> + 'a>;
+
+/// The median of each contender's measurements. They take turns, so that a busy moment of the
+/// machine falls on all alike.
+pub(crate) fn alternate(rounds: usize, contenders: &mut [Contender<'_>]) -> Result<Vec<f64>> {
+    let mut samples = vec![Vec::new(); contenders.len()];
+    for _ in 0..rounds {
+        for (contender, samples) in contenders.iter_mut().zip(&mut samples) {
+            samples.push(contender()?);
+        }
+    }
+    Ok(samples.into_iter().map(median).collect())
+}
+
+pub(crate) fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
+}

@@ -1,0 +1,43 @@
+//! `cargo xtask bench`: speed and quality beside the peers. Each suite is a module.
+
+mod harness;
+mod real_speed;
+
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand};
+
+pub(crate) use harness::Options;
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// One suite, with its own flags [default: all of them]
+    #[command(subcommand)]
+    suite: Option<Suite>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Parser)]
+enum Suite {
+    /// Time per evaluation on real vectors, beside argmin, pagmo and the cmaes crate
+    RealSpeed,
+}
+
+impl Suite {
+    fn run(self, options: &Options) -> Result<()> {
+        match self {
+            Self::RealSpeed => real_speed::run(options),
+        }
+    }
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<()> {
+    if let Some(suite) = arguments.suite {
+        return suite.run(&arguments.options);
+    }
+    for suite in Suite::augment_subcommands(clap::Command::new("bench")).get_subcommands() {
+        println!("\n# {}\n", suite.get_name());
+        Suite::try_parse_from(["bench", suite.get_name()])?.run(&arguments.options)?;
+    }
+    Ok(())
+}
