@@ -48,7 +48,7 @@ enum Fitness {
 impl Default for Params {
     fn default() -> Self {
         Self {
-            algorithm: Spec::new("random"),
+            algorithm: Spec::new("ma-pso"),
             iterations: None,
             budget: None,
             fitness: Fitness::SensitivitySpecificity,
@@ -93,9 +93,7 @@ impl Miner {
         check_range("false_positive_weight", params.false_positive_weight, 0.001..=1000.0)?;
         check_range("uncovered", params.uncovered, 0.0..=1.0)?;
         check_range("indifference", params.indifference.unwrap_or(0.0), 0.0..=0.99999)?;
-        let algorithm = eclose_core::Catalogue::<Box<dyn Algorithm<Reals>>>::new("algorithm")
-            .with("random", |params: eclose_core::random::Params| Ok(Box::new(params)))
-            .make(&params.algorithm)?;
+        let algorithm = eclose_lifecycle::algorithm(&params.algorithm)?;
         // An algorithm checks its parameters when it is built.
         algorithm.build(&Reals::cube(2, 0.0, 1.0)?)?;
         Ok(Self { params, algorithm })
