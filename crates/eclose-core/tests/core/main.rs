@@ -1,0 +1,4 @@
+//! The core through its public interface.
+
+mod evaluator;
+mod files;

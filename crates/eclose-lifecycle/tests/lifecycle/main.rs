@@ -1,0 +1,23 @@
+//! The conformance suite, which every algorithm of the catalogue must pass, and the controller.
+
+mod allocations;
+mod conformance;
+mod controller;
+mod parameters;
+
+use eclose_lifecycle::{Algorithm, Genome, Spec, algorithm};
+
+/// Every algorithm of the catalogue with its defaults, and the cycle under each other policy.
+fn specs<S: Genome>() -> Vec<Spec> {
+    let policies =
+        ["relay", "teamwork"].map(|policy| Spec::new("life-cycle").with("policy", policy));
+    S::algorithms().names().map(Spec::new).chain(policies).collect()
+}
+
+/// Runs a check on every algorithm. A failure's output ends with the name of the one that failed.
+fn for_each_algorithm<S: Genome>(mut check: impl FnMut(&dyn Algorithm<S>)) {
+    for spec in specs::<S>() {
+        println!("{spec} on {}", S::NAME);
+        check(&algorithm(&spec).unwrap());
+    }
+}
