@@ -38,6 +38,34 @@ pub(super) enum Check {
     AtMost(u8),
     Above(u8),
     Is(u8),
+    IsNot(u8),
+    AnyOf(BinSet),
+    Missing,
+    Present,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct BinSet([u32; 8]);
+
+impl BinSet {
+    pub(super) fn insert(&mut self, bin: u8) {
+        self.0[usize::from(bin) / WORD] |= 1 << (usize::from(bin) % WORD);
+    }
+
+    #[inline]
+    pub(super) fn iter(self) -> impl Iterator<Item = u8> {
+        (0..8).flat_map(move |word| bits(self.0[word]).map(move |bit| (word * WORD + bit) as u8))
+    }
+}
+
+impl Check {
+    /// As [`Test::size`].
+    pub(super) fn size(&self) -> usize {
+        match self {
+            Check::AnyOf(set) => set.iter().count(),
+            _ => 1,
+        }
+    }
 }
 
 /// Bins every feature, with at most `cuts` cuts on a numeric one.
@@ -73,6 +101,12 @@ impl Binned {
             (Scale::Cuts(cuts), Check::AtMost(bin)) => Test::AtMost(cuts[usize::from(bin)]),
             (Scale::Cuts(cuts), Check::Above(bin)) => Test::Above(cuts[usize::from(bin)]),
             (Scale::Codes(codes), Check::Is(bin)) => Test::In(vec![codes[usize::from(bin)]]),
+            (Scale::Codes(codes), Check::IsNot(bin)) => Test::NotIn(vec![codes[usize::from(bin)]]),
+            (Scale::Codes(codes), Check::AnyOf(set)) => {
+                Test::In(set.iter().map(|bin| codes[usize::from(bin)]).collect())
+            }
+            (_, Check::Missing) => Test::Missing,
+            (_, Check::Present) => Test::Present,
             _ => unreachable!("a check suits its feature"),
         };
         Condition { feature, test }
@@ -81,30 +115,39 @@ impl Binned {
 
 #[simd]
 fn restrict<S: Simd>(simd: S, bins: &[u8], check: Check, rows: &mut Rows) {
-    match check {
-        Check::AtMost(bin) => keep_where(
-            simd,
-            bins,
-            rows,
-            #[inline(always)]
-            |bins| bins.simd_le(bin),
-        ),
-        Check::Above(bin) => {
+    // A macro, since a closure that is not inlined loses the vector instructions.
+    macro_rules! keep {
+        ($passes:expr) => {
             keep_where(
                 simd,
                 bins,
                 rows,
                 #[inline(always)]
-                |bins| bins.simd_gt(bin) & bins.simd_ne(MISSING_BIN),
-            );
+                $passes,
+            )
+        };
+    }
+    match check {
+        Check::AtMost(bin) => keep!(|bins| bins.simd_le(bin)),
+        Check::Above(bin) => keep!(|bins| bins.simd_gt(bin) & bins.simd_ne(MISSING_BIN)),
+        Check::Is(bin) => keep!(|bins| bins.simd_eq(bin)),
+        Check::IsNot(bin) => keep!(|bins| bins.simd_ne(bin) & bins.simd_ne(MISSING_BIN)),
+        Check::Missing => keep!(|bins| bins.simd_eq(MISSING_BIN)),
+        Check::Present => keep!(|bins| bins.simd_ne(MISSING_BIN)),
+        Check::AnyOf(set) => {
+            let (mut members, mut count) = ([0; 256], 0);
+            for bin in set.iter() {
+                members[count] = bin;
+                count += 1;
+            }
+            keep!(|bins| {
+                let mut passes = mask8x64::splat(simd, false);
+                for &bin in &members[..count] {
+                    passes |= bins.simd_eq(bin);
+                }
+                passes
+            });
         }
-        Check::Is(bin) => keep_where(
-            simd,
-            bins,
-            rows,
-            #[inline(always)]
-            |bins| bins.simd_eq(bin),
-        ),
     }
 }
 

@@ -5,7 +5,11 @@
 
 use std::collections::BTreeMap;
 
-use super::rows::{BLOCK, Block, LANES, Rows, WORD};
+use eclose_core::simd::level;
+use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
+use fearless_simd_macros::simd;
+
+use super::rows::{BLOCK, Block, LANES, Rows, WORD, counts};
 use crate::TrainingSet;
 
 /// Weights are grouped by their exponent and this many more bits, and a group takes its mean. So
@@ -75,6 +79,16 @@ impl Layout {
         self.weights[word / LANES].0[word % LANES]
     }
 
+    /// Drops the rows of other classes.
+    pub(super) fn keep_class(&self, class: u32, rows: &mut Rows) {
+        dispatch!(level(), simd => keep_class(simd, self, class, rows));
+    }
+
+    /// A word of `rows`. If `share` is uniform from 0 to 1, a word's chance is its rows' weight.
+    pub(super) fn word_at(&self, rows: &Rows, share: f32) -> Option<usize> {
+        dispatch!(level(), simd => word_at(simd, self, rows, share))
+    }
+
     /// The weight that `rows` have in each class.
     pub(super) fn class_weights(&self, rows: &Rows) -> Vec<f64> {
         let mut weights = vec![0.0; self.class_count];
@@ -84,6 +98,35 @@ impl Layout {
         }
         weights
     }
+}
+
+#[simd]
+fn keep_class<S: Simd>(simd: S, layout: &Layout, class: u32, rows: &mut Rows) {
+    for (rows, classes) in rows.0.iter_mut().zip(&layout.classes) {
+        rows.0 = classes
+            .load(simd)
+            .simd_eq(class)
+            .select(rows.load(simd), u32x16::splat(simd, 0))
+            .to_array();
+    }
+}
+
+#[simd]
+fn word_at<S: Simd>(simd: S, layout: &Layout, rows: &Rows, share: f32) -> Option<usize> {
+    let mut lanes = f32x16::splat(simd, 0.0);
+    for (rows, weights) in rows.0.iter().zip(&layout.weights) {
+        lanes += counts(rows.load(simd)) * weights.load(simd);
+    }
+    // First the lane, and then the block.
+    let mut left = share * lanes.reduce_sum();
+    let mut spend = |weight: f32| {
+        let is_reached = weight > left;
+        left -= if is_reached { 0.0 } else { weight };
+        is_reached
+    };
+    let lane = lanes.to_array().into_iter().position(&mut spend)?;
+    let mut words = (lane..rows.0.len() * LANES).step_by(LANES);
+    words.find(|&word| spend(rows.word(word).count_ones() as f32 * layout.weight(word)))
 }
 
 /// The first class with the most weight.

@@ -1,5 +1,6 @@
 //! The learners, and the catalogue in which users choose one by name.
 
+mod auto;
 mod bins;
 mod encoding;
 mod layout;
@@ -37,6 +38,7 @@ pub struct Learner {
 }
 
 enum Method {
+    Auto(auto::Params),
     Paper(paper::Miner),
 }
 
@@ -63,9 +65,18 @@ impl Learner {
     /// Every learner, with its parameters.
     pub fn catalogue() -> &'static Catalogue<Learner> {
         static CATALOGUE: LazyLock<Catalogue<Learner>> = LazyLock::new(|| {
-            Catalogue::new("learner").with("paper", |params: paper::Params| {
-                Ok(Learner::of("paper", &params, Method::Paper(paper::Miner::new(params.clone())?)))
-            })
+            Catalogue::new("learner")
+                .with("auto", |params: auto::Params| {
+                    params.check()?;
+                    Ok(Learner::of("auto", &params, Method::Auto(params.clone())))
+                })
+                .with("paper", |params: paper::Params| {
+                    Ok(Learner::of(
+                        "paper",
+                        &params,
+                        Method::Paper(paper::Miner::new(params.clone())?),
+                    ))
+                })
         });
         &CATALOGUE
     }
@@ -101,6 +112,9 @@ impl Learner {
             return Ok(Learnt { list: RuleList::default(), searches: Vec::new() });
         }
         match self.method.as_ref() {
+            Method::Auto(params) => {
+                Ok(Learnt { list: params.learn(data, limits, seed), searches: Vec::new() })
+            }
             Method::Paper(miner) => miner.learn(data, limits, seed).map_err(failure),
         }
     }
@@ -119,7 +133,7 @@ fn failure(error: eclose_core::Error) -> Error {
 
 impl Default for Learner {
     fn default() -> Self {
-        Self::new(&Spec::new("paper")).expect("the defaults are valid")
+        Self::new(&Spec::new("auto")).expect("the defaults are valid")
     }
 }
 

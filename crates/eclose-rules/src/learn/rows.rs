@@ -57,12 +57,35 @@ impl Rows {
     }
 
     #[inline]
+    pub(super) fn word(&self, word: usize) -> u32 {
+        self.0[word / LANES].0[word % LANES]
+    }
+
+    #[inline]
     pub(super) fn word_mut(&mut self, word: usize) -> &mut u32 {
         &mut self.0[word / LANES].0[word % LANES]
     }
 
     pub(super) fn words(&self) -> impl Iterator<Item = u32> {
         self.0.iter().flat_map(|block| block.0)
+    }
+
+    /// Calls `visit` with each word that holds a row, and its position.
+    #[inline]
+    pub(super) fn for_each_word(&self, visit: impl FnMut(usize, u32)) {
+        dispatch!(level(), simd => for_each_word(simd, self, visit));
+    }
+
+    /// Adds the rows of `other`.
+    #[inline]
+    pub(super) fn add(&mut self, other: &Rows) {
+        dispatch!(level(), simd => combine(simd, self, other, |own, other| own | other));
+    }
+
+    /// Keeps the rows that are also in `other`.
+    #[inline]
+    pub(super) fn keep(&mut self, other: &Rows) {
+        dispatch!(level(), simd => combine(simd, self, other, |own, other| own & other));
     }
 
     /// Drops the rows that are in `other`.
@@ -76,6 +99,15 @@ impl Rows {
 fn combine<S: Simd>(_simd: S, own: &mut Rows, other: &Rows, operation: impl Fn(u32, u32) -> u32) {
     for (own, other) in own.0.iter_mut().zip(&other.0) {
         *own = Block(std::array::from_fn(|lane| operation(own.0[lane], other.0[lane])));
+    }
+}
+
+#[simd]
+fn for_each_word<S: Simd>(simd: S, rows: &Rows, mut visit: impl FnMut(usize, u32)) {
+    for (index, block) in rows.0.iter().enumerate() {
+        for lane in bits(block.load(simd).simd_ne(0).to_bitmask() as u32) {
+            visit(index * LANES + lane, block.0[lane % LANES]);
+        }
     }
 }
 

@@ -1,0 +1,302 @@
+//! A rule list that knows its cost, and what taking out or putting in one rule would change.
+
+use eclose_core::simd::level;
+use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
+use fearless_simd_macros::simd;
+
+use super::Problem;
+use super::cost::{Tally, Term};
+use crate::learn::layout::{Layout, commonest};
+use crate::learn::rows::{Block, Rows, counts};
+
+/// A rule on binned features.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Clause {
+    pub(super) terms: Vec<Term>,
+    pub(super) class: u32,
+}
+
+/// A clause with the rows that pass it.
+#[derive(Clone, Default)]
+pub(super) struct Entry {
+    pub(super) clause: Clause,
+    pub(super) cover: Rows,
+}
+
+/// How an entry does on the rows that it decides.
+#[derive(Clone, Copy, Default)]
+struct Record {
+    tally: Tally,
+    loss: f64,
+}
+
+/// The part of some rows that one entry decides.
+#[derive(Clone, Copy)]
+struct Share {
+    position: usize,
+    total: f32,
+    /// Of the entry's own class.
+    right: f32,
+    /// Of the class that was asked about.
+    asked: f32,
+}
+
+impl Share {
+    fn tally(&self) -> Tally {
+        Tally { total: self.total.into(), right: self.right.into() }
+    }
+
+    fn asked_tally(&self) -> Tally {
+        Tally { total: self.total.into(), right: self.asked.into() }
+    }
+}
+
+/// Where a rule would best go: anywhere from `first` to `last`, which all give the same list.
+#[derive(Clone, Copy)]
+pub(super) struct Placing {
+    pub(super) first: usize,
+    pub(super) last: usize,
+    /// The list's cost with it.
+    pub(super) cost: f64,
+}
+
+pub(super) struct List<'p> {
+    problem: &'p Problem,
+    /// The rules, and last the default rule, which has no terms.
+    pub(super) entries: Vec<Entry>,
+    records: Vec<Record>,
+    /// The rows that it predicts rightly.
+    pub(super) right: Rows,
+    pub(super) cost: f64,
+    /// The rows that reach the position last given to `find_reach`.
+    pub(super) reach: Rows,
+    shares: Vec<Share>,
+    falling: Vec<Falling>,
+    scratch: Rows,
+    before_removal: (Vec<Record>, Rows, f64),
+}
+
+/// A block of rows that no entry has decided yet.
+#[derive(Clone, Copy)]
+struct Falling {
+    rows: Block<u32>,
+    right: Block<u32>,
+    block: usize,
+}
+
+impl<'p> List<'p> {
+    /// The last of `clauses` is the default rule.
+    pub(super) fn new(problem: &'p Problem, clauses: &[Clause]) -> Self {
+        let all = &problem.layout.all;
+        let entry =
+            |clause: &Clause| Entry { clause: clause.clone(), cover: problem.cover(&clause.terms) };
+        let mut list = Self {
+            problem,
+            entries: clauses.iter().map(entry).collect(),
+            records: Vec::new(),
+            right: all.clone(),
+            cost: 0.0,
+            reach: all.clone(),
+            shares: Vec::new(),
+            falling: Vec::new(),
+            scratch: all.clone(),
+            before_removal: Default::default(),
+        };
+        list.recount();
+        list
+    }
+
+    /// The number of rules, without the default rule.
+    pub(super) fn rules(&self) -> usize {
+        self.entries.len() - 1
+    }
+
+    pub(super) fn tally(&self, position: usize) -> Tally {
+        self.records[position].tally
+    }
+
+    pub(super) fn clauses(&self) -> Vec<Clause> {
+        self.entries.iter().map(|entry| entry.clause.clone()).collect()
+    }
+
+    /// Counts everything afresh, which also clears rounding errors.
+    pub(super) fn recount(&mut self) {
+        self.records.clear();
+        self.records.resize(self.entries.len(), Record::default());
+        let descriptions = self.entries[..self.rules()]
+            .iter()
+            .map(|entry| self.problem.costs.description(&entry.clause.terms));
+        self.cost = descriptions.sum();
+        self.scratch.clone_from(&self.problem.layout.all);
+        self.hand_down(0);
+    }
+
+    /// Gives the default rule the commonest class of the rows that reach it.
+    pub(super) fn choose_default(&mut self) {
+        let last = self.rules();
+        self.find_reach(last);
+        self.entries[last].clause.class =
+            commonest(&self.problem.layout.class_weights(&self.reach));
+        self.recount();
+    }
+
+    pub(super) fn find_reach(&mut self, position: usize) {
+        dispatch!(level(), simd => uncovered(simd, &self.problem.layout.all, &self.entries[..position], &mut self.reach));
+    }
+
+    /// Takes a rule out, and finds the rows that reach its position.
+    pub(super) fn remove(&mut self, position: usize) -> Entry {
+        let (records, right, cost) = &mut self.before_removal;
+        records.clone_from(&self.records);
+        right.clone_from(&self.right);
+        *cost = self.cost;
+
+        self.find_reach(position);
+        let entry = self.entries.remove(position);
+        self.cost -= self.records.remove(position).loss
+            + self.problem.costs.description(&entry.clause.terms);
+        self.scratch.clone_from(&entry.cover);
+        self.scratch.keep(&self.reach);
+        self.hand_down(position);
+        entry
+    }
+
+    /// Undoes the latest [`remove`](Self::remove), if nothing was inserted since.
+    pub(super) fn restore(&mut self, position: usize, entry: Entry) {
+        self.entries.insert(position, entry);
+        let (records, right, cost) = &mut self.before_removal;
+        std::mem::swap(records, &mut self.records);
+        std::mem::swap(right, &mut self.right);
+        self.cost = *cost;
+    }
+
+    /// The best position for `entry`, of all there are, from one pass over its rows.
+    pub(super) fn place(&mut self, entry: &Entry) -> Placing {
+        let Self { problem, entries, falling, shares, .. } = self;
+        dispatch!(level(), simd => fall(simd, &problem.layout, entries, 0, &entry.cover, entry.clause.class, falling, shares, None));
+        let costs = &problem.costs;
+        let mut others = self.cost + costs.description(&entry.clause.terms);
+        let mut best = Placing { first: 0, last: 0, cost: f64::INFINITY };
+        let mut own = Tally::default();
+        for (index, share) in self.shares.iter().enumerate().rev() {
+            let record = self.records[share.position];
+            own = own + share.asked_tally();
+            others += costs.loss(record.tally - share.tally()) - record.loss;
+            let cost = others + costs.loss(own);
+            if cost < best.cost {
+                let first =
+                    index.checked_sub(1).map_or(0, |earlier| self.shares[earlier].position + 1);
+                best = Placing { first, last: share.position, cost };
+            }
+        }
+        best
+    }
+
+    /// Puts in the entry that was last given to [`place`](Self::place).
+    pub(super) fn insert(&mut self, position: usize, entry: Entry) {
+        let mut own = Tally::default();
+        for index in 0..self.shares.len() {
+            let share = self.shares[index];
+            if share.position >= position {
+                own = own + share.asked_tally();
+                self.set_tally(share.position, self.tally(share.position) - share.tally());
+            }
+        }
+        self.find_reach(position);
+        self.scratch.clone_from(&entry.cover);
+        self.scratch.keep(&self.reach);
+        self.right.remove(&self.scratch);
+        self.problem.layout.keep_class(entry.clause.class, &mut self.scratch);
+        self.right.add(&self.scratch);
+        self.cost += self.problem.costs.description(&entry.clause.terms);
+        self.entries.insert(position, entry);
+        self.records.insert(position, Record::default());
+        self.set_tally(position, own);
+    }
+
+    /// Gives the rows in `scratch` to the entries from `position` on.
+    fn hand_down(&mut self, position: usize) {
+        self.right.remove(&self.scratch);
+        let Self { problem, entries, falling, shares, scratch, right, .. } = self;
+        dispatch!(level(), simd => fall(simd, &problem.layout, entries, position, scratch, 0, falling, shares, Some(right)));
+        for index in 0..self.shares.len() {
+            let share = self.shares[index];
+            self.set_tally(share.position, self.tally(share.position) + share.tally());
+        }
+    }
+
+    fn set_tally(&mut self, position: usize, tally: Tally) {
+        let loss = self.problem.costs.loss(tally);
+        self.cost += loss - self.records[position].loss;
+        self.records[position] = Record { tally, loss };
+    }
+}
+
+#[simd]
+fn uncovered<S: Simd>(simd: S, all: &Rows, entries: &[Entry], reach: &mut Rows) {
+    reach.0.copy_from_slice(&all.0);
+    for entry in entries {
+        for (reach, cover) in reach.0.iter_mut().zip(&entry.cover.0) {
+            reach.0 = (reach.load(simd) & !cover.load(simd)).to_array();
+        }
+    }
+}
+
+/// Lets `rows` fall through the entries from `start` on, and notes each entry's share of them.
+/// Those that are predicted rightly are added to `right`.
+#[simd]
+#[expect(clippy::too_many_arguments)]
+fn fall<S: Simd>(
+    simd: S,
+    layout: &Layout,
+    entries: &[Entry],
+    start: usize,
+    rows: &Rows,
+    asked_class: u32,
+    falling: &mut Vec<Falling>,
+    shares: &mut Vec<Share>,
+    right: Option<&mut Rows>,
+) {
+    falling.clear();
+    shares.clear();
+    for (block, &rows) in rows.0.iter().enumerate() {
+        if rows.load(simd).simd_ne(0).any_true() {
+            falling.push(Falling { rows, right: Block::default(), block });
+        }
+    }
+    let (none, zero) = (u32x16::splat(simd, 0), f32x16::splat(simd, 0.0));
+    for (position, entry) in entries.iter().enumerate().skip(start) {
+        // In a long list most entries take none of the rows.
+        let mut meeting = none;
+        for falling in &*falling {
+            meeting |= falling.rows.load(simd) & entry.cover.0[falling.block].load(simd);
+        }
+        if !meeting.simd_ne(0).any_true() {
+            continue;
+        }
+        let (mut total, mut own, mut asked) = (zero, zero, zero);
+        for Falling { rows, right, block } in falling.iter_mut() {
+            let taken = rows.load(simd) & entry.cover.0[*block].load(simd);
+            let weights = counts(taken) * layout.weights[*block].load(simd);
+            let classes = layout.classes[*block].load(simd);
+            let is_own = classes.simd_eq(entry.clause.class);
+            rows.0 = (rows.load(simd) ^ taken).to_array();
+            right.0 = (right.load(simd) | is_own.select(taken, none)).to_array();
+            total += weights;
+            own += is_own.select(weights, zero);
+            asked += classes.simd_eq(asked_class).select(weights, zero);
+        }
+        shares.push(Share {
+            position,
+            total: total.reduce_sum(),
+            right: own.reduce_sum(),
+            asked: asked.reduce_sum(),
+        });
+    }
+    if let Some(right) = right {
+        for falling in &*falling {
+            let block = &mut right.0[falling.block];
+            block.0 = (block.load(simd) | falling.right.load(simd)).to_array();
+        }
+    }
+}

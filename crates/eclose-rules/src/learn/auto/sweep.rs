@@ -1,0 +1,326 @@
+//! Finds the best further condition for a rule, by scoring every coarse test at once.
+//!
+//! The tests' rows are stored by word, so one vector holds sixteen tests on the same 32 rows. A
+//! sweep visits only the words that hold a row of interest, and never sums across a vector.
+
+use eclose_core::simd::level;
+use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
+use fearless_simd_macros::simd;
+use rayon::prelude::*;
+
+use super::cost::{Costs, Term};
+use crate::learn::bins::{Binned, Check, MISSING_BIN, Scale};
+use crate::learn::layout::Layout;
+use crate::learn::rows::{Block, LANES, Rows, WORD, counts};
+
+/// The blocks of tests that are swept together.
+const DEPTH: usize = 4;
+const PANEL: usize = DEPTH * LANES;
+
+/// A term, and its opposite if every row passes one of the two.
+#[derive(Clone, Copy)]
+struct Split {
+    term: Term,
+    opposite: Option<Check>,
+}
+
+/// Up to 64 splits.
+struct Panel {
+    /// For each word, its rows that pass each split.
+    passing: Vec<[Block<u32>; DEPTH]>,
+    /// The price of each split's term and of its opposite; infinite where there is none.
+    prices: [[Block<f32>; 2]; DEPTH],
+}
+
+pub(super) struct Splits {
+    splits: Vec<Split>,
+    panels: Vec<Panel>,
+}
+
+/// What a rule would gain by taking a row, in errors.
+#[derive(Clone, Copy)]
+pub(super) struct Stakes<'a> {
+    pub(super) class: u32,
+    /// The rows that the rest of the list gets right.
+    pub(super) right: &'a Rows,
+    /// For a row of `class` that is now wrong, and one that is now right.
+    pub(super) gains: [f32; 2],
+    /// The loss for a row of another class that is now wrong, and one that is now right.
+    pub(super) losses: [f32; 2],
+}
+
+/// How a rule's gain and loss make one score.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Merit {
+    /// Gain less loss: what a finished rule is worth.
+    Net,
+    /// Gain times precision, which leads a rule that is still mostly wrong towards many gains.
+    Broad,
+    /// Gain times the square of precision.
+    Precise,
+}
+
+impl Merit {
+    #[inline(always)]
+    fn score<S: Simd>(self, gain: f32x16<S>, loss: f32x16<S>) -> f32x16<S> {
+        if self == Merit::Net {
+            return gain - loss;
+        }
+        let precision = gain / (gain.abs() + loss.abs() + 0.01);
+        if self == Merit::Broad { gain * precision } else { gain * precision * precision }
+    }
+}
+
+/// The words that hold gains, or losses.
+#[derive(Default)]
+struct Side {
+    words: Vec<u32>,
+    rows: Vec<u32>,
+    stakes: Vec<f32>,
+    len: usize,
+    total: f32,
+}
+
+/// Memory that is kept between sweeps.
+#[derive(Default)]
+pub(super) struct Sweeper {
+    sides: [Side; 2],
+}
+
+/// The bins between two neighbouring coarse cuts of a numeric feature.
+pub(super) fn spacing(feature: &Binned) -> usize {
+    (feature.splits() + 1).div_ceil(16.0_f64 as usize)
+}
+
+fn splits_of(index: usize, feature: &Binned, layout: &Layout) -> Vec<Split> {
+    let count = feature.splits();
+    let mut pairs: Vec<(Check, Check)> = match feature.scale {
+        Scale::Cuts(_) => {
+            let step = spacing(feature);
+            let bins = ((count - count.min(1)) % step / 2..count).step_by(step);
+            bins.map(|bin| (Check::AtMost(bin as u8), Check::Above(bin as u8))).collect()
+        }
+        Scale::Codes(_) if count == 2 && !feature.bins.contains(&2) => {
+            vec![(Check::Is(0), Check::Is(1))]
+        }
+        Scale::Codes(_) => {
+            (0..count as u8).map(|bin| (Check::Is(bin), Check::IsNot(bin))).collect()
+        }
+    };
+    let _ = layout;
+    let split = |check, opposite| Split { term: Term { feature: index, check }, opposite };
+    if feature.bins.contains(&MISSING_BIN) {
+        let singles = pairs.drain(..).flat_map(<[Check; 2]>::from).map(|check| split(check, None));
+        singles.chain([split(Check::Missing, Some(Check::Present))]).collect()
+    } else {
+        pairs.into_iter().map(|(check, opposite)| split(check, Some(opposite))).collect()
+    }
+}
+
+impl Splits {
+    pub(super) fn new(features: &[Binned], layout: &Layout, costs: &Costs) -> Self {
+        let splits: Vec<Split> = features
+            .iter()
+            .enumerate()
+            .flat_map(|(index, feature)| splits_of(index, feature, layout))
+            .collect();
+        let panel = |splits: &[Split]| {
+            let mut panel = Panel {
+                passing: vec![Default::default(); layout.blocks() * LANES],
+                prices: [[Block([f32::INFINITY; LANES]); 2]; DEPTH],
+            };
+            for (depth, splits) in splits.chunks(LANES).enumerate() {
+                let mut covers = vec![layout.all.clone(); splits.len()];
+                for (lane, (Split { term, opposite }, cover)) in
+                    splits.iter().zip(&mut covers).enumerate()
+                {
+                    features[term.feature].restrict(term.check, cover);
+                    for prices in &mut panel.prices[depth][..1 + usize::from(opposite.is_some())] {
+                        prices.0[lane] = costs.term(term) as f32;
+                    }
+                }
+                for (word, passing) in panel.passing.iter_mut().enumerate() {
+                    for (rows, cover) in passing[depth].0.iter_mut().zip(&covers) {
+                        *rows = cover.word(word);
+                    }
+                }
+            }
+            panel
+        };
+        let panels = splits
+            .par_chunks(PANEL)
+            .with_min_len(100_000usize.div_ceil(layout.sources.len()))
+            .map(panel)
+            .collect();
+        Self { splits, panels }
+    }
+}
+
+pub(super) struct Query<'a> {
+    pub(super) rows: &'a Rows,
+    pub(super) stakes: Stakes<'a>,
+    pub(super) merit: Merit,
+    /// A row that must pass.
+    pub(super) seed: Option<usize>,
+    /// The most rows to look at, of the gains and of the losses.
+    pub(super) sample: usize,
+    /// Where the sample starts.
+    pub(super) offset: usize,
+    pub(super) thrift: f32,
+}
+
+impl Sweeper {
+    /// The term that raises the merit of the rows most, if any does by more than its price.
+    pub(super) fn best_term(
+        &mut self,
+        splits: &Splits,
+        layout: &Layout,
+        query: &Query<'_>,
+    ) -> Option<Term> {
+        let winner = dispatch!(level(), simd => sweep(simd, &mut self.sides, &splits.panels, layout, query))?;
+        let Split { term, opposite } = splits.splits[winner / 2];
+        Some(Term { check: opposite.filter(|_| winner % 2 == 1).unwrap_or(term.check), ..term })
+    }
+}
+
+#[simd]
+fn sweep<S: Simd>(
+    simd: S,
+    sides: &mut [Side; 2],
+    panels: &[Panel],
+    layout: &Layout,
+    query: &Query<'_>,
+) -> Option<usize> {
+    gather(simd, &mut sides[0], layout, query, true);
+    gather(simd, &mut sides[1], layout, query, false);
+    let [gains, losses] = &*sides;
+    let (all_gain, all_loss) =
+        (f32x16::splat(simd, gains.total), f32x16::splat(simd, losses.total));
+    let present = query.merit.score(all_gain, all_loss);
+    if present[0] + 1.0_f64 as f32 * query.thrift >= gains.total {
+        return None;
+    }
+    let (mut best, mut winners) = (present, u32x16::splat(simd, u32::MAX));
+    let mut candidates = u32x16::from_fn(simd, |lane| 2 * lane as u32);
+    for panel in panels {
+        let (gain, loss) = (weigh(simd, gains, panel), weigh(simd, losses, panel));
+        for depth in 0..DEPTH {
+            let [price, opposite_price] = &panel.prices[depth];
+            let passing =
+                query.merit.score(gain[depth], loss[depth]) - price.load(simd) * query.thrift;
+            let failing = query.merit.score(all_gain - gain[depth], all_loss - loss[depth])
+                - opposite_price.load(simd) * query.thrift;
+            let passes = match query.seed {
+                Some(row) => {
+                    (panel.passing[row / WORD][depth].load(simd) & (1 << (row % WORD))).simd_ne(0)
+                }
+                None => passing.simd_ge(failing),
+            };
+            let score = passes.select(passing, failing);
+            let is_better = score.simd_gt(best);
+            best = is_better.select(score, best);
+            winners = is_better.select(passes.select(candidates, candidates + 1), winners);
+            candidates += 2 * LANES as u32;
+        }
+    }
+    let winner =
+        best.simd_eq(best.reduce_max()).select(winners, u32x16::splat(simd, u32::MAX)).reduce_min();
+    (winner != u32::MAX).then_some(winner as usize)
+}
+
+/// Lists the words that hold rows of the class, or of the others, and thins them to the sample.
+#[inline(always)]
+fn gather<S: Simd>(simd: S, side: &mut Side, layout: &Layout, query: &Query<'_>, of_class: bool) {
+    let room = (2 * layout.blocks() + 1) * LANES;
+    side.words.resize(room, 0);
+    side.rows.resize(room, 0);
+    side.stakes.resize(room, 0.0);
+    let stakes = if of_class { query.stakes.gains } else { query.stakes.losses };
+    let (mut len, mut rows_seen, mut total) = (0, u32x16::splat(simd, 0), f32x16::splat(simd, 0.0));
+    for (is_right, stake) in [false, true].into_iter().zip(stakes) {
+        if stake == 0.0 {
+            continue;
+        }
+        let mut words = u32x16::from_fn(simd, |lane| lane as u32);
+        let flip = if is_right { 0 } else { u32::MAX };
+        for block in 0..layout.blocks() {
+            let is_own = layout.classes[block].load(simd).simd_eq(query.stakes.class);
+            let rows =
+                query.rows.0[block].load(simd) & (query.stakes.right.0[block].load(simd) ^ flip);
+            let rows =
+                (if of_class { is_own } else { !is_own }).select(rows, u32x16::splat(simd, 0));
+            let stakes = layout.weights[block].load(simd) * stake;
+            let held = rows.simd_ne(0);
+            words.compress(held).store_slice(&mut side.words[len..][..LANES]);
+            rows.compress(held).store_slice(&mut side.rows[len..][..LANES]);
+            stakes.compress(held).store_slice(&mut side.stakes[len..][..LANES]);
+            len += held.to_bitmask().count_ones() as usize;
+            rows_seen += rows.count_ones();
+            total += counts(rows) * stakes;
+            words += LANES as u32;
+        }
+    }
+    (side.len, side.total) = (len, total.reduce_sum());
+    let stride = (rows_seen.reduce_sum() as usize).div_ceil(query.sample);
+    if stride > 1 {
+        side.thin(stride, query.offset % stride);
+    }
+}
+
+impl Side {
+    #[inline(always)]
+    fn thin(&mut self, stride: usize, offset: usize) {
+        let sampled = (offset..self.len).step_by(stride);
+        (self.len, self.total) = (sampled.len(), 0.0);
+        for (to, from) in sampled.enumerate() {
+            (self.words[to], self.rows[to]) = (self.words[from], self.rows[from]);
+            self.stakes[to] = self.stakes[from] * stride as f32;
+            self.total += self.stakes[to] * self.rows[to].count_ones() as f32;
+        }
+    }
+}
+
+/// The stakes of a side's rows that pass each split of a panel.
+#[inline(always)]
+fn weigh<S: Simd>(simd: S, side: &Side, panel: &Panel) -> [f32x16<S>; DEPTH] {
+    let mut sums = [f32x16::splat(simd, 0.0); DEPTH];
+    for ((&word, &rows), &stake) in side.words[..side.len].iter().zip(&side.rows).zip(&side.stakes)
+    {
+        for (sum, passing) in sums.iter_mut().zip(&panel.passing[word as usize]) {
+            *sum += counts(passing.load(simd) & rows) * stake;
+        }
+    }
+    sums
+}
+
+impl Stakes<'_> {
+    /// What taking each row of a word gains: `[if it is now wrong, if it is now right]`.
+    #[inline]
+    pub(super) fn of_word(&self, layout: &Layout, word: usize) -> [f32; 2] {
+        let stakes = if layout.class(word) == self.class {
+            self.gains
+        } else {
+            self.losses.map(|loss| -loss)
+        };
+        stakes.map(|stake| stake * layout.weight(word))
+    }
+
+    /// What taking all of `rows` gains.
+    pub(super) fn net(&self, layout: &Layout, rows: &Rows) -> f32 {
+        dispatch!(level(), simd => net(simd, self, layout, rows))
+    }
+}
+
+#[simd]
+fn net<S: Simd>(simd: S, stakes: &Stakes<'_>, layout: &Layout, rows: &Rows) -> f32 {
+    let mut net = f32x16::splat(simd, 0.0);
+    for (block, (rows, right)) in rows.0.iter().zip(&stakes.right.0).enumerate() {
+        let (rows, right) = (rows.load(simd), right.load(simd));
+        let (wrong, right) = (counts(rows & !right), counts(rows & right));
+        let gain = wrong * stakes.gains[0] + right * stakes.gains[1];
+        let loss = wrong * stakes.losses[0] + right * stakes.losses[1];
+        let is_own = layout.classes[block].load(simd).simd_eq(stakes.class);
+        net += is_own.select(gain, -loss) * layout.weights[block].load(simd);
+    }
+    net.reduce_sum()
+}
