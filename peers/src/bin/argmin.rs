@@ -21,6 +21,6 @@ fn main() {
             ParticleSwarm::new((vec![-BOUND; dimension], vec![BOUND; dimension]), population);
         let executor = Executor::new(Rosenbrock, swarm).timer(false);
         let result = executor.configure(|state| state.max_iters(generations as u64)).run();
-        result.expect("the run ends").state.get_func_counts()["cost_count"] as usize
+        (result.expect("the run ends").state.get_iter() as usize + 1) * population
     });
 }
