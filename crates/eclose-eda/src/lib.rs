@@ -1,1 +1,24 @@
 //! Derivative-free optimisers for bit strings: the compact GA, GAGA and linkage learning.
+//!
+//! Each algorithm is a module with a `Params` struct, which a [`Run`] takes:
+//!
+//! ```
+//! use eclose_eda::{Bits, Run, Stop, cga};
+//!
+//! let algorithm = cga::Params { population: 200, tournament: 4 };
+//! let report = Run::new(Bits::new(100)?).maximize(&algorithm, |bits| bits.count_ones())?;
+//! assert_eq!(report.best_value, 100.0);
+//! assert_eq!(report.stop, Stop::Converged);
+//! # Ok::<(), eclose_eda::Error>(())
+//! ```
+
+mod breeding;
+pub mod cga;
+pub mod gaga_sub_ga;
+pub mod gaga_sub_probability;
+pub mod pbil;
+mod probability;
+pub mod sga;
+pub mod umda;
+
+pub use eclose_core::prelude::*;

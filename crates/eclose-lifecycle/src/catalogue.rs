@@ -11,7 +11,15 @@ use crate::life_cycle;
 /// The algorithms for one genome.
 pub type Algorithms<S> = Catalogue<Box<dyn Algorithm<S>>>;
 
-static ON_BITS: LazyLock<Algorithms<Bits>> = LazyLock::new(|| on_any_genome());
+static ON_BITS: LazyLock<Algorithms<Bits>> = LazyLock::new(|| {
+    on_any_genome()
+        .with("sga", boxed::<_, eclose_eda::sga::Params>)
+        .with("cga", boxed::<_, eclose_eda::cga::Params>)
+        .with("gaga-sub-ga", boxed::<_, eclose_eda::gaga_sub_ga::Params>)
+        .with("gaga-sub-probability", boxed::<_, eclose_eda::gaga_sub_probability::Params>)
+        .with("umda", boxed::<_, eclose_eda::umda::Params>)
+        .with("pbil", boxed::<_, eclose_eda::pbil::Params>)
+});
 
 static ON_REALS: LazyLock<Algorithms<Reals>> = LazyLock::new(|| {
     on_any_genome()

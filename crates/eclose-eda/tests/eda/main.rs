@@ -1,0 +1,3 @@
+//! The bit-string algorithms, as a user runs them.
+
+mod univariate;
