@@ -175,8 +175,8 @@ impl<'p> Draft<'p> {
         binned.restrict(Check::AtMost(high as u8), &mut self.scratch);
         let gains = self.histogram(feature, stakes);
         let (mut gain, mut best, mut first, mut last) = (0.0, 0.0, low, low);
-        for cut in low + 1..=high {
-            gain += sign * gains[cut];
+        for (cut, bin_gain) in gains.iter().enumerate().take(high + 1).skip(low + 1) {
+            gain += sign * bin_gain;
             if gain > best {
                 (best, first, last) = (gain, cut, cut);
             } else if gain == best && last == cut - 1 {

@@ -61,7 +61,7 @@ pub(super) fn exact_list(problem: &Problem, data: &TrainingSet, clauses: &[Claus
                 low.is_none_or(|low| p.0 >= cuts[usize::from(low)])
                     && cuts.get(high).is_none_or(|&cut| p.0 <= cut)
             });
-            let threshold = median_threshold(points, cuts).filter(|_| 1.0_f64 > 0.0).unwrap_or(cut);
+            let threshold = median_threshold(points).filter(|_| 1.0_f64 > 0.0).unwrap_or(cut);
             Condition {
                 feature: term.feature,
                 test: if is_upper_bound { Test::AtMost(threshold) } else { Test::Above(threshold) },
@@ -74,7 +74,7 @@ pub(super) fn exact_list(problem: &Problem, data: &TrainingSet, clauses: &[Claus
 }
 
 /// The median of the thresholds, each weighed by how well it does.
-fn median_threshold(mut points: Vec<(f64, f64)>, cuts: &[f64]) -> Option<f64> {
+fn median_threshold(mut points: Vec<(f64, f64)>) -> Option<f64> {
     points.sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
     let mut gain = 0.0;
     let mut gaps = Vec::new();
@@ -85,20 +85,8 @@ fn median_threshold(mut points: Vec<(f64, f64)>, cuts: &[f64]) -> Option<f64> {
         }
     }
     let best = gaps.iter().map(|gap| gap.2).fold(f64::NEG_INFINITY, f64::max);
-    let rank = |x: f64| {
-        let i = cuts.partition_point(|&c| c < x);
-        if i == 0 {
-            -0.01
-        } else if i == cuts.len() {
-            (i - 1) as f64 + 0.01
-        } else {
-            (i - 1) as f64 + (x - cuts[i - 1]) / (cuts[i] - cuts[i - 1])
-        }
-    };
-    let mass = |&(low, high, gain): &(f64, f64, f64)| {
-        (if 0.0_f64 > 0.0 { rank(high) - rank(low) } else { high - low })
-            * libm::exp(2.0_f64 * (gain - best))
-    };
+    let mass =
+        |&(low, high, gain): &(f64, f64, f64)| (high - low) * libm::exp(2.0_f64 * (gain - best));
     let mut half = gaps.iter().map(mass).sum::<f64>() / 2.0;
     let &(low, high, _) = gaps.iter().find(|gap| {
         half -= mass(gap);
