@@ -1,6 +1,7 @@
 //! The `eclose` command: arguments in, a library call, text out.
 
 mod options;
+mod rules;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -24,6 +25,9 @@ Examples:
 
 #[derive(Subcommand)]
 enum Command {
+    /// Learn readable rules from a table, then validate, apply and export them
+    #[command(subcommand)]
+    Rules(Box<rules::Command>),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  eclose completions bash >> ~/.bash_completion")]
     Completions {
@@ -34,6 +38,7 @@ enum Command {
 
 fn run(command: Command) -> anyhow::Result<()> {
     match command {
+        Command::Rules(command) => rules::run(*command),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "eclose", &mut script);

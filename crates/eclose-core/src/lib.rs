@@ -49,7 +49,7 @@ pub use catalogue::{Catalogue, Description, ParameterDescription};
 pub use cost::{Cost, Direction};
 pub use error::{Error, check_range, suggest};
 pub use evaluator::Evaluator;
-pub use files::write_atomically;
+pub use files::{stream_atomically, write_atomically};
 pub use findings::{Findings, Move, StageLog};
 pub use lanes::{LANES, Lanes};
 pub use model::{Model, ModelStage};

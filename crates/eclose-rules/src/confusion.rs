@@ -20,6 +20,12 @@ impl Confusion {
         self.counts[actual as usize][predicted as usize] += weight;
     }
 
+    pub(crate) fn drop_last_class(&mut self) {
+        self.classes.pop();
+        self.counts.pop();
+        self.counts.iter_mut().for_each(|row| row.truncate(self.classes.len()));
+    }
+
     /// The number of rows.
     pub fn total(&self) -> f64 {
         self.counts.iter().flatten().sum()

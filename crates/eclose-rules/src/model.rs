@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::matcher::Matcher;
 use crate::tidy::tidy;
 use crate::training::Source;
 use crate::{Condition, Feature, RuleList, Test, TrainingSet};
@@ -68,7 +69,7 @@ impl Model {
     pub fn from_rules(data: &TrainingSet, list: RuleList) -> Model {
         let mut list = tidy(list, data);
         let mut totals = vec![(0.0, 0.0); list.rules.len() + 1];
-        for (row, position) in decisions(&list, data).enumerate() {
+        for (row, position) in Matcher::new(&list).positions(data).enumerate() {
             let (cover, right) = &mut totals[position];
             *cover += data.row_weight(row);
             if list.class_at(position) == data.classes()[row] {
@@ -166,14 +167,6 @@ impl Model {
         }
         list
     }
-}
-
-/// The position of the rule that decides each row.
-pub(crate) fn decisions(list: &RuleList, data: &TrainingSet) -> impl Iterator<Item = usize> {
-    let values = data.values();
-    (0..data.rows()).map(move |row| {
-        list.first_match(|condition| values[condition.feature].passes(row, &condition.test))
-    })
 }
 
 fn codes_among(names: &[String], all: &[String]) -> Vec<u32> {

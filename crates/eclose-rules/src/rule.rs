@@ -111,13 +111,6 @@ impl RuleList {
         self.rules.get(position).map_or(self.default_class, |rule| rule.class)
     }
 
-    /// The position of the first rule whose conditions all hold, or that of the default rule.
-    #[inline]
-    pub fn first_match(&self, mut holds: impl FnMut(&Condition) -> bool) -> usize {
-        let matched = self.rules.iter().position(|rule| rule.conditions.iter().all(&mut holds));
-        matched.unwrap_or(self.rules.len())
-    }
-
     pub(crate) fn conditions_mut(&mut self) -> impl Iterator<Item = &mut Condition> {
         self.rules.iter_mut().flat_map(|rule| &mut rule.conditions)
     }

@@ -1,6 +1,8 @@
 //! The rows that a learner sees.
 
-use eclose_table::{Column, Dataset};
+use std::path::Path;
+
+use eclose_table::{Column, Dataset, ReadOptions, Table};
 
 use crate::feature::drop_absent;
 use crate::{Error, Feature, Kind, Values};
@@ -45,6 +47,15 @@ pub(crate) struct Headerless {
 }
 
 impl TrainingSet {
+    /// Reads a table. `target` is a name or a position from 1, and by default the last column.
+    pub fn read(
+        path: impl AsRef<Path>,
+        target: Option<&str>,
+        options: &ReadOptions,
+    ) -> Result<Self, Error> {
+        Self::new(Table::read(path.as_ref(), options)?.with_target(target)?)
+    }
+
     /// Takes a table's columns without copying them. Rows of weight 0 are left out.
     ///
     /// Weights that are whole numbers, the smallest under 10, count repeated rows. Any others give
@@ -65,7 +76,7 @@ impl TrainingSet {
             balanced_weights: None,
             left_out: dataset.unlabelled_rows().to_vec(),
             source: Source {
-                missing: Vec::new(),
+                missing: table.missing_markers().to_vec(),
                 headerless: (!table.has_header()).then_some(shape),
             },
         };
@@ -148,7 +159,11 @@ impl TrainingSet {
             left_out: Vec::new(),
             source: self.source.clone(),
         };
-        if self.balanced_weights.is_some() { subset.with_balanced_classes() } else { subset }
+        if self.is_balanced() { subset.with_balanced_classes() } else { subset }
+    }
+
+    pub(crate) fn is_balanced(&self) -> bool {
+        self.balanced_weights.is_some()
     }
 
     /// A row's weight before any balancing.

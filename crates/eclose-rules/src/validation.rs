@@ -6,8 +6,11 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::confusion::mean;
-use crate::model::decisions;
+use crate::matcher::Matcher;
 use crate::{Confusion, Error, Folds, Model, TrainingSet};
+
+/// The standard errors on each side of a 95% interval.
+pub(crate) const Z_95: f64 = 1.959_963_984_540_054;
 
 /// The result of cross-validation. Shares are from 0 to 1, and plain figures are means over the folds.
 #[derive(Clone, Debug, Serialize)]
@@ -141,7 +144,7 @@ fn test_fold(
     let [mut held_out, mut seen, mut baseline] =
         [(); 3].map(|()| Confusion::new(data.class_names()));
     let (list, mut rows) = (model.list_for(data), Vec::new());
-    for (row, position) in decisions(&list, data).enumerate() {
+    for (row, position) in Matcher::new(&list).positions(data).enumerate() {
         let (actual, predicted, weight) =
             (data.classes()[row], list.class_at(position), data.row_weight(row));
         if folds.of_rows()[row] == fold {
@@ -179,7 +182,7 @@ fn effective_rows(data: &TrainingSet) -> f64 {
 }
 
 fn wilson_interval(share: f64, rows: f64) -> [f64; 2] {
-    const Z: f64 = 1.959_963_984_540_054;
+    const Z: f64 = Z_95;
     let centre = share + Z * Z / (2.0 * rows);
     let margin = Z * (share * (1.0 - share) / rows + Z * Z / (4.0 * rows * rows)).sqrt();
     [centre - margin, centre + margin].map(|end| (end / (1.0 + Z * Z / rows)).clamp(0.0, 1.0))

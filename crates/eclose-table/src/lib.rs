@@ -53,7 +53,7 @@ pub use column::{Categories, Column, Kind, MISSING, SetAside, Values};
 pub use dataset::Dataset;
 pub use error::{Error, Result, counted, excerpt};
 pub use matcher::{LabelMatcher, label_key};
-pub use names::{find_column, same_name};
+pub use names::{find_column, same_name, select_columns};
 pub use options::{DateOrder, DecimalMark, ReadOptions, Separator};
 pub use row_reader::RowReader;
 pub use summary::{ColumnSummary, Summary};

@@ -27,6 +27,11 @@ pub fn find_column(names: &[impl AsRef<str>], wanted: &str) -> Result<usize> {
     Names::new(names.iter().map(AsRef::as_ref)).find_or_count(wanted)
 }
 
+/// The indexes of the columns in a list that is written as those of [`ReadOptions`](crate::ReadOptions).
+pub fn select_columns(names: &[impl AsRef<str>], entries: &[String]) -> Result<Vec<usize>> {
+    Names::new(names.iter().map(AsRef::as_ref)).select(entries)
+}
+
 /// A table's names, ready to be searched many times.
 pub(crate) struct Names<'n> {
     names: Vec<&'n str>,

@@ -8,6 +8,8 @@ mod resolve;
 use std::path::Path;
 use std::str::FromStr;
 
+pub(crate) use print::{Phrase, number_text, phrase, word};
+
 use crate::file::read_text;
 use crate::{Error, Model};
 

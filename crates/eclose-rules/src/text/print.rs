@@ -7,10 +7,9 @@ use eclose_table::format_date;
 
 use super::parser::RESERVED;
 use super::{HEADER, VERSION};
+use crate::terminal::WIDTH;
 use crate::training::Headerless;
 use crate::{Condition, Evidence, Feature, Kind, Model, Test};
-
-const WIDTH: usize = 80;
 
 /// A condition in words, before any quoting.
 pub(crate) struct Phrase<'a> {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use eclose_core::suggest;
+use eclose_table::limits::MOST_CLASSES;
 use eclose_table::{excerpt, parse_date};
 
 use super::lexer::{Form, Token};
@@ -11,8 +12,6 @@ use super::parser::{Declared, Operator, Statements, WrittenCondition, WrittenRul
 use super::print::word;
 use crate::{Condition, Error, Feature, Kind, Model, Rule, RuleList, Test};
 
-/// As many as a table's target may have.
-const MOST_CLASSES: usize = 1000;
 const MOST_RULES: usize = 1_000_000;
 
 /// Names with their codes. One that is not there exactly is looked for in any letter case.

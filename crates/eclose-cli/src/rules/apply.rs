@@ -1,0 +1,145 @@
+//! The commands that use a model: `predict`, `check` and `export`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::{Args, ValueEnum};
+use eclose_rules::{Model, OutputOptions, ReadOptions, Scores, SqlColumns};
+use eclose_table::RowReader;
+use serde_json::json;
+
+use super::{check_output, naming, print_lines, tell};
+use crate::options::{print, print_json};
+
+#[derive(Args)]
+struct Inputs {
+    /// A model that `fit --out` saved, or that you wrote
+    model: PathBuf,
+    /// A CSV, TSV, ARFF, KEEL or xlsx file of any size, or - for standard input
+    table: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Predict {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Columns of the table to print beside the predictions; '*' is all of them
+    #[arg(long, value_name = "COLUMNS")]
+    keep: Vec<String>,
+    /// Write the result to a file, whole or not at all
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Put no ' before text that a spreadsheet would run as a formula
+    #[arg(long)]
+    raw: bool,
+    #[command(flatten)]
+    read: ReadOptions,
+}
+
+#[derive(Args)]
+pub(crate) struct Check {
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    read: ReadOptions,
+}
+
+#[derive(Args)]
+pub(crate) struct Export {
+    /// A model that `fit --out` saved, or that you wrote
+    model: PathBuf,
+    /// The form to print it in
+    #[arg(long, value_name = "FORM", ignore_case = true)]
+    to: Form,
+    /// Plainer SQL, for a clean table with typed columns and NULL for missing
+    #[arg(long)]
+    typed: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Form {
+    /// One CASE expression over the table's columns
+    Sql,
+    /// The rules as data
+    Json,
+    /// One page with the rules and their covers
+    Html,
+}
+
+impl Predict {
+    pub(super) fn run(self) -> Result<()> {
+        let Self { inputs, keep, out, raw, read } = self;
+        check_output(out.as_deref(), &[Some(&inputs.model), Some(&inputs.table)])?;
+        let ((model, rows), options) = (inputs.open(&read)?, OutputOptions { keep, raw });
+        let write = |out: &mut dyn Write| {
+            let scores = if inputs.json {
+                model.write_json(rows, &options, out)
+            } else {
+                model.write_csv(rows, &options, out)
+            };
+            naming(&inputs.table, scores)
+        };
+        let scores = match &out {
+            Some(path) => eclose_core::stream_atomically(path, |file| write(file))?,
+            None => write(&mut io::stdout().lock())?,
+        };
+        tell_notes(&scores);
+        tell(scores);
+        Ok(())
+    }
+}
+
+impl Check {
+    pub(super) fn run(self) -> Result<()> {
+        let (model, rows) = self.inputs.open(&self.read)?;
+        naming(&self.inputs.table, rows.find(model.target()))
+            .context("checking needs the target")?;
+        let scores = naming(&self.inputs.table, model.score(rows))?;
+        tell_notes(&scores);
+        let Some(confusion) = &scores.confusion else {
+            bail!("no row has a class, so there is nothing to check")
+        };
+        let model = model.recounted(&scores);
+        if self.inputs.json {
+            let mut object = json!(scores);
+            object["model"] = model.to_json();
+            return print_json(&object);
+        }
+        // As comments, the scores leave the output a model.
+        let comments: String =
+            format!("{scores}\n{confusion}").lines().map(|line| format!("# {line}\n")).collect();
+        print_lines(format_args!("{model}\n{comments}"))
+    }
+}
+
+impl Export {
+    pub(super) fn run(self) -> Result<()> {
+        let model = naming(&self.model, Model::load(&self.model))?;
+        match self.to {
+            Form::Sql => print(model.to_sql(if self.typed {
+                SqlColumns::Typed
+            } else {
+                SqlColumns::AsImported
+            })),
+            Form::Json => print(serde_json::to_string_pretty(&model.to_json())?),
+            Form::Html => print(model.to_html(None)),
+        }
+    }
+}
+
+impl Inputs {
+    fn open(&self, options: &ReadOptions) -> Result<(Model, RowReader)> {
+        ensure!(options.weight.is_none(), "--weight is for learning; here every row counts once");
+        let model = naming(&self.model, Model::load(&self.model))?;
+        let rows = naming(&self.table, model.open_table(&self.table, options))?;
+        Ok((model, rows))
+    }
+}
+
+fn tell_notes(scores: &Scores) {
+    scores.notes.iter().for_each(|note| tell(format_args!("note: {note}")));
+}

@@ -1,0 +1,98 @@
+//! `eclose rules`: learn, validate, apply and export readable rules.
+
+mod apply;
+mod learn;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use clap::Subcommand;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Learn rules from a table, and print them
+    #[command(after_help = "Examples:
+  eclose rules fit churn.csv --target Churn --out churn.rules
+  eclose rules fit churn.csv --max-rules 3 --max-conditions 2 --report rules.html")]
+    Fit(learn::Fit),
+    /// Predict each row of a table, as CSV
+    #[command(
+        after_help = "Example:\n  eclose rules predict churn.rules new.csv --keep customerID > scored.csv"
+    )]
+    Predict(apply::Predict),
+    /// Estimate the accuracy on new rows by cross-validation
+    #[command(after_help = "Example:\n  eclose rules cv churn.csv --target Churn --folds 10")]
+    Cv(learn::Cv),
+    /// Show what simpler rules cost in cross-validated accuracy
+    #[command(alias = "tradeoff")]
+    #[command(
+        after_help = "Example:\n  eclose rules trade-off churn.csv --target Churn --plot trade-off.svg"
+    )]
+    TradeOff(learn::TradeOff),
+    /// Count each rule's cover and precision on a table that has the target
+    #[command(
+        after_help = "Example:\n  eclose rules check edited.rules churn.csv > recounted.rules"
+    )]
+    Check(apply::Check),
+    /// Print a model as SQL, JSON or HTML
+    #[command(after_help = "Example:\n  eclose rules export churn.rules --to sql")]
+    Export(apply::Export),
+}
+
+pub(crate) fn run(command: Command) -> Result<()> {
+    match command {
+        Command::Fit(command) => command.run(),
+        Command::Predict(command) => command.run(),
+        Command::Cv(command) => command.run(),
+        Command::TradeOff(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::Export(command) => command.run(),
+    }
+}
+
+/// Tells the user something that is not the result. With nobody listening, the work goes on.
+fn tell(text: impl Display) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+/// Prints text that ends its own last line.
+fn print_lines(text: impl Display) -> Result<()> {
+    crate::options::print(text.to_string().trim_end())
+}
+
+/// Puts the file's name before an error that does not have it.
+fn naming<T>(path: &Path, result: Result<T, impl Into<eclose_rules::Error>>) -> Result<T> {
+    use eclose_rules::Error::{Read, Table, Write};
+    match result.map_err(Into::into) {
+        Err(error @ (Read { .. } | Write(_) | Table(eclose_table::Error::Open { .. }))) => {
+            Err(error.into())
+        }
+        result if path == Path::new("-") => result.context("standard input"),
+        result => result.with_context(|| path.display().to_string()),
+    }
+}
+
+/// Refuses, before any work is done, an output that cannot be written or that would replace another file in use.
+fn check_output(output: Option<&Path>, others: &[Option<&Path>]) -> Result<()> {
+    let Some(output) = output else { return Ok(()) };
+    let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty());
+    ensure!(
+        folder.is_none_or(Path::is_dir),
+        "cannot write {}: its folder does not exist",
+        output.display()
+    );
+    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    ensure!(
+        others.iter().flatten().all(|other| real(other) != real(output)),
+        "writing {} would replace a file that this command uses; choose another name",
+        output.display()
+    );
+    Ok(())
+}
+
+fn write(path: &Path, contents: String) -> Result<()> {
+    eclose_core::write_atomically(path, contents)
+        .with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,152 @@
+//! Applies a model to a table, in memory or one row at a time.
+
+mod output;
+mod scorer;
+
+use std::path::Path;
+
+use eclose_table::{Column, ReadOptions, RowReader, Table, excerpt, same_name};
+use serde::Serialize;
+
+pub use output::OutputOptions;
+pub use scorer::Scores;
+
+use crate::{Error, Feature, Kind, Model};
+use scorer::Scorer;
+
+/// What a model says of one row.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Prediction<'a> {
+    /// The class, as the training table spells it.
+    #[serde(rename = "prediction")]
+    pub label: &'a str,
+    /// See [`Evidence::probability`](crate::Evidence::probability).
+    pub probability: Option<f64>,
+    /// The number of the rule that fired, or `None` for the default rule.
+    pub rule: Option<usize>,
+}
+
+impl Model {
+    /// Predicts every row of a table in memory. Columns are matched by name and categories by text.
+    pub fn predict(&self, table: &Table) -> Result<(Vec<Prediction<'_>>, Scores), Error> {
+        let named = |name: &str| {
+            let column = table.column(name)?;
+            Ok::<_, Error>(same_name(column.name(), name).then_some(column))
+        };
+        if let Some(shape) =
+            self.source.headerless.filter(|shape| shape.columns != table.columns().len())
+        {
+            return Err(Error::Column(format!(
+                "the model knows its {} columns only by position, but the table has {}",
+                shape.columns,
+                table.columns().len()
+            )));
+        }
+        let columns = self.features.iter().map(|feature| suited(named(&feature.name)?, feature));
+        let columns: Vec<&Column> = columns.collect::<Result<_, _>>()?;
+        let target = named(&self.target).ok().flatten();
+
+        let mut scorer = Scorer::new(self);
+        let predict_row = |row: usize| {
+            for (index, (column, feature)) in columns.iter().zip(&self.features).enumerate() {
+                match feature.kind {
+                    Kind::Category(_) => scorer.set_category(index, column.text(row).as_deref()),
+                    _ => scorer.set_number(
+                        index,
+                        column.as_ordered().map_or(f64::NAN, |cells| cells[row]),
+                    ),
+                }
+            }
+            self.prediction(scorer.decide(target.and_then(|target| target.text(row)).as_deref()))
+        };
+        let predictions = (0..table.rows()).map(predict_row).collect();
+        Ok((predictions, scorer.finish(Vec::new())))
+    }
+
+    /// Opens a file (`-` is standard input) to be read row by row, as the training table was read.
+    pub fn open_table(
+        &self,
+        path: impl AsRef<Path>,
+        options: &ReadOptions,
+    ) -> Result<RowReader, Error> {
+        let mut options = options.clone();
+        options.missing.extend_from_slice(&self.source.missing);
+        let names: Vec<&str> =
+            self.features.iter().map(|feature| &*feature.name).chain([&*self.target]).collect();
+        let mut rows = RowReader::open(path.as_ref(), &options, &names)?;
+        if let Some(shape) = self.source.headerless {
+            rows.align(shape.columns, shape.target)?;
+        }
+        Ok(rows)
+    }
+
+    /// Scores the model on the rows of [`open_table`](Self::open_table), keeping no predictions.
+    pub fn score(&self, rows: RowReader) -> Result<Scores, Error> {
+        let columns = self.find_columns(&rows)?;
+        self.decide_rows(rows, &columns, |_, _| Ok(()))
+    }
+
+    /// The same rules, with the covers and precisions that they had on another table.
+    pub fn recounted(&self, scores: &Scores) -> Model {
+        assert_eq!(scores.evidence.len(), self.evidence.len(), "the scores are another model's");
+        Model { evidence: scores.evidence.clone(), ..self.clone() }
+    }
+
+    /// What the rule at `position` predicts. The default rule follows the others.
+    pub(crate) fn prediction(&self, position: usize) -> Prediction<'_> {
+        let probability = self.evidence[position].probability();
+        Prediction {
+            label: self.label_at(position),
+            probability,
+            rule: self.numbers.get(position).copied(),
+        }
+    }
+
+    fn find_columns(&self, rows: &RowReader) -> Result<Vec<usize>, Error> {
+        self.features.iter().map(|feature| rows.find(&feature.name).map_err(needed)).collect()
+    }
+
+    /// Calls `decided` with each row and the position of its rule.
+    fn decide_rows(
+        &self,
+        mut rows: RowReader,
+        columns: &[usize],
+        mut decided: impl FnMut(&RowReader, usize) -> Result<(), Error>,
+    ) -> Result<Scores, Error> {
+        let target = rows.find(&self.target).ok();
+        let mut scorer = Scorer::new(self);
+        while rows.advance()? {
+            for (index, (&column, feature)) in columns.iter().zip(&self.features).enumerate() {
+                match feature.kind {
+                    Kind::Number => scorer.set_number(index, rows.number(column)?),
+                    Kind::Date => scorer.set_number(index, rows.date(column)?),
+                    Kind::Category(_) => scorer.set_category(index, rows.category(column)),
+                }
+            }
+            let position = scorer.decide(target.and_then(|target| rows.category(target)));
+            decided(&rows, position)?;
+        }
+        Ok(scorer.finish(rows.notes()))
+    }
+}
+
+fn needed(error: eclose_table::Error) -> Error {
+    Error::Column(format!("the rules test a column that the table lacks: {error}"))
+}
+
+/// The column, if it can answer the feature's tests.
+fn suited<'a>(column: Option<&'a Column>, feature: &Feature) -> Result<&'a Column, Error> {
+    use eclose_table::Kind as Held;
+    let name = excerpt(&feature.name);
+    let column =
+        column.ok_or_else(|| Error::Column(format!("the table lacks the column {name}")))?;
+    let wanted = match feature.kind {
+        Kind::Number => Held::Numeric,
+        Kind::Date => Held::Date,
+        Kind::Category(_) => return Ok(column),
+    };
+    if column.kind() == wanted || column.missing() == column.rows() {
+        return Ok(column);
+    }
+    Err(Error::Column(format!("the rules need {name} to be {wanted}, but it is {}", column.kind())))
+}

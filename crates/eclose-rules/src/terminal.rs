@@ -1,0 +1,199 @@
+//! Scores as plain tables that fit a terminal of 80 columns.
+
+use std::fmt;
+
+use eclose_table::counted;
+
+use crate::text::word;
+use crate::{Confusion, Scores, Validation};
+
+pub(crate) const WIDTH: usize = 80;
+const LONGEST_LABEL: usize = 28;
+/// How many mistakes are listed in place of a confusion matrix that is too wide.
+const LISTED_MISTAKES: usize = 10;
+
+/// Rows of cells. The first column is set to the left, and the others to the right.
+pub(crate) struct Grid(pub(crate) Vec<Vec<String>>);
+
+impl Grid {
+    fn widths(&self) -> Vec<usize> {
+        let width = |column| {
+            self.0
+                .iter()
+                .filter_map(|row| row.get(column))
+                .map(|cell: &String| cell.chars().count())
+                .max()
+        };
+        (0..).map_while(width).collect()
+    }
+
+    fn fits(&self) -> bool {
+        self.widths().iter().map(|width| width + 2).sum::<usize>() <= WIDTH + 2
+    }
+}
+
+impl fmt::Display for Grid {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let widths = self.widths();
+        self.0.iter().try_for_each(|row| {
+            let cell = |(column, (cell, &width)): (usize, (&String, &usize))| {
+                if column == 0 { format!("{cell:<width$}") } else { format!("  {cell:>width$}") }
+            };
+            writeln!(
+                out,
+                "{}",
+                row.iter().zip(&widths).enumerate().map(cell).collect::<String>().trim_end()
+            )
+        })
+    }
+}
+
+pub(crate) fn row<const N: usize>(cells: [&str; N]) -> Vec<String> {
+    cells.map(str::to_owned).into()
+}
+
+pub(crate) fn percent(share: f64) -> String {
+    match format!("{:.1}%", 100.0 * share) {
+        rounded if rounded == "100.0%" && share < 1.0 - 1e-12 => ">99.9%".into(),
+        rounded => rounded,
+    }
+}
+
+pub(crate) fn interval([low, high]: [f64; 2]) -> String {
+    format!("{:.1} to {:.1}%", 100.0 * low, 100.0 * high)
+}
+
+fn label(class: &str) -> String {
+    let label = word(class);
+    match label.char_indices().nth(LONGEST_LABEL - 1) {
+        Some((end, _)) if label.chars().count() > LONGEST_LABEL => format!("{}…", &label[..end]),
+        _ => label.into_owned(),
+    }
+}
+
+fn optional_percent(share: Option<f64>) -> String {
+    share.map_or("-".into(), percent)
+}
+
+impl fmt::Display for Validation {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Validation { baseline, confusion, .. } = self;
+        writeln!(
+            out,
+            "Cross-validation on {} folds, beside always predicting {}.\n",
+            self.folds.len(),
+            label(&baseline.class)
+        )?;
+        let scores = vec![
+            row(["", "rules", "95% interval", "majority"]),
+            row([
+                "accuracy",
+                &percent(self.accuracy),
+                &interval(self.accuracy_interval),
+                &percent(baseline.accuracy),
+            ]),
+            row([
+                "balanced accuracy",
+                &percent(self.balanced_accuracy),
+                "",
+                &percent(baseline.balanced_accuracy),
+            ]),
+            row(["training accuracy", &percent(self.training_accuracy)]),
+        ];
+        writeln!(out, "{}", Grid(scores))?;
+        let Validation { rules, conditions, fit_seconds, .. } = self;
+        writeln!(
+            out,
+            "A mean fit has {rules:.1} rules and {conditions:.1} conditions, and takes {fit_seconds:.3} s.\n"
+        )?;
+
+        let mut classes = vec![row(["class", "rows", "precision", "recall", "majority's recall"])];
+        classes.extend(confusion.classes.iter().enumerate().map(|(class, name)| {
+            let (rows, precision) = (
+                format!("{:.0}", confusion.actual(class)),
+                optional_percent(confusion.precision(class)),
+            );
+            vec![
+                label(name),
+                rows,
+                precision,
+                percent(self.recall[class]),
+                percent(baseline.recall[class]),
+            ]
+        }));
+        write!(out, "{}\n{confusion}", Grid(classes))
+    }
+}
+
+/// One line, which leaves out the notes.
+impl fmt::Display for Scores {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "Predicted {}", counted(self.rows as usize, "row"))?;
+        if let (Some(accuracy), Some(balanced)) = (self.accuracy, self.balanced_accuracy) {
+            write!(
+                out,
+                ": accuracy {}, balanced accuracy {}",
+                percent(accuracy),
+                percent(balanced)
+            )?;
+        }
+        write!(out, ".")
+    }
+}
+
+/// The matrix; with numbers for the classes, or as its largest mistakes, where it is too wide.
+impl fmt::Display for Confusion {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let matrix = |heading: fn(usize, &str) -> String, side: fn(usize, &str) -> String| {
+            let headings = (1..).zip(&self.classes).map(|(number, name)| heading(number, name));
+            let mut rows =
+                vec![["actual \\ predicted".to_owned()].into_iter().chain(headings).collect()];
+            for ((number, name), counts) in (1..).zip(&self.classes).zip(&self.counts) {
+                rows.push(
+                    [side(number, name)]
+                        .into_iter()
+                        .chain(counts.iter().map(|count| format!("{count:.0}")))
+                        .collect(),
+                );
+            }
+            Some(Grid(rows)).filter(Grid::fits)
+        };
+        let named = || matrix(|_, name| label(name), |_, name| label(name));
+        let numbered = || {
+            matrix(
+                |number, _| format!("[{number}]"),
+                |number, name| format!("[{number}] {}", label(name)),
+            )
+        };
+        match named().or_else(numbered) {
+            Some(grid) => write!(out, "{grid}"),
+            None => self.write_mistakes(out),
+        }
+    }
+}
+
+impl Confusion {
+    fn write_mistakes(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let classes = 0..self.classes.len();
+        let pairs = classes
+            .clone()
+            .flat_map(|actual| classes.clone().map(move |predicted| (actual, predicted)));
+        let count = |&(actual, predicted): &(usize, usize)| self.counts[actual][predicted];
+        let mut mistakes: Vec<_> =
+            pairs.filter(|pair| pair.0 != pair.1 && count(pair) > 0.0).collect();
+        mistakes.sort_by(|one, other| count(other).total_cmp(&count(one)));
+        writeln!(
+            out,
+            "The confusion matrix is too wide to show (--json has it). Its largest mistakes:"
+        )?;
+        let mut rows = vec![row(["actual", "predicted", "rows"])];
+        rows.extend(mistakes.iter().take(LISTED_MISTAKES).map(|pair| {
+            vec![
+                label(&self.classes[pair.0]),
+                label(&self.classes[pair.1]),
+                format!("{:.0}", count(pair)),
+            ]
+        }));
+        write!(out, "{}", Grid(rows))
+    }
+}
