@@ -28,6 +28,7 @@ mod auto;
 mod catalogue;
 mod controller;
 pub mod life_cycle;
+mod station;
 
 pub use auto::Auto;
 pub use catalogue::{Algorithms, Genome, algorithm};
