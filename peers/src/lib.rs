@@ -1,4 +1,4 @@
-//! What the drivers of the peers on real vectors share.
+//! What the drivers of the peers share.
 
 /// The half-width of Rosenbrock's box.
 pub const BOUND: f64 = 30.0;

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: speed and quality beside the peers. Each suite is a module.
 
+mod bit_speed;
 mod harness;
 mod real_speed;
 
@@ -19,6 +20,8 @@ pub(crate) struct Arguments {
 
 #[derive(Parser)]
 enum Suite {
+    /// Time per evaluation on bit strings, beside the genetic_algorithm crate
+    BitSpeed,
     /// Time per evaluation on real vectors, beside argmin, pagmo and the cmaes crate
     RealSpeed,
 }
@@ -26,6 +29,7 @@ enum Suite {
 impl Suite {
     fn run(self, options: &Options) -> Result<()> {
         match self {
+            Self::BitSpeed => bit_speed::run(options),
             Self::RealSpeed => real_speed::run(options),
         }
     }

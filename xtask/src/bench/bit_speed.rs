@@ -1,0 +1,119 @@
+//! Time per evaluation of the bit-string algorithms on OneMax, the objective included.
+
+use std::hint::black_box;
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+use eclose_core::{Bits, Lanes, Space, Spec, seeded};
+use eclose_lifecycle::algorithm;
+use eclose_plot::TextTable;
+use eclose_problems::{Benchmark, Problem, problems};
+
+use super::Options;
+use super::harness::{Contender, alternate, output, rust_peer};
+
+/// Each algorithm, and the random bits that it needs for a bit of an evaluated point.
+const ALGORITHMS: [(&str, f64); 9] = [
+    ("cga", 8.0),
+    ("cga:population=100000", 8.0),
+    ("sga", 0.5),
+    ("gaga-sub-ga", 8.0 / 6.0),
+    ("gaga-sub-ga:sample=log", 8.0 / 6.0),
+    ("gaga-sub-probability", 8.0),
+    ("gaga-sub-probability:sample=8", 8.0),
+    ("umda:margin=false", 8.0),
+    ("pbil:margin=false", 8.0),
+];
+
+/// The evaluations of the early part of a run, in which the probabilities are undecided.
+const EARLY: u64 = 4_000;
+
+/// A whole run ends when it converges, or here.
+const WHOLE: u64 = 1_000_000;
+
+/// Short runs are repeated, with other seeds, for this long.
+const LEAST_TIME: Duration = Duration::from_millis(10);
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    let (rounds, lengths) =
+        if options.quick { (1, &[100, 1_000][..]) } else { (3, &[100, 333, 1_000, 10_000][..]) };
+    let peer = rust_peer("genetic_algorithm");
+    let mut table = TextTable::new([
+        "algorithm",
+        "bits",
+        "early, ns",
+        "whole run, ns",
+        "floor, ns",
+        "peer, ns",
+        "ratio",
+        "one-point peer, ns",
+        "one-point ratio",
+    ]);
+    for &bits in lengths {
+        let problem = &onemax(bits)?;
+        let mut contenders: Vec<Contender> = Vec::new();
+        for (spec, random_bits) in ALGORITHMS {
+            contenders.push(Box::new(move || time(problem, spec, EARLY)));
+            contenders.push(Box::new(move || time(problem, spec, WHOLE)));
+            contenders.push(Box::new(move || Ok(floor(problem, random_bits))));
+        }
+        if let Some(binary) = &peer {
+            contenders.push(Box::new(move || time_peer(binary, bits, "uniform")));
+            contenders.push(Box::new(move || time_peer(binary, bits, "one-point")));
+        }
+        let times = alternate(rounds, &mut contenders)?;
+        let (ours, theirs) = times.split_at(3 * ALGORITHMS.len());
+        for ((spec, _), ours) in ALGORITHMS.iter().zip(ours.chunks(3)) {
+            let slower = ours[0].max(ours[1]);
+            let mut row = vec![spec.to_string(), bits.to_string()];
+            row.extend(ours.iter().map(|time| format!("{time:.0}")));
+            for time in theirs {
+                row.extend([format!("{time:.0}"), format!("{:.1}", time / slower)]);
+            }
+            table.push(row);
+        }
+    }
+    println!("{}", table.to_markdown());
+    let suffix = std::env::var("ECLOSE_SIMD").map(|cap| format!("-{cap}")).unwrap_or_default();
+    options.save(&format!("bit-speed{suffix}.csv"), table.to_csv())
+}
+
+fn onemax(bits: u64) -> Result<Benchmark<Bits>> {
+    match problems().make(&Spec::new("onemax").with("bits", bits))? {
+        Problem::Bits(problem) => Ok(problem),
+        Problem::Reals(_) => bail!("onemax is a problem on bits"),
+    }
+}
+
+/// Nanoseconds per evaluation, with the setting up of each run.
+fn time(mut problem: &Benchmark<Bits>, spec: &str, budget: u64) -> Result<f64> {
+    let algorithm = algorithm::<Bits>(&spec.parse()?)?;
+    let (start, mut evaluations) = (Instant::now(), 0);
+    for seed in (1..).take_while(|_| start.elapsed() < LEAST_TIME) {
+        let run = problem.run().seed(seed).budget(budget);
+        evaluations += run.optimize(&algorithm, &mut problem)?.evaluations;
+    }
+    Ok(start.elapsed().as_nanos() as f64 / evaluations as f64)
+}
+
+fn time_peer(binary: &Path, bits: u64, crossover: &str) -> Result<f64> {
+    let (population, generations) = (100, (200_000 / bits).max(100));
+    let counts = [bits, population, generations].map(|count| count.to_string());
+    Ok(output(Command::new(binary).args(counts).arg(crossover))?.trim().parse()?)
+}
+
+/// Nanoseconds for the objective and the random numbers of one point, with no algorithm.
+fn floor(problem: &Benchmark<Bits>, random_bits: f64) -> f64 {
+    let (width, batch, batches) = (problem.space().width(), 16, 1_000);
+    let mut lanes = Lanes::new(&mut seeded(1));
+    let mut draws = vec![0; (random_bits * (batch * width) as f64) as usize];
+    let points = vec![0; batch * width];
+    let start = Instant::now();
+    for _ in 0..batches {
+        lanes.fill_words(black_box(&mut draws));
+        black_box(black_box(&points).chunks(width).map(|point| problem.value(point)).sum::<f64>());
+    }
+    start.elapsed().as_nanos() as f64 / (batches * batch) as f64
+}
