@@ -44,6 +44,11 @@ impl Spec {
         split_outside_brackets(text, '+').into_iter().map(str::parse).collect()
     }
 
+    /// A parameter's value as it would be typed in a spec.
+    pub fn typed(value: &Value) -> String {
+        Typed(value).to_string()
+    }
+
     fn write_parameters(
         &self,
         formatter: &mut fmt::Formatter<'_>,

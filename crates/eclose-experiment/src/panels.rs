@@ -1,0 +1,80 @@
+//! Plots of what runs did on their way.
+
+use eclose_core::Direction;
+use eclose_plot::{Axis, Panel, Point, Series};
+
+use crate::statistics::median_interval;
+use crate::{Problem, Record};
+
+/// The counts of evaluations at which a curve is drawn.
+const POINTS: u32 = 80;
+
+/// The median of the best value so far, with its 95% interval, for each labelled set of runs.
+/// A minimised problem whose optimum is known shows the distance from it.
+pub fn convergence<'a>(
+    problem: &Problem,
+    runs: impl IntoIterator<Item = (&'a str, &'a [Record])>,
+) -> Panel {
+    let runs: Vec<_> = runs.into_iter().collect();
+    let direction = problem.facts.direction;
+    let origin = problem.facts.optimum.filter(|_| direction == Direction::Minimize);
+    let last = runs.iter().flat_map(|(_, records)| *records).map(span).max().unwrap_or(1) as f64;
+    let mut counts: Vec<u64> =
+        shares().map(|share| libm::pow(last, share).round() as u64).collect();
+    counts.dedup();
+    let series = runs.iter().map(|&(label, records)| {
+        let point = |&count: &u64| {
+            let best = |record: &Record| {
+                record.details.best_after(count).unwrap_or(direction.orient(f64::INFINITY))
+            };
+            let values: Vec<f64> =
+                records.iter().map(|record| best(record) - origin.unwrap_or(0.0)).collect();
+            median_interval(&values).at(count as f64)
+        };
+        Series::new(label, counts.iter().map(point))
+    });
+    let y = match origin {
+        Some(_) => Axis::log("Distance from the optimum"),
+        None if problem.limits.folds.is_some() => Axis::linear("Fitness of the first rule"),
+        None => Axis::linear("Best value"),
+    };
+    let panel = Panel::curves(Axis::log("Evaluations"), y, series).title(&problem.label);
+    match problem.facts.optimum.filter(|_| origin.is_none()) {
+        Some(optimum) => panel.reference("optimum", optimum),
+        None => panel,
+    }
+}
+
+/// The mean number of members in each stage, if these are runs of a life cycle.
+pub fn members(records: &[Record]) -> Option<Panel> {
+    let logs: Vec<_> = records.iter().filter_map(|record| record.details.stages.as_ref()).collect();
+    let names = &logs.iter().max_by_key(|log| log.names.len())?.names;
+    let censuses: Vec<_> = logs.iter().map(|log| log.census()).collect();
+    let last = records.iter().map(span).max()? as f64;
+    let series = names.iter().enumerate().map(|(stage, name)| {
+        let point = |share: f64| {
+            let count = (share * last).round();
+            let members = censuses.iter().filter_map(|census| {
+                let seen = census.partition_point(|&(evaluations, _)| evaluations as f64 <= count);
+                census.get(seen.saturating_sub(1))?.1.get(stage)
+            });
+            Point::new(count, members.sum::<usize>() as f64 / censuses.len() as f64)
+        };
+        let repeated = names.iter().filter(|other| *other == name).count() > 1;
+        let label = if repeated { format!("{name} (stage {})", stage + 1) } else { name.clone() };
+        Series::new(label, shares().map(point))
+    });
+    Some(Panel::stacked(Axis::linear("Evaluations"), Axis::linear("Members"), series))
+}
+
+fn shares() -> impl Iterator<Item = f64> {
+    (0..=POINTS).map(|index| f64::from(index) / f64::from(POINTS))
+}
+
+/// The evaluations that a record's history covers. A learner's is that of one search, not of the fit.
+fn span(record: &Record) -> u64 {
+    let whole = record.measures.get("evaluations").filter(|_| record.folds.is_empty());
+    let staged = record.details.stages.iter().flat_map(|log| &log.evaluations).sum();
+    let traced = record.details.trace.last().map_or(1, |step| step.evaluation);
+    whole.map_or(traced.max(staged), |evaluations| evaluations as u64)
+}

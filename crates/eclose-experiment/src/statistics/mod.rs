@@ -1,0 +1,52 @@
+//! Intervals, tests and ranks for comparing runs.
+//!
+//! Intervals hold 95%, and tests are two-sided. The rank tests give the p-values of SciPy's
+//! defaults. Give a failed run the worst infinity, so that it ranks last and is not left out.
+//!
+//! ```
+//! use eclose_experiment::statistics::{median_interval, rank_sum};
+//!
+//! let (first, second) = ([1.0, 2.0, 3.0, 4.0, 5.0], [6.0, 7.0, 8.0, 9.0, f64::INFINITY]);
+//! assert_eq!(median_interval(&second).estimate, 8.0);
+//! assert!(rank_sum(&first, &second).p_value < 0.01);
+//! ```
+
+mod friedman;
+mod intervals;
+mod significance;
+
+pub use friedman::{Friedman, friedman};
+pub use intervals::{
+    Interval, difference_interval, expected_running_time, fold_interval, mean, mean_interval,
+    median_interval, quantile, share_interval,
+};
+pub use significance::{RankSum, fold_test, holm, rank_sum, signed_rank};
+
+/// The level below which a p-value is significant.
+pub const ALPHA: f64 = 0.05;
+
+/// The values in rising order.
+pub fn sorted(values: &[f64]) -> Vec<f64> {
+    let mut sorted = values.to_vec();
+    sorted.sort_unstable_by(f64::total_cmp);
+    sorted
+}
+
+/// Each value's rank from 1, shared among equal values, and the sum of t³ − t over groups of t ties.
+fn ranks(values: &[f64]) -> (Vec<f64>, f64) {
+    let mut order: Vec<(f64, usize)> = values.iter().copied().zip(0..).collect();
+    order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let (mut ranks, mut ties, mut below) = (vec![0.0; values.len()], 0.0, 0.0);
+    for equal in order.chunk_by(|a, b| a.0 == b.0) {
+        let count = equal.len() as f64;
+        equal.iter().for_each(|&(_, index)| ranks[index] = below + (count + 1.0) / 2.0);
+        ties += count * count * count - count;
+        below += count;
+    }
+    (ranks, ties)
+}
+
+/// The chance that a standard normal value is below `z`.
+fn normal_below(z: f64) -> f64 {
+    libm::erfc(-z / std::f64::consts::SQRT_2) / 2.0
+}
