@@ -1,6 +1,6 @@
 //! How good a point is, as an algorithm sees it.
 
-use std::cmp::Ordering;
+use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -33,18 +33,27 @@ impl Direction {
 ///
 /// Costs order by violation and then by value, so a feasible point beats any infeasible one.
 /// Both parts are finite, except in [`Cost::FAILED`], which ranks last.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Cost {
-    violation: f64,
-    value: f64,
-}
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+// The violation above the value, each as an integer of the same order, so that comparing takes no
+// branch.
+pub struct Cost(u128);
+
+const SIGN: u64 = 1 << 63;
 
 impl Cost {
     /// The cost of a point that has no valid value.
-    pub const FAILED: Self = Self { violation: f64::INFINITY, value: f64::INFINITY };
+    pub const FAILED: Self = Self::pack(f64::INFINITY, f64::INFINITY);
 
     /// Lower than the cost of any point.
-    pub(crate) const UNBEATABLE: Self = Self { violation: 0.0, value: f64::NEG_INFINITY };
+    pub(crate) const UNBEATABLE: Self = Self::pack(f64::NEG_INFINITY, 0.0);
+
+    #[inline]
+    const fn pack(value: f64, violation: f64) -> Self {
+        // Adding zero turns -0 into 0. Negative numbers order backwards, so their bits are flipped.
+        let bits = (value + 0.0).to_bits();
+        let ordered = bits ^ ((bits as i64 >> 63) as u64 | SIGN);
+        Self((violation.abs().to_bits() as u128) << 64 | ordered as u128)
+    }
 
     /// The cost of a feasible point with a value to minimise. NaN and +∞ have failed.
     #[inline]
@@ -55,8 +64,10 @@ impl Cost {
     /// The cost of a point whose constraints are exceeded by `violation` in all.
     #[inline]
     pub fn with_violation(value: f64, violation: f64) -> Self {
-        if value < f64::INFINITY && violation >= 0.0 {
-            Self { violation: violation.min(f64::MAX), value: value.max(f64::MIN) }
+        if value.is_finite() && violation == 0.0 {
+            Self::pack(value, 0.0)
+        } else if value < f64::INFINITY && violation >= 0.0 {
+            Self::pack(value.max(f64::MIN), violation.min(f64::MAX))
         } else {
             Self::FAILED
         }
@@ -70,48 +81,37 @@ impl Cost {
     /// The value to minimise: the objective's, negated when maximising. Infinite if it failed.
     #[inline]
     pub fn value(self) -> f64 {
-        self.value
+        let ordered = self.0 as u64;
+        f64::from_bits(ordered ^ ((!ordered as i64 >> 63) as u64 | SIGN))
     }
 
     /// The sum of the constraints that are above zero. Infinite if the point failed.
     #[inline]
     pub fn violation(self) -> f64 {
-        self.violation
+        f64::from_bits((self.0 >> 64) as u64)
     }
 
     /// Whether the point has a value and meets every constraint.
     #[inline]
     pub fn is_feasible(self) -> bool {
-        self.violation == 0.0
+        self.0 >> 64 == 0
     }
 
     /// Whether the point has no valid value.
     #[inline]
     pub fn is_failed(self) -> bool {
-        self.violation == f64::INFINITY
+        self == Self::FAILED
     }
 }
 
-impl Eq for Cost {}
-
-impl PartialOrd for Cost {
-    #[inline]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-
-    // Free of branches, because tournaments compare costs that no predictor can guess.
-    #[inline]
-    fn lt(&self, other: &Self) -> bool {
-        (self.violation < other.violation)
-            | ((self.violation == other.violation) & (self.value < other.value))
-    }
-}
-
-impl Ord for Cost {
-    #[inline]
-    fn cmp(&self, other: &Self) -> Ordering {
-        other.lt(self).cmp(&self.lt(other))
+impl fmt::Debug for Cost {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (value, violation) = (self.value(), self.violation());
+        formatter
+            .debug_struct("Cost")
+            .field("value", &value)
+            .field("violation", &violation)
+            .finish()
     }
 }
 
@@ -123,7 +123,9 @@ mod tests {
     fn feasible_beats_infeasible_beats_failed() {
         let ascending = [
             Cost::new(f64::NEG_INFINITY),
+            Cost::new(-2.0),
             Cost::new(-1.0),
+            Cost::new(0.0),
             Cost::new(f64::MAX),
             Cost::with_violation(5.0, 1e-300),
             Cost::with_violation(-5.0, 2.0),
@@ -136,6 +138,15 @@ mod tests {
                 assert_eq!(a < b, i < j);
             }
         }
+    }
+
+    #[test]
+    fn a_cost_gives_its_parts_back() {
+        for value in [f64::MIN, -1.5, -5e-324, 0.0, 5e-324, 2.5, f64::MAX] {
+            let cost = Cost::with_violation(value, 0.25);
+            assert_eq!((cost.value(), cost.violation()), (value, 0.25));
+        }
+        assert_eq!(Cost::with_violation(-0.0, -0.0), Cost::new(0.0));
     }
 
     #[test]

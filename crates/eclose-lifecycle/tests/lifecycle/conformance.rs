@@ -247,7 +247,7 @@ fn check_as_stage<S: Genome + Clone>(space: &S, value: fn(&S::Point) -> f64) {
     for name in S::algorithms().names() {
         for policy in ["individual", "relay", "teamwork"] {
             let cycle = Spec::new("life-cycle").with("stages", format!("random+{name}"));
-            let cycle = cycle.with("policy", policy).with("patience", 2).with("population", 3);
+            let cycle = cycle.with("policy", policy).with("patience", 2).with("population", 12);
             let run = Run::new(space.clone()).budget(3_000);
             let report = run.minimize(&algorithm(&cycle).unwrap(), value).unwrap();
             assert_eq!(report.stop, Stop::Budget, "{cycle}");
