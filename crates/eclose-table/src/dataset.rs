@@ -1,6 +1,7 @@
 //! A table with a chosen target: what a learner is given.
 
-use crate::column::{Categories, Column, MISSING, Spelling, Values};
+use crate::cell::is_placeholder;
+use crate::column::{Categories, Column, MISSING, SetAside, Spelling, Values};
 use crate::error::{Error, Result, counted, excerpt};
 use crate::labels::Labels;
 use crate::limits::MOST_CLASSES;
@@ -19,11 +20,12 @@ pub struct Dataset {
 
 impl Table {
     /// Chooses the target, by name or position from 1. By default it is the one that a KEEL file
-    /// declares, or else the last column. Rows without a class are left out, with a note.
+    /// declares, or else the last column that is not ignored.
+    /// Rows without a class are left out, with a note.
     pub fn with_target(mut self, target: Option<&str>) -> Result<Dataset> {
         let target = match target {
             Some(name) => self.find(name)?,
-            None => self.declared_target.unwrap_or(self.columns.len() - 1),
+            None => self.declared_target.unwrap_or_else(|| self.last_column_in_use()),
         };
         if self.rows() == 0 {
             return Err(Error::NoRows);
@@ -31,6 +33,12 @@ impl Table {
         let column = &mut self.columns[target];
         let classes = classes_of(column)
             .map_err(|cause| Error::Target { name: column.name.clone(), cause })?;
+        if let Some(class) = classes.labels().find(|class| class.len() > 1 && is_placeholder(class))
+        {
+            self.notes.push(format!(
+                "{class:?} is taken as a class; if it means no class, pass --missing {class:?}"
+            ));
+        }
         let names = classes.labels().map(str::to_owned).collect();
         *column = Column::new(column.name(), Values::Categories(classes));
 
@@ -59,6 +67,13 @@ impl Table {
             (fold(self.columns[index].name()), self.columns[index].name())
         });
         Ok(Dataset { table: self, target, classes: names, predictors, unlabelled_rows })
+    }
+
+    fn last_column_in_use(&self) -> usize {
+        let is_in_use = |column: &Column| {
+            !matches!(column.set_aside, Some(SetAside::Ignored | SetAside::Weight))
+        };
+        self.columns.iter().rposition(is_in_use).unwrap_or(self.columns.len() - 1)
     }
 
     /// One column at a time, so that the table is never in memory twice.

@@ -151,7 +151,9 @@ impl RowReader {
     /// Everything that has been skipped or read as missing so far, a sentence each.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = self.source.notes();
-        notes.extend(self.tallies().flat_map(|(name, tally)| tally.notes(name)));
+        notes.extend(
+            self.tallies().flat_map(|(name, tally)| tally.notes(name, &self.context, None)),
+        );
         notes
     }
 
@@ -174,8 +176,7 @@ impl RowReader {
         }
         let (tally, name) = (&mut state.tally, &self.names[column]);
         let value = match (tally.add(cell, 1, line), state.convention) {
-            // Dates where numbers were learnt, or a spreadsheet's day counts in place of dates.
-            (None, _) if tally.values == 0 && tally.strays > 2 && is_value(cell) => {
+            (None, _) if tally.strays > 100 && holds_another_kind(tally) => {
                 return Err(tally.wrong_kind(name));
             }
             (None, _) => f64::NAN,
@@ -238,13 +239,8 @@ impl RowReader {
 
     /// Refuses a column that turned out to hold something else altogether.
     fn check_kinds(&self) -> Result<()> {
-        let is_wrong = |tally: &Tally| {
-            tally.values == 0
-                && (tally.stray_examples.len() > 2
-                    || tally.stray_examples.iter().any(|stray| is_value(&stray.text)))
-        };
         self.tallies()
-            .find(|(_, tally)| is_wrong(tally))
+            .find(|(_, tally)| holds_another_kind(tally))
             .map_or(Ok(()), |(name, tally)| Err(tally.wrong_kind(name)))
     }
 
@@ -254,4 +250,10 @@ impl RowReader {
             .zip(&self.columns)
             .filter_map(|(name, state)| Some((name.as_str(), &state.as_ref()?.tally)))
     }
+}
+
+/// With no value at all: many different words, or a spreadsheet's day counts in place of dates.
+fn holds_another_kind(tally: &Tally) -> bool {
+    let strays = &tally.stray_examples;
+    tally.values == 0 && (strays.len() > 3 || strays.iter().any(|stray| is_value(&stray.text)))
 }

@@ -113,14 +113,20 @@ impl Evidence {
         (0..3).find(|&convention| self.allows(convention)).unwrap_or(0)
     }
 
+    /// The first ambiguous cell, if the column alone does not settle it.
+    pub(crate) fn open_question(&self) -> Option<&Example> {
+        self.ambiguous.as_ref().filter(|_| self.possible.count_ones() > 1)
+    }
+
     /// The error for a column whose ambiguous cells cannot be settled.
     pub(crate) fn refusal(&self, kind: Kind, column: &str) -> Error {
         let Example { line, text } =
             self.ambiguous.as_ref().expect("only ambiguous cells are refused");
         let (question, cure) = match kind {
-            Kind::Date if self.possible & 0b100 != 0 => {
-                ("which of day, month and year comes first", "--date-order dmy, mdy or ymd")
-            }
+            Kind::Date if self.possible & 0b100 != 0 => (
+                "which of day, month and year comes first",
+                "--date-order dmy, mdy or ymd, or --categorical if they are not dates",
+            ),
             Kind::Date => {
                 ("which of day and month comes first", "--date-order dmy or --date-order mdy")
             }

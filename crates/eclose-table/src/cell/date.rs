@@ -62,6 +62,7 @@ enum Part {
 pub(super) fn read_date(text: &str) -> Option<Reading> {
     use Part::{Digits, Month};
     let mut scanner = Scanner(text.as_bytes());
+    scanner.skip_weekday();
     let first = scanner.part()?;
     let separator = scanner.separator()?;
     let second = scanner.part()?;
@@ -134,9 +135,23 @@ impl<'t> Scanner<'t> {
         (1..=9).contains(&digits.len()).then(|| (value(), digits.len()))
     }
 
+    fn skip_weekday(&mut self) {
+        const DAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+        if self.0.first().is_some_and(u8::is_ascii_alphabetic)
+            && DAYS.into_iter().any(|day| self.eat(day))
+        {
+            self.take_while(u8::is_ascii_alphabetic);
+            self.take_while(|byte| b", ".contains(byte));
+        }
+    }
+
     fn part(&mut self) -> Option<Part> {
         if self.0.first()?.is_ascii_digit() {
-            return self.digits().map(|(value, length)| Part::Digits(value, length));
+            let (value, length) = self.digits()?;
+            if matches!(self.0.first(), Some(b'a'..=b'z')) {
+                ["st", "nd", "rd", "th"].into_iter().any(|ordinal| self.eat(ordinal));
+            }
+            return Some(Part::Digits(value, length));
         }
         let word = self.take_while(u8::is_ascii_alphabetic);
         let starts = |month: &&str| {

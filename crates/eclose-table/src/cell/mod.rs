@@ -14,6 +14,17 @@ pub(crate) use missing::{Markers, is_placeholder};
 pub(crate) use number::parse_number;
 pub(crate) use tally::Tally;
 
+use crate::column::Kind;
+
+/// The text as a date if that is the kind, and otherwise as a number.
+#[inline(always)]
+pub(crate) fn parse_as(kind: Kind, text: &str) -> Option<number::Number> {
+    match kind {
+        Kind::Date => date::read_date(text).map(|reading| number::Number { reading, unit: None }),
+        _ => parse_number(text),
+    }
+}
+
 /// Whether the text is a number or a date.
 pub(crate) fn is_value(text: &str) -> bool {
     parse_number(text).is_some() || date::read_date(text).is_some()

@@ -1,9 +1,9 @@
 //! Reads the cells of one column as numbers or as dates, and keeps count of what it meets.
 
-use super::convention::{Evidence, Reading};
-use super::date::read_date;
-use super::number::{Number, parse_number};
-use super::{Example, is_placeholder};
+use super::convention::{Context, Evidence, Reading};
+use super::date::format_date;
+use super::number::Number;
+use super::{Example, is_placeholder, parse_as};
 use crate::column::Kind;
 use crate::error::{Error, counted, excerpt};
 
@@ -20,6 +20,8 @@ pub(crate) struct Tally {
     pub(crate) placeholders: usize,
     /// Cells that are neither.
     pub(crate) strays: usize,
+    /// The strays that hold a digit, such as `<5` or `V57`, and so say something.
+    pub(crate) strays_with_digits: usize,
     pub(crate) stray_examples: Vec<Example>,
     /// The first cell with each unit, up to three; `None` is a bare number other than 0.
     units: Vec<(Option<&'static str>, Example)>,
@@ -34,15 +36,16 @@ impl Tally {
             values: 0,
             placeholders: 0,
             strays: 0,
+            strays_with_digits: 0,
             stray_examples,
             units,
         }
     }
 
     /// Reads a text that `count` cells hold, the first of them on `line`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add(&mut self, text: &str, count: usize, line: u64) -> Option<Reading> {
-        let Some(Number { reading, unit }) = self.parse(text) else {
+        let Some(Number { reading, unit }) = parse_as(self.kind, text) else {
             self.add_other(text, count, line);
             return None;
         };
@@ -52,14 +55,6 @@ impl Tally {
             self.add_unit(unit, reading, text, line);
         }
         Some(reading)
-    }
-
-    #[inline]
-    pub(crate) fn parse(&self, text: &str) -> Option<Number> {
-        match self.kind {
-            Kind::Date => read_date(text).map(|reading| Number { reading, unit: None }),
-            _ => parse_number(text),
-        }
     }
 
     fn add_unit(&mut self, unit: Option<&'static str>, reading: Reading, text: &str, line: u64) {
@@ -77,6 +72,7 @@ impl Tally {
             return;
         }
         self.strays += count;
+        self.strays_with_digits += count * usize::from(text.contains(char::is_numeric));
         if self.stray_examples.len() < KEPT_STRAYS
             && self.stray_examples.iter().all(|seen| seen.text != text)
         {
@@ -86,11 +82,7 @@ impl Tally {
 
     /// Whether the strays are a word or two for "no value", such as `unknown`.
     pub(crate) fn has_only_stock_words(&self) -> bool {
-        self.stray_examples.len() < KEPT_STRAYS && !self.has_stray_digits()
-    }
-
-    pub(crate) fn has_stray_digits(&self) -> bool {
-        self.stray_examples.iter().any(|stray| stray.text.contains(char::is_numeric))
+        self.stray_examples.len() < KEPT_STRAYS && self.strays_with_digits == 0
     }
 
     /// The error for numbers that cannot be compared: $5 and €5, or 5% and 0.05.
@@ -125,11 +117,31 @@ impl Tally {
         )
     }
 
-    pub(crate) fn noun(&self) -> &'static str {
+    fn noun(&self) -> &'static str {
         if self.kind == Kind::Date { "date" } else { "number" }
     }
 
-    pub(crate) fn notes(&self, column: &str) -> impl Iterator<Item = String> {
+    /// A note where only other columns showed that 1,234 has thousands, or what 01/02/2024 is.
+    fn borrowed_convention(&self, column: &str, convention: usize) -> Option<String> {
+        let example = self.evidence.open_question()?;
+        let value = parse_as(self.kind, &example.text)?.reading.under(convention);
+        let read = match self.kind {
+            Kind::Date => format_date(value),
+            _ if value.abs() >= 1000.0 => value.to_string(),
+            _ => return None,
+        };
+        Some(format!("{}: read {example} as {read}, going by the other columns", excerpt(column)))
+    }
+
+    /// `convention` is the one under which ambiguous cells were read.
+    pub(crate) fn notes(
+        &self,
+        column: &str,
+        context: &Context,
+        convention: Option<usize>,
+    ) -> impl Iterator<Item = String> + use<> {
+        let unasked = convention.filter(|_| context.asked(self.kind).is_none());
+        let borrowed = unasked.and_then(|convention| self.borrowed_convention(column, convention));
         let column = excerpt(column);
         let strays = self.stray_examples.first().map(|example| {
             format!(
@@ -141,6 +153,6 @@ impl Tally {
         let unit = self.units.iter().find_map(|(unit, example)| {
             Some(format!("{column}: read numbers without their {} ({example})", (*unit)?))
         });
-        strays.into_iter().chain(unit)
+        strays.into_iter().chain(unit).chain(borrowed)
     }
 }

@@ -30,9 +30,14 @@ impl<'a> Delimited<'a> {
         if rest.is_empty() {
             return Ok(true);
         }
-        if separator != b' ' && memchr::memchr(b'"', rest.as_bytes()).is_none() {
-            split_unquoted(rest, separator, &mut self.positions, record);
-            return Ok(true);
+        if separator != b' ' {
+            split_at_every(separator, rest, &mut self.positions, record);
+            let quotes = memchr::memchr_iter(b'"', rest.as_bytes()).count();
+            record.has_quotes = quotes > 0;
+            if quotes == 0 || quotes == 2 * wholly_quoted_cells(record) {
+                return Ok(true);
+            }
+            record.start(number);
         }
 
         let is_separator = |byte: u8| byte == separator || (separator == b' ' && byte == b'\t');
@@ -91,7 +96,7 @@ impl<'a> Delimited<'a> {
 }
 
 /// Notes every position and keeps only the separators', so that the loop has no branch to mispredict.
-fn split_unquoted(line: &str, separator: u8, positions: &mut Vec<u32>, record: &mut Record) {
+fn split_at_every(separator: u8, line: &str, positions: &mut Vec<u32>, record: &mut Record) {
     if positions.len() <= line.len() {
         positions.resize(line.len() + 1, 0);
     }
@@ -103,6 +108,15 @@ fn split_unquoted(line: &str, separator: u8, positions: &mut Vec<u32>, record: &
     positions[count] = line.len() as u32;
     record.ends.extend_from_slice(&positions[..=count]);
     record.text.push_str(line);
+}
+
+fn wholly_quoted_cells(record: &Record) -> usize {
+    let (text, mut start, mut count) = (record.text.as_bytes(), 0, 0);
+    for &end in &record.ends {
+        count += usize::from(matches!(text[start..end as usize], [b'"', .., b'"']));
+        start = end as usize + 1;
+    }
+    count
 }
 
 /// Copies up to the closing quote and returns what follows it, if it is on this line.

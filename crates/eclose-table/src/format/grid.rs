@@ -6,7 +6,7 @@ use super::delimited::Delimited;
 use super::layout::{Layout, is_comment};
 use super::record::Record;
 use super::xlsx::Sheet;
-use crate::cell::{is_placeholder, is_value};
+use crate::cell::{is_placeholder, is_value, parse_number};
 use crate::error::{Error, Result, counted, excerpt};
 use crate::limits::MOST_COLUMNS;
 use crate::options::ReadOptions;
@@ -56,6 +56,8 @@ pub(super) struct Grid<'a> {
     is_ordered: Vec<bool>,
     /// Whether "Total" is just one of the values that rows start with.
     has_totals_as_data: bool,
+    /// The largest magnitude in each column among the first rows, which a sum would exceed.
+    largest: Vec<f64>,
     last_line: u64,
     /// For each [`Skip`]: how many lines, and the first one's number and text.
     skipped: [(usize, u64, String); SKIPS.len()],
@@ -103,10 +105,14 @@ impl<'a> Grid<'a> {
             is_last_column_full: body
                 .iter()
                 .all(|row| row.len() > width || !row.get(width - 1).is_empty()),
+
+            has_totals_as_data: body.iter().enumerate().any(|(at, row)| {
+                let is_ordinary =
+                    at + 1 < body.len() && row.filled().count() == width && !layout.is_ordered[0];
+                starts_with_total(row) && (is_ordinary || !has_only_figures(row))
+            }),
+            largest: (0..width).map(|column| largest(body, column)).collect(),
             is_ordered: layout.is_ordered,
-            has_totals_as_data: body
-                .iter()
-                .any(|row| starts_with_total(row) && !has_only_figures(row)),
             skipped: Default::default(),
         };
         head[..layout.header.unwrap_or(layout.start)]
@@ -139,6 +145,10 @@ impl<'a> Grid<'a> {
         }
     }
 
+    pub(super) fn is_sheet(&self) -> bool {
+        matches!(self.cells, Cells::Sheet(_))
+    }
+
     fn reason_to_skip(&mut self, record: &Record) -> Result<Option<Skip>> {
         Ok(if self.width == 1 {
             None
@@ -155,7 +165,8 @@ impl<'a> Grid<'a> {
         })
     }
 
-    /// A row of totals has nothing but figures, and leaves text columns empty or comes last.
+    /// A row of totals has nothing but figures. It leaves text columns empty, or else comes last
+    /// and has a figure that could be a sum.
     fn holds_totals(&mut self, record: &Record) -> Result<bool> {
         if self.has_totals_as_data || !has_only_figures(record) {
             return Ok(false);
@@ -166,6 +177,9 @@ impl<'a> Grid<'a> {
         };
         if self.is_ordered.iter().enumerate().any(is_odd) {
             return Ok(true);
+        }
+        if !record.cells().zip(&self.largest).any(|(cell, &largest)| magnitude(cell) > largest) {
+            return Ok(false);
         }
         let mut next = Record::default();
         if self.waiting.is_empty() && self.cells.read(&mut next)? {
@@ -179,7 +193,7 @@ impl<'a> Grid<'a> {
         let fits = found == width
             || record.extent() <= width
                 && (self.accepted_widths.contains(&found)
-                    || matches!(self.cells, Cells::Sheet(_))
+                    || self.is_sheet()
                     || width == 1
                     // Unless the last cell is never empty, this could be a row shifted to the right.
                     || found > width && self.is_last_column_full);
@@ -235,7 +249,7 @@ impl Cells<'_> {
             };
             if !found
                 || record.filled().next().is_some()
-                || (record.ends == [0] && matches!(self, Self::Text(_)))
+                || (record.len() == 1 && record.has_quotes)
             {
                 return Ok(found);
             }
@@ -248,6 +262,15 @@ fn starts_with_total(record: &Record) -> bool {
     let label = label.strip_suffix(':').unwrap_or(label);
     matches!(label.as_bytes(), [b't' | b'T' | b's' | b'S' | b'g' | b'G', _, _, ..])
         && TOTALS.iter().any(|total| total.eq_ignore_ascii_case(label))
+}
+
+fn magnitude(cell: &str) -> f64 {
+    parse_number(cell).map_or(0.0, |number| number.reading.under(0).abs())
+}
+
+fn largest(rows: &[Record], column: usize) -> f64 {
+    let others = rows.iter().take(20).filter(|row| !starts_with_total(row));
+    others.map(|row| magnitude(row.get(column))).fold(0.0, f64::max)
 }
 
 fn has_only_figures(record: &Record) -> bool {

@@ -69,16 +69,19 @@ impl Layout {
             let row = &rows[at];
             let signs = self.signs(rows, at);
             let names = row.filled().collect::<HashSet<_>>().len();
-            let is_header = if signs.words > 0 {
-                signs.words + signs.novel > signs.values + signs.recurring
-            } else if signs.values > 0 {
-                at == first && signs.recurring == 0 && has_numbers_for_names(rows, at, &signs)
+            let is_header = if signs.values > 0 {
+                signs.words + signs.novel > signs.values + signs.recurring && signs.words > 0
+                    || data_rows == 0
+                        && signs.recurring == 0
+                        && has_numbers_for_names(rows, at, &signs)
+            } else if signs.words > 0 {
+                signs.words + signs.novel + usize::from(data_rows == 0) > signs.recurring
             } else if row.filled().any(is_value) && signs.novel == 0 {
                 false
             } else if at == first {
                 signs.novel >= signs.recurring + usize::from(expects_positions)
             } else {
-                signs.recurring == 0 && names > 2 * most_names.max(1) - 1
+                signs.recurring == 0 && names >= 2 * most_names
             };
             let follows_data = data_rows > 0 && header.is_none() && signs.words > 0;
             if is_header && (names > most_names || (follows_data && names == most_names)) {
@@ -107,16 +110,17 @@ impl Layout {
         for (column, cell) in
             row.cells().enumerate().take(self.width).filter(|(_, cell)| !cell.is_empty())
         {
-            if self.is_ordered[column] {
-                signs.values += usize::from(is_value(cell));
-                signs.words += usize::from(!is_value(cell) && !is_placeholder(cell));
-            } else if others.iter().any(|other| other.get(column) == cell) {
+            let below =
+                others.iter().map(|other| other.get(column)).filter(|cell| !cell.is_empty());
+            if self.is_ordered[column] && is_value(cell) {
+                signs.values += 1;
+            } else if below.clone().any(|other| other == cell) {
                 signs.recurring += 1;
+            } else if self.is_ordered[column] {
+                signs.words += usize::from(!is_placeholder(cell));
             } else {
-                let distinct: HashSet<&str> =
-                    others.iter().map(|other| other.get(column)).collect();
-                signs.novel +=
-                    usize::from(distinct.len() * 3 <= others.len() && !others.is_empty());
+                let distinct = below.clone().collect::<HashSet<_>>().len();
+                signs.novel += usize::from(distinct > 0 && distinct * 4 <= below.count());
             }
         }
         signs
@@ -145,9 +149,9 @@ fn has_numbers_for_names(rows: &[Record], at: usize, signs: &Signs) -> bool {
         row.len() > 2 && numbers(row).into_iter().eq((0..row.len()).map(|at| at as f64))
     };
     let others_rise = rows[at + 1..].iter().take(10).all(rises);
-    let is_sure = signs.novel > 0
-        && rises(&rows[at])
-        && (signs.values < 2 && rows.len() > 20 || !others_rise);
+    let has_names = signs.novel + signs.words > 0;
+    let is_sure =
+        has_names && rises(&rows[at]) && (signs.values < 2 && rows.len() > 20 || !others_rise);
     is_sure || (counts_from_zero(&rows[at]) && !others_rise)
 }
 

@@ -110,6 +110,10 @@ impl<'a> Source<'a> {
         }
     }
 
+    pub(crate) fn is_text(&self) -> bool {
+        !matches!(&self.rows, Rows::Grid(grid) if grid.is_sheet())
+    }
+
     pub(crate) fn names(&self) -> Vec<String> {
         self.headings.iter().map(|heading| heading.name.clone()).collect()
     }
@@ -158,6 +162,10 @@ fn refuse_other_formats(start: &[u8]) -> Result<()> {
         }
         [0x1f, 0x8b, ..] => "compressed with gzip; unpack it first",
         b"PAR1" => "in Parquet format; export it as CSV",
+        [b'{', b'"' | b'\r' | b'\n', ..] | [b'[', b'{' | b'\r' | b'\n', ..] => {
+            "JSON; export the table as CSV"
+        }
+        b"<!DO" | b"<!do" | b"<htm" | b"<?xm" => "a web page or XML; export the table as CSV",
         b"%PDF" => "a PDF document; export the table as CSV",
         _ => return Ok(()),
     };

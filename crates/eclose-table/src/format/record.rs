@@ -1,5 +1,7 @@
 //! One row of a file, split into cells but not yet typed.
 
+use std::ops::Range;
+
 /// The cells of a row, end to end with one byte between them. Its buffers are reused.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Record {
@@ -7,6 +9,8 @@ pub(crate) struct Record {
     pub(super) ends: Vec<u32>,
     /// Whether padding belongs to the cells, as it does inside ARFF's quotes.
     pub(super) keeps_padding: bool,
+    /// Whether cells still have their quotes, each pair around a whole cell.
+    pub(super) has_quotes: bool,
     pub(crate) line: u64,
     /// Later than `line` when a quoted cell holds line breaks.
     pub(crate) last_line: u64,
@@ -17,7 +21,7 @@ impl Record {
     pub(super) fn start(&mut self, line: u64) {
         self.text.clear();
         self.ends.clear();
-        (self.line, self.last_line, self.weight) = (line, line, None);
+        (self.line, self.last_line, self.weight, self.has_quotes) = (line, line, None, false);
     }
 
     pub(super) fn push(&mut self, cell: &str) {
@@ -43,9 +47,11 @@ impl Record {
     /// A cell without its padding; empty past the end of the row.
     #[inline]
     pub(crate) fn get(&self, column: usize) -> &str {
-        let Some(&end) = self.ends.get(column) else { return "" };
-        let start = if column == 0 { 0 } else { self.ends[column - 1] + 1 };
-        let cell = &self.text[start as usize..end as usize];
+        let Some(span) = self.span(column) else { return "" };
+        let mut cell = &self.text[span];
+        if self.has_quotes && cell.starts_with('"') {
+            cell = &cell[1..cell.len() - 1];
+        }
         let bytes = cell.as_bytes();
         let is_bare = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
         if (is_bare(bytes.first()) && is_bare(bytes.last())) || self.keeps_padding {
@@ -53,6 +59,28 @@ impl Record {
         } else {
             trim(cell)
         }
+    }
+
+    #[inline]
+    fn span(&self, column: usize) -> Option<Range<usize>> {
+        let end = *self.ends.get(column)?;
+        let start = if column == 0 { 0 } else { self.ends[column - 1] + 1 };
+        Some(start as usize..end as usize)
+    }
+
+    /// Lets [`fingerprint`](Self::fingerprint) read past the last cell.
+    pub(crate) fn pad(&mut self) {
+        self.text.push_str("                ");
+    }
+
+    /// A cell of up to 15 bytes as one integer, which no other text shares. It takes one load,
+    /// where hashing and comparing a text branch on its length.
+    #[inline]
+    pub(crate) fn fingerprint(&self, column: usize) -> Option<u128> {
+        let span = self.span(column).filter(|span| span.len() < 16)?;
+        let bytes = u128::from_le_bytes(*self.text.as_bytes()[span.start..].first_chunk()?);
+        let tag = span.len() as u128 | u128::from(self.has_quotes) << 4;
+        Some(bytes & ((1 << (8 * span.len())) - 1) | tag << 120)
     }
 
     pub(crate) fn cells(&self) -> impl Iterator<Item = &str> + Clone {

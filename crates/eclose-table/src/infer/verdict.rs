@@ -12,12 +12,13 @@ pub(super) fn is_of_kind(tally: &Tally, distinct: usize) -> bool {
     if distinct < 2 {
         return distinct == 1 && strays + tally.placeholders == 0;
     }
-    let are_few = strays * 9 <= values || (strays == 1 && values >= 3);
+    let are_slips = tally.strays_with_digits <= 3.max(values / 100);
+    let are_few = (strays * 9 <= values && are_slips) || (strays == 1 && values >= 3);
     if distinct > FEW_NUMBERS {
         are_few || (tally.has_only_stock_words() && strays <= values)
     } else {
         // Beside 1, 2 and 3, a recurring `4+` is one more level.
-        are_few && !(tally.has_stray_digits() && strays > tally.stray_examples.len())
+        are_few && tally.strays_with_digits <= tally.stray_examples.len()
     }
 }
 

@@ -1,0 +1,100 @@
+//! A column's cells, read as numbers or as dates.
+
+use std::cmp::Reverse;
+
+use super::texts::Texts;
+use super::verdict::{DigitCodes, is_of_kind};
+use crate::cell::{Markers, Reading, Tally};
+use crate::column::{Categories, Column, Kind, Spelling, Values, count_codes};
+use crate::format::Record;
+
+/// A target that is numeric has fewer classes than this, in all their spellings.
+const KEPT_SPELLINGS: usize = 64;
+
+pub(super) struct Ordered {
+    pub(super) tally: Tally,
+    digit_codes: DigitCodes,
+    /// The reading of each text that was in the dictionary.
+    pub(super) readings: Vec<Option<Reading>>,
+    /// Filled once the texts have been given up.
+    cells: Vec<f64>,
+    /// How `cells` reads ambiguous cells, once the texts have been given up.
+    pub(super) assumed: Option<usize>,
+}
+
+impl Ordered {
+    pub(super) fn of(texts: &Texts, kind: Kind) -> Self {
+        let (digit_codes, readings, cells) = Default::default();
+        let mut ordered =
+            Self { tally: Tally::new(kind), digit_codes, readings, cells, assumed: None };
+        let counts = count_codes(&texts.codes, texts.lines.len());
+        let cells = texts.dictionary.labels.iter().zip(counts).zip(&texts.lines);
+        ordered.readings =
+            cells.map(|((text, count), &line)| ordered.add(text, count, line)).collect();
+        ordered
+    }
+
+    /// Whether the cells so far are of this kind.
+    pub(super) fn is_right(&self) -> bool {
+        is_of_kind(&self.tally, self.readings.iter().flatten().count())
+            && !self.digit_codes.are_codes()
+    }
+
+    /// Keeps only the values of the texts, from here on.
+    pub(super) fn replace(&mut self, texts: Texts, convention: Option<usize>) {
+        let convention = convention.unwrap_or(self.tally.evidence.likeliest());
+        (self.cells, self.assumed) = (self.values(&texts.codes, convention), Some(convention));
+    }
+
+    pub(super) fn extend(&mut self, records: &[Record], column: usize, markers: &Markers) {
+        let convention = self.assumed.unwrap_or(0);
+        self.cells.reserve(records.len());
+        for record in records {
+            let cell = record.get(column);
+            let reading =
+                if markers.is_missing(cell) { None } else { self.add(cell, 1, record.line) };
+            self.cells.push(reading.map_or(f64::NAN, |reading| reading.under(convention)));
+        }
+    }
+
+    /// `texts` is empty if it has been replaced.
+    pub(super) fn into_column(
+        mut self,
+        name: &str,
+        texts: Categories,
+        convention: usize,
+        is_guess: bool,
+    ) -> Column {
+        if self.assumed.is_none() {
+            self.cells = self.values(&texts.codes, convention);
+        }
+        self.cells.shrink_to_fit();
+        if self.tally.kind == Kind::Date {
+            return Column::new(name, Values::Dates(self.cells));
+        }
+        let has_words = self.tally.strays > 0 || texts.labels().any(|label| label == "-");
+        let spelling = if is_guess && has_words && self.assumed.is_none() {
+            Spelling::Rows(texts)
+        } else {
+            let counts = texts.counts();
+            let mut codes: Vec<u32> = (0..counts.len().min(KEPT_SPELLINGS) as u32).collect();
+            codes.sort_by_key(|&code| (Reverse(counts[code as usize]), texts.label(code)));
+            let labels = codes.iter().map(|&code| texts.label(code).to_owned());
+            Spelling::Numbers(self.values(&codes, convention).into_iter().zip(labels).collect())
+        };
+        Column { spelling, ..Column::new(name, Values::Numbers(self.cells)) }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, text: &str, count: usize, line: u64) -> Option<Reading> {
+        self.tally.add(text, count, line).inspect(|_| self.digit_codes.add(text, count))
+    }
+
+    fn values(&self, codes: &[u32], convention: usize) -> Vec<f64> {
+        let value = |reading: &Option<Reading>| {
+            reading.map_or(f64::NAN, |reading| reading.under(convention))
+        };
+        let by_code: Vec<f64> = self.readings.iter().map(value).collect();
+        codes.iter().map(|&code| by_code.get(code as usize).copied().unwrap_or(f64::NAN)).collect()
+    }
+}

@@ -1,0 +1,57 @@
+//! What the file and the options settle about each column before its cells are read.
+
+use crate::column::{Kind, SetAside};
+use crate::error::{Error, Result};
+use crate::format::Heading;
+use crate::names::Names;
+use crate::options::ReadOptions;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Plan {
+    pub(super) kind: Option<Kind>,
+    /// The user named its type, and so wants it used.
+    pub(super) is_wanted: bool,
+    pub(super) set_aside: Option<SetAside>,
+    /// How a first pass found that its ambiguous cells are to be read.
+    pub(super) convention: Option<usize>,
+    /// A first pass found that its texts are needed after all.
+    pub(super) keeps_texts: bool,
+}
+
+/// Each column's plan, and the column of weights.
+pub(crate) fn plan_columns(
+    headings: &[Heading],
+    options: &ReadOptions,
+) -> Result<(Vec<Plan>, Option<usize>)> {
+    let declared = |heading: &Heading| {
+        let set_aside = (!heading.is_input).then_some(SetAside::Ignored);
+        Plan { kind: heading.kind, set_aside, ..Plan::default() }
+    };
+    let mut plans: Vec<Plan> = headings.iter().map(declared).collect();
+    let names = Names::new(headings.iter().map(|heading| heading.name.as_str()));
+    for (kind, listed) in [
+        (Kind::Numeric, &options.numeric),
+        (Kind::Categorical, &options.categorical),
+        (Kind::Date, &options.date),
+    ] {
+        for column in names.select(listed)? {
+            let (plan, name) = (&mut plans[column], &headings[column].name);
+            if let Some(other) = plan.kind.filter(|&other| plan.is_wanted && other != kind) {
+                return Err(Error::Invalid(format!(
+                    "{name:?} is listed as both {other} and {kind}; choose one"
+                )));
+            }
+            (plan.kind, plan.is_wanted, plan.set_aside) = (Some(kind), true, None);
+        }
+    }
+    for column in names.select(&options.ignore)? {
+        plans[column].set_aside = Some(SetAside::Ignored);
+    }
+    let weight_column =
+        options.weight.as_ref().map(|name| names.find_or_count(name)).transpose()?;
+    if let Some(column) = weight_column {
+        (plans[column].kind, plans[column].set_aside) =
+            (Some(Kind::Numeric), Some(SetAside::Weight));
+    }
+    Ok((plans, weight_column))
+}

@@ -1,0 +1,101 @@
+use std::io::{Cursor, Write};
+
+use crate::*;
+
+/// A workbook whose sheets have these names and `<row>` elements. Style 1 is a date.
+fn workbook(sheets: &[(&str, String)]) -> Vec<u8> {
+    const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let mut add = |path: &str, xml: String| {
+        archive.start_file(path, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(xml.as_bytes()).unwrap();
+    };
+    let (mut list, mut links) = (String::new(), String::new());
+    for (at, (name, rows)) in sheets.iter().enumerate() {
+        add(
+            &format!("xl/worksheets/{at}.xml"),
+            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+        );
+        list += &format!(r#"<sheet name="{name}" sheetId="{at}" r:id="r{at}"/>"#);
+        links += &format!(
+            r#"<Relationship Id="r{at}" Type="{RELATIONS}/worksheet" Target="worksheets/{at}.xml"/>"#
+        );
+    }
+    add(
+        "_rels/.rels",
+        format!(
+            r#"<Relationships><Relationship Id="w" Type="{RELATIONS}/officeDocument" Target="xl/workbook.xml"/></Relationships>"#
+        ),
+    );
+    add(
+        "xl/workbook.xml",
+        format!(r#"<workbook xmlns:r="{RELATIONS}"><sheets>{list}</sheets></workbook>"#),
+    );
+    add("xl/_rels/workbook.xml.rels", format!("<Relationships>{links}</Relationships>"));
+    add(
+        "xl/styles.xml",
+        r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>"#
+            .into(),
+    );
+    archive.finish().unwrap().into_inner()
+}
+
+/// Cells parted by `|`: a number, a day count after `@`, an error, or text.
+fn row(number: u32, cells: &str) -> String {
+    let cell = |(text, letter): (&str, char)| match text {
+        "" => String::new(),
+        _ if text.parse::<f64>().is_ok() => format!(r#"<c r="{letter}{number}"><v>{text}</v></c>"#),
+        _ if text.starts_with('@') => {
+            format!(r#"<c r="{letter}{number}" s="1"><v>{}</v></c>"#, &text[1..])
+        }
+        _ if text.starts_with('#') => format!(r#"<c r="{letter}{number}" t="e"><v>{text}</v></c>"#),
+        _ => format!(r#"<c r="{letter}{number}" t="inlineStr"><is><t>{text}</t></is></c>"#),
+    };
+    format!(
+        r#"<row r="{number}">{}</row>"#,
+        cells.split('|').zip('A'..).map(cell).collect::<String>()
+    )
+}
+
+fn sales() -> String {
+    let rows = [
+        (1, "Sales"),
+        (3, "price|day|sold"),
+        (4, "1.234|@45322|yes"),
+        (5, "#DIV/0!|@45323.5|no"),
+        (7, "12"),
+    ];
+    rows.map(|(number, cells)| row(number, cells)).concat()
+}
+
+#[test]
+fn a_sheet_gives_numbers_dates_and_missing_cells() {
+    let expected = [
+        "price numeric 1.234|?|12",
+        "day date 2024-01-31|2024-02-01 12:00:00|?",
+        "sold categorical yes|no|?",
+    ];
+    assert_eq!(contents(&read(workbook(&[("Data", sales())]))), expected);
+}
+
+#[test]
+fn the_largest_sheet_is_read_unless_another_is_named() {
+    let file = workbook(&[("Cover", row(1, "a|b") + &row(2, "1|2")), ("Data", sales())]);
+    assert_noted(read(&file).notes(), &["sheet \"Data\"", "--sheet"]);
+    assert_eq!(cells(&read_with(&file, "sheet = 'cover'").unwrap(), "b"), "2");
+    assert_refused(read_with(&file, "sheet = 'Sums'"), &["Sums", "\"Cover\", \"Data\""]);
+}
+
+#[test]
+fn a_cell_in_the_far_corner_is_refused_by_its_row() {
+    let corner = r#"<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>"#;
+    assert_refused(
+        read_with(workbook(&[("Data", sales() + corner)]), ""),
+        &["line 1048576", "beside the table"],
+    );
+}
+
+#[test]
+fn a_damaged_workbook_is_refused() {
+    assert_refused(read_with(&workbook(&[("Data", sales())])[..200], ""), &["not a readable xlsx"]);
+}
