@@ -7,6 +7,13 @@ use crate::{Outcome, Space, Stop};
 /// The repeated points in a row after which a search is taken to have converged.
 const MAX_REPEATS: u32 = 50_000;
 
+/// A hash that two points share only if they are the same point. `identity` is scratch memory.
+pub(crate) fn key<S: Space>(space: &S, genes: &[S::Gene], identity: &mut Vec<u8>) -> u128 {
+    identity.clear();
+    space.identify(genes, identity);
+    xxhash_rust::xxh3::xxh3_128(identity)
+}
+
 /// Outcomes by a 128-bit hash of their point, so that an entry's size does not grow with it.
 pub(crate) struct Cache {
     outcomes: HashMap<u128, Option<Outcome>>,
@@ -23,9 +30,7 @@ impl Cache {
 
     /// The key of a point, and whether it is asked for here for the first time.
     pub(crate) fn request<S: Space>(&mut self, space: &S, genes: &[S::Gene]) -> (u128, bool) {
-        self.identity.clear();
-        space.identify(genes, &mut self.identity);
-        let key = xxhash_rust::xxh3::xxh3_128(&self.identity);
+        let key = key(space, genes, &mut self.identity);
         let known = self.outcomes.len();
         self.outcomes.entry(key).or_default();
         let is_new = self.outcomes.len() > known;

@@ -35,6 +35,12 @@ pub enum Error {
         /// What is wrong with it, with the line where that is known.
         problem: String,
     },
+    /// The objective cannot go on, such as a program that never answers.
+    #[error("{0}")]
+    Objective(String),
+    /// Ask and tell were called out of turn. The search is still usable.
+    #[error("{0}")]
+    AskTell(String),
     /// No evaluation gave a value.
     #[error("no valid value in {evaluations} evaluations{}", first_failure.as_ref().map(|reason| format!("; the first failure: {reason}")).unwrap_or_default())]
     NoValidValue {

@@ -14,7 +14,7 @@ use crate::{Cost, Individual, Objective, Outcome, Population, Space, Stop};
 /// prefix of a run is the run with that smaller budget.
 pub struct Evaluator<'a, S: Space> {
     space: &'a S,
-    objective: &'a mut dyn Objective<S>,
+    pub(crate) objective: &'a mut dyn Objective<S>,
     pub(crate) ledger: Ledger<'a, S>,
     pub(crate) iteration: u64,
     /// The points that were looked up in the cache.

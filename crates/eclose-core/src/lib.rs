@@ -18,6 +18,7 @@
 //! `eclose-lifecycle` (cycles of both). To write one, implement [`Search`], and then either
 //! [`Stage`], if it moves a population, or [`Model`], if it does not.
 
+mod ask_tell;
 mod bits;
 mod cache;
 mod catalogue;
@@ -26,6 +27,8 @@ mod error;
 mod evaluator;
 mod files;
 mod findings;
+mod journal;
+mod json;
 mod lanes;
 mod ledger;
 mod model;
@@ -43,7 +46,9 @@ pub mod simd;
 mod space;
 mod spec;
 mod stop;
+mod variables;
 
+pub use ask_tell::{AskTell, Trial};
 pub use bits::{BitString, Bits};
 pub use catalogue::{Catalogue, Description, ParameterDescription};
 pub use cost::{Cost, Direction};
@@ -51,6 +56,8 @@ pub use error::{Error, check_range, suggest};
 pub use evaluator::Evaluator;
 pub use files::{stream_atomically, write_atomically};
 pub use findings::{Findings, Move, StageLog};
+pub use journal::Journal;
+pub use json::JsonSpace;
 pub use lanes::{LANES, Lanes};
 pub use model::{Model, ModelStage};
 pub use objective::{Closure, Objective, Sink};
@@ -65,10 +72,12 @@ pub use seed::{DEFAULT_SEED, Rng, derive_seed, seeded};
 pub use space::Space;
 pub use spec::Spec;
 pub use stop::Stop;
+pub use variables::{Values, Variable, Variables};
 
 /// What a user of an optimiser needs. Each optimiser crate re-exports it.
 pub mod prelude {
     pub use crate::{
         Algorithm, BitString, Bits, Direction, Error, Outcome, Parallel, Reals, Report, Run, Stop,
+        Variable, Variables,
     };
 }

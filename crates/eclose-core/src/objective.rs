@@ -1,6 +1,6 @@
 //! The function that is optimised.
 
-use crate::{Outcome, Space, Stop};
+use crate::{Error, Outcome, Space, Stop};
 
 /// Receives the outcome of the point at an index of a batch. After an error, no further point
 /// should be started, but those that finish must still be given to it.
@@ -22,6 +22,11 @@ pub trait Objective<S: Space> {
             sink(index, self.evaluate(space, genes)?)?;
         }
         Ok(())
+    }
+
+    /// Why it ended the run with [`Stop::Aborted`].
+    fn error(&self) -> Option<Error> {
+        None
     }
 }
 

@@ -1,7 +1,10 @@
 //! The space of real vectors in a box.
 
+use std::sync::Arc;
+
 use rand::RngExt;
 
+use crate::variables::Named;
 use crate::{Error, Rng, Space, check_range};
 
 /// The values that a coordinate of [`Reals`] can take.
@@ -23,6 +26,8 @@ pub struct Reals {
     lower: Vec<f64>,
     upper: Vec<f64>,
     kinds: Vec<Kind>,
+    /// What the coordinates stand for, in the space of some [`Variables`](crate::Variables).
+    named: Option<Arc<Named>>,
 }
 
 impl Reals {
@@ -45,7 +50,8 @@ impl Reals {
 
     /// The box with a `(lower, upper, kind)` for each coordinate. Both bounds are included.
     pub fn mixed(coordinates: impl IntoIterator<Item = (f64, f64, Kind)>) -> Result<Self, Error> {
-        let mut space = Self { lower: Vec::new(), upper: Vec::new(), kinds: Vec::new() };
+        let mut space =
+            Self { lower: Vec::new(), upper: Vec::new(), kinds: Vec::new(), named: None };
         for (index, (lower, upper, kind)) in coordinates.into_iter().enumerate() {
             check_range("dimension", index + 1, 1..=Self::MAX)?;
             Self::check_bounds(lower, upper, kind)
@@ -106,8 +112,16 @@ impl Reals {
         }
     }
 
+    pub(crate) fn with_names(self, named: Arc<Named>) -> Self {
+        Self { named: Some(named), ..self }
+    }
+
+    pub(crate) fn named(&self) -> Option<&Named> {
+        self.named.as_deref()
+    }
+
     /// The lowest and highest values that the objective can see in a coordinate.
-    fn extremes(&self, index: usize) -> (f64, f64) {
+    pub(crate) fn extremes(&self, index: usize) -> (f64, f64) {
         match self.kinds[index] {
             Kind::Continuous => (self.lower[index], self.upper[index]),
             Kind::Integer | Kind::Choice => (self.lower[index].ceil(), self.upper[index].floor()),
@@ -125,6 +139,9 @@ impl Space for Reals {
     }
 
     fn size(&self) -> Option<u64> {
+        if let Some(named) = self.named() {
+            return named.size();
+        }
         self.free_coordinates().into_iter().try_fold(1u64, |size, i| match self.kinds[i] {
             Kind::Continuous => None,
             Kind::Integer | Kind::Choice => {
@@ -158,6 +175,10 @@ impl Space for Reals {
         Ok(point.to_vec())
     }
 
+    fn start(&self) -> Option<Vec<f64>> {
+        self.named()?.start()
+    }
+
     #[inline]
     fn sample(&self, genes: &mut [f64], rng: &mut Rng) {
         for ((x, &lower), &upper) in genes.iter_mut().zip(&self.lower).zip(&self.upper) {
@@ -166,6 +187,9 @@ impl Space for Reals {
     }
 
     fn identify(&self, genes: &[f64], identity: &mut Vec<u8>) {
+        if let Some(named) = self.named() {
+            return named.identify(genes, identity);
+        }
         // Adding zero turns -0 into 0.
         identity.extend(genes.iter().flat_map(|x| (x + 0.0).to_le_bytes()));
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Findings, Space, Stop};
+use crate::{Error, Findings, Space, Stop};
 
 /// An evaluation that beat all before it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -43,8 +43,12 @@ pub struct Report<S: Space> {
     pub evaluations: u64,
     /// The calls that gave no valid value.
     pub failures: u64,
+    /// The evaluations that a journal answered, and that were not paid for again.
+    pub replayed: u64,
     /// Why the run ended.
     pub stop: Stop,
+    /// What went wrong, if the objective or the journal broke after a valid value was found.
+    pub error: Option<Error>,
     /// The seed, with which the run can be repeated.
     pub seed: u64,
     /// Each evaluation that beat all before it.

@@ -4,10 +4,11 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use crate::cache::Cache;
+use crate::journal::{Drive, Journal};
 use crate::ledger::{Callback, Ledger, Limits};
 use crate::{
-    Algorithm, Closure, Cost, DEFAULT_SEED, Direction, Error, Evaluator, Findings, Objective,
-    Outcome, Progress, Report, Search, Space, Stop, seeded,
+    Algorithm, Closure, Cost, DEFAULT_SEED, Direction, Error, Evaluator, Findings, Individual,
+    Objective, Outcome, Progress, Report, Search, Space, Stop, seeded,
 };
 
 /// The default budget is this many evaluations for each variable.
@@ -23,6 +24,7 @@ pub struct Run<'a, S: Space> {
     pub(crate) settings: Settings,
     pub(crate) start: Option<Result<Vec<S::Gene>, Error>>,
     pub(crate) callback: Option<Callback<'a, S>>,
+    pub(crate) journal: Option<(Journal, Drive<S>)>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -52,7 +54,7 @@ impl<'a, S: Space> Run<'a, S> {
             cache: false,
             noisy: false,
         };
-        Self { space, settings, start: None, callback: None }
+        Self { start: space.start().map(Ok), space, settings, callback: None, journal: None }
     }
 
     /// The budget of a run that is given none.
@@ -158,28 +160,53 @@ impl<'a, S: Space> Run<'a, S> {
 
     /// Steps a search that is already built until the run ends.
     pub fn drive(
-        self,
+        mut self,
         search: &mut dyn Search<S>,
         objective: &mut dyn Objective<S>,
     ) -> Result<Report<S>, Error> {
-        let Self { space, settings, start, callback } = self;
+        self.check()?;
+        match self.journal.take() {
+            Some((journal, drive)) => drive(self, journal, search, objective),
+            None => self.search(search, objective, Individual::none()),
+        }
+    }
+
+    /// Refuses bad settings, before anything is started or written.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        if let Some(Err(error)) = &self.start {
+            return Err(error.clone());
+        }
+        self.settings.check()
+    }
+
+    /// Makes the run. `earlier` is the best point of earlier runs, which the report keeps unless
+    /// this run does as well.
+    pub(crate) fn search(
+        self,
+        search: &mut dyn Search<S>,
+        objective: &mut dyn Objective<S>,
+        earlier: Individual<S::Gene>,
+    ) -> Result<Report<S>, Error> {
+        let Self { space, settings, start, callback, .. } = self;
         let start = start.transpose()?;
-        let ledger = Ledger::new(&space, settings.direction, settings.limits(callback)?);
+        let ledger = Ledger::new(&space, settings.direction, settings.limits(callback));
         let cache = (settings.cache && !settings.noisy).then(|| Cache::new(&space));
         let mut evaluator = Evaluator::new(&space, objective, ledger, cache, settings.noisy);
         let Err(stop) = step_until_stopped(search, &mut evaluator, start, &settings);
 
         let Ledger { best, trace, evaluations, failures, first_failure, .. } = evaluator.ledger;
-        let Some(last) = trace.last() else {
-            return Err(Error::NoValidValue { evaluations, first_failure });
-        };
+        let error = evaluator.objective.error();
+        if trace.is_empty() && earlier.cost.is_failed() {
+            return Err(error.unwrap_or(Error::NoValidValue { evaluations, first_failure }));
+        }
         let mut findings = Findings::default();
         search.report(&mut findings);
-        let (mut best, best_value) = match &findings.estimate {
-            Some(estimate) if settings.noisy && stop != Stop::Target => {
+        let (mut best, best_value) = match (&findings.estimate, trace.last()) {
+            (Some(estimate), _) if settings.noisy && stop != Stop::Target => {
                 (estimate.clone(), settings.direction.orient(estimate.cost.value()))
             }
-            _ => (best, last.value),
+            (_, Some(last)) if best.cost <= earlier.cost => (best, last.value),
+            _ => (earlier.clone(), settings.direction.orient(earlier.cost.value())),
         };
         space.snap(&mut best.genes);
         Ok(Report {
@@ -188,7 +215,9 @@ impl<'a, S: Space> Run<'a, S> {
             violation: best.cost.violation(),
             evaluations,
             failures,
+            replayed: 0,
             stop,
+            error,
             seed: settings.seed,
             trace,
             findings,
@@ -197,7 +226,7 @@ impl<'a, S: Space> Run<'a, S> {
 }
 
 impl Settings {
-    pub(crate) fn check(&self) -> Result<(), Error> {
+    fn check(&self) -> Result<(), Error> {
         let counts =
             [("budget", self.budget), ("stall", self.stall), ("iterations", self.iterations)];
         if let Some((name, _)) = counts.into_iter().find(|&(_, count)| count == 0) {
@@ -209,20 +238,16 @@ impl Settings {
         Ok(())
     }
 
-    fn limits<'a, S: Space>(
-        &self,
-        callback: Option<Callback<'a, S>>,
-    ) -> Result<Limits<'a, S>, Error> {
-        self.check()?;
+    fn limits<'a, S: Space>(&self, callback: Option<Callback<'a, S>>) -> Limits<'a, S> {
         // With no target, only an infinitely good value ends the run.
         let target = self.target.map_or(f64::NEG_INFINITY, |value| self.direction.orient(value));
-        Ok(Limits {
+        Limits {
             budget: self.budget,
             target: Cost::new(target),
             stall: self.stall,
             deadline: self.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
             callback,
-        })
+        }
     }
 }
 

@@ -33,6 +33,11 @@ pub trait Space {
     /// The genes of a point that a user gave, or why it is not in the space.
     fn genes(&self, point: &Self::Point) -> Result<Vec<Self::Gene>, Error>;
 
+    /// The genes of a starting guess that belongs to the space.
+    fn start(&self) -> Option<Vec<Self::Gene>> {
+        None
+    }
+
     /// Overwrites `genes` with a random point.
     fn sample(&self, genes: &mut [Self::Gene], rng: &mut Rng);
 

@@ -1,0 +1,131 @@
+//! The lines of a journal: a header, and then one for each evaluation.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{JsonSpace, Outcome};
+
+const FORMAT: &str = "eclose-journal";
+const VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Header {
+    format: String,
+    version: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    objective: Option<String>,
+    #[serde(default)]
+    space: Vec<Value>,
+}
+
+impl Header {
+    pub(super) fn new(space: &impl JsonSpace, objective: Option<String>) -> Self {
+        Self { format: FORMAT.into(), version: VERSION, objective, space: space.describe() }
+    }
+
+    pub(super) fn line(&self) -> Vec<u8> {
+        let mut line = serde_json::to_vec(self).expect("a header has only text keys");
+        line.push(b'\n');
+        line
+    }
+
+    /// Whether `bytes` could be what a kill left of a header.
+    pub(super) fn is_torn(bytes: &[u8]) -> bool {
+        let opening = format!(r#"{{"format":"{FORMAT}","#);
+        opening.bytes().zip(bytes).all(|(expected, &byte)| byte == expected)
+            && serde_json::from_slice::<Value>(bytes).is_err_and(|error| error.is_eof())
+    }
+
+    /// Refuses the header in `line` if its journal is not of this run's space and objective.
+    pub(super) fn admit(&self, line: &[u8]) -> Result<(), String> {
+        let found =
+            serde_json::from_slice::<Self>(line).ok().filter(|found| found.format == FORMAT);
+        let found = found.ok_or("this is not an eclose journal; name a new file")?;
+        if found.version > VERSION {
+            let version = found.version;
+            return Err(format!("the journal has format version {version}; update eclose"));
+        }
+        let parts = 0..found.space.len().max(self.space.len());
+        if let Some(i) = parts.into_iter().find(|&i| found.space.get(i) != self.space.get(i)) {
+            let show = |space: &[Value]| space.get(i).map_or("nothing".into(), Value::to_string);
+            return Err(format!(
+                "the journal is of another space: it has {} where this run has {}; name a new file",
+                show(&found.space),
+                show(&self.space),
+            ));
+        }
+        match (&found.objective, &self.objective) {
+            (Some(theirs), Some(ours)) if theirs != ours => Err(format!(
+                "the journal holds values of `{theirs}`, not of `{ours}`; name a new file, or say \
+                 that they are one function (--same-objective)"
+            )),
+            _ => Ok(()),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    point: Value,
+    value: Option<Number>,
+    #[serde(default)]
+    constraints: Vec<Number>,
+    failure: Option<String>,
+}
+
+/// A number, or the text `nan`, `inf` or `-inf`, which JSON has no numbers for.
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+struct Number(f64);
+
+impl TryFrom<Value> for Number {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let number = value.as_f64().or_else(|| value.as_str()?.parse().ok());
+        number.map(Self).ok_or_else(|| format!("{value} is not a number"))
+    }
+}
+
+fn number(x: f64) -> Value {
+    if x.is_finite() { x.into() } else { x.to_string().to_lowercase().into() }
+}
+
+/// Appends the line of one evaluation.
+pub(super) fn write_entry<S: JsonSpace>(
+    space: &S,
+    genes: &[S::Gene],
+    outcome: &Outcome,
+    line: &mut Vec<u8>,
+) {
+    line.extend(br#"{"point":"#);
+    space.write_point(genes, line);
+    let mut field = |opening: &str, value: Value| {
+        line.extend(opening.as_bytes());
+        serde_json::to_writer(&mut *line, &value).expect("writing to memory succeeds");
+    };
+    match outcome.failure() {
+        Some(reason) => field(r#","failure":"#, reason.into()),
+        None => field(r#","value":"#, number(outcome.value())),
+    }
+    if !outcome.constraints().is_empty() {
+        field(r#","constraints":"#, outcome.constraints().iter().map(|&g| number(g)).collect());
+    }
+    line.extend(b"}\n");
+}
+
+pub(super) fn read_entry<S: JsonSpace>(
+    space: &S,
+    line: &[u8],
+) -> Result<(Vec<S::Gene>, Outcome), String> {
+    let entry: Entry = serde_json::from_slice(line)
+        .map_err(|error| error.to_string().replace(" at line 1 column", " at column"))?;
+    let genes = space.read_point(&entry.point).map_err(|_| "its point is not in the space")?;
+    let constraints = entry.constraints.into_iter().map(|Number(g)| g).collect();
+    match (entry.failure, entry.value) {
+        (Some(reason), _) => Ok((genes, Outcome::failed(reason))),
+        (None, Some(Number(value))) => Ok((genes, Outcome::constrained(value, constraints))),
+        (None, None) => Err("it has neither a value nor a failure".into()),
+    }
+}

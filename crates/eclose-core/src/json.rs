@@ -1,0 +1,97 @@
+//! Points as JSON, which is how outside programs, journals and reports hold them.
+
+use serde_json::{Value, json};
+
+use crate::{Bits, Error, Kind, Reals, Space};
+
+/// A space whose points can be written as JSON and read back.
+pub trait JsonSpace: Space {
+    /// Appends a point, on one line.
+    fn write_point(&self, genes: &[Self::Gene], json: &mut Vec<u8>);
+
+    /// The genes of a point as [`write_point`](Self::write_point) gives it, or why it is not in
+    /// the space.
+    fn read_point(&self, json: &Value) -> Result<Vec<Self::Gene>, Error>;
+
+    /// The parts of the space, which are equal only for spaces with the same points.
+    fn describe(&self) -> Vec<Value>;
+
+    /// A point as JSON text.
+    fn point_text(&self, genes: &[Self::Gene]) -> String {
+        let mut json = Vec::new();
+        self.write_point(genes, &mut json);
+        String::from_utf8_lossy(&json).into_owned()
+    }
+}
+
+impl JsonSpace for Bits {
+    fn write_point(&self, words: &[u64], json: &mut Vec<u8>) {
+        json.push(b'[');
+        let digits = (0..self.dimension()).map(|i| [b'0' + u8::from(Self::get(words, i)), b',']);
+        json.extend(digits.flatten());
+        close_array(json);
+    }
+
+    fn read_point(&self, json: &Value) -> Result<Vec<u64>, Error> {
+        let bit = |value: &Value| value.as_u64().filter(|&bit| bit <= 1).map(|bit| bit == 1);
+        self.genes(&read_array::<_, bitvec::vec::BitVec<u64>>(json, "0 and 1", bit)?)
+    }
+
+    fn describe(&self) -> Vec<Value> {
+        vec![json!({ "bits": self.dimension() })]
+    }
+}
+
+impl JsonSpace for Reals {
+    fn write_point(&self, genes: &[f64], json: &mut Vec<u8>) {
+        const INFALLIBLE: &str = "writing to memory succeeds";
+        if let Some(named) = self.named() {
+            return serde_json::to_writer(json, &named.read(genes)).expect(INFALLIBLE);
+        }
+        json.push(b'[');
+        for (x, kind) in genes.iter().zip(self.kinds()) {
+            let number = if *kind == Kind::Continuous { json!(x) } else { json!(*x as i64) };
+            serde_json::to_writer(&mut *json, &number).expect(INFALLIBLE);
+            json.push(b',');
+        }
+        close_array(json);
+    }
+
+    fn read_point(&self, json: &Value) -> Result<Vec<f64>, Error> {
+        match self.named() {
+            Some(named) => named.genes(json),
+            None => self.genes(&read_array::<_, Vec<f64>>(json, "numbers", Value::as_f64)?),
+        }
+    }
+
+    fn describe(&self) -> Vec<Value> {
+        if let Some(named) = self.named() {
+            return named.describe();
+        }
+        let all: Vec<_> = (0..self.width())
+            .map(|i| (self.extremes(i), self.kinds()[i] == Kind::Continuous))
+            .collect();
+        let describe = |alike: &[((f64, f64), bool)]| {
+            let ((lower, upper), continuous) = alike[0];
+            let kind = if continuous { "reals" } else { "integers" };
+            json!({ kind: alike.len(), "lower": lower, "upper": upper })
+        };
+        all.chunk_by(PartialEq::eq).map(describe).collect()
+    }
+}
+
+/// Turns the comma after the last element into a bracket.
+fn close_array(json: &mut Vec<u8>) {
+    json.pop();
+    json.push(b']');
+}
+
+fn read_array<T, C: FromIterator<T>>(
+    json: &Value,
+    of_what: &str,
+    element: impl Fn(&Value) -> Option<T>,
+) -> Result<C, Error> {
+    json.as_array()
+        .and_then(|items| items.iter().map(element).collect())
+        .ok_or_else(|| Error::parameter("start", format!("must be an array of {of_what}")))
+}
