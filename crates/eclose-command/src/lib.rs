@@ -1,0 +1,30 @@
+//! A program in any language as an eclose objective.
+//!
+//! A [`Program`] is started once for each worker and kept running. It is sent one line of JSON for
+//! each point, and answers with one line: a number, or `{"value": v, "constraints": [g, …]}`. A
+//! program that crashes, hangs or prints something else fails that point and is restarted.
+//!
+//! ```
+//! # #[cfg(unix)] {
+//! use eclose_command::{Options, Program};
+//! use eclose_core::{Bits, Run, random};
+//!
+//! let count_ones = "while read point; do echo $point | tr -cd 1 | wc -c; done";
+//! let mut program = Program::new(count_ones, Options { workers: 2, ..Options::default() })?;
+//! let report = Run::new(Bits::new(4)?).cache(true).optimize(&random::Params::default(), &mut program)?;
+//! assert_eq!((report.best_value, report.evaluations), (0.0, 16));
+//! # }
+//! # Ok::<(), eclose_core::Error>(())
+//! ```
+
+mod answer;
+mod errors;
+mod options;
+mod process;
+mod program;
+mod space;
+mod worker;
+
+pub use options::{Note, Options};
+pub use program::Program;
+pub use space::{AnySpace, SpaceOptions, read_space};

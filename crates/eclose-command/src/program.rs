@@ -1,0 +1,298 @@
+//! The objective: it shares a batch among workers, and decides what each trouble means.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use eclose_core::{Error, JsonSpace, Objective, Outcome, Sink, Stop, check_range};
+
+use crate::Options;
+use crate::answer::quote;
+use crate::process::{Process, was_told_to_end};
+use crate::worker::{Trouble, Worker};
+
+const MAX_WORKERS: usize = 1024;
+
+/// How often timeouts, exits and the interrupt flag are looked at.
+const TICK: Duration = Duration::from_millis(10);
+
+/// The wait for the first answer after which the user gets [`FLUSH_HINT`].
+const SILENCE: Duration = Duration::from_secs(3);
+const FLUSH_HINT: &str = "The program must read one line at a time, and flush its output after \
+                          each answer (in Python: print(value, flush=True)).";
+
+/// The failures before the first answer after which the program is taken to be broken. They are
+/// many, so that a program that fails in most of the space still gets its chance.
+const MAX_STRIKES: u32 = 30;
+/// A timeout is slow, so it counts as several. So does ending before reading a point.
+const TIMEOUT_STRIKES: u32 = 3;
+const UNREAD_STRIKES: u32 = 10;
+
+/// The time that an idle program has to exit by itself at the end of its input.
+const EXIT_GRACE: Duration = Duration::from_secs(2);
+
+/// How long our own copy of a signal that ended a worker may take to set the interrupt flag.
+const SIGNAL_DELAY: Duration = Duration::from_millis(250);
+
+/// An outside program, as an [`Objective`] on bits, reals or named variables.
+///
+/// Workers start when a batch first needs them. They end, with every process that they started,
+/// when this is dropped.
+pub struct Program {
+    command: String,
+    options: Options,
+    workers: Vec<Option<Worker>>,
+    request: Vec<u8>,
+    next_inspection: Instant,
+    has_answered: bool,
+    has_hinted: bool,
+    /// Evidence since the last answer that the program is broken.
+    strikes: u32,
+    error: Option<Error>,
+}
+
+impl Program {
+    /// Prepares to run `command` with the system's shell.
+    pub fn new(command: &str, options: Options) -> Result<Self, Error> {
+        check_range("workers", options.workers, 1..=MAX_WORKERS)?;
+        if command.trim().is_empty() {
+            return Err(Error::parameter("command", "is empty"));
+        }
+        if options.timeout == Some(Duration::ZERO) {
+            return Err(Error::parameter("timeout", "must be above 0"));
+        }
+        Ok(Self {
+            command: command.into(),
+            workers: (0..options.workers).map(|_| None).collect(),
+            options,
+            request: Vec::new(),
+            next_inspection: Instant::now(),
+            has_answered: false,
+            has_hinted: false,
+            strikes: 0,
+            error: None,
+        })
+    }
+
+    fn share<S: JsonSpace>(
+        &mut self,
+        space: &S,
+        points: &[S::Gene],
+        sink: &mut Sink<'_>,
+    ) -> Result<(), Stop> {
+        let width = space.width();
+        let point = |index: usize| &points[index * width..][..width];
+        let mut waiting = 0..points.len() / width;
+        let slots = self.workers.len().min(waiting.len());
+        let mut result = Ok(());
+        loop {
+            if self.options.is_interrupted() {
+                return Err(Stop::Interrupted);
+            }
+            for slot in 0..slots {
+                if result.is_ok()
+                    && self.task_of(slot).is_none()
+                    && let Some(index) = waiting.next()
+                {
+                    self.assign(slot, index, space, point(index))?;
+                }
+            }
+            let mut busy =
+                self.workers[..slots].iter().flatten().filter(|w| w.task.is_some()).peekable();
+            if busy.peek().is_none() {
+                return result;
+            }
+            Process::wait(busy.map(|worker| &worker.process), TICK);
+            let inspect = self.inspection_is_due();
+            for slot in 0..slots {
+                let Some(index) = self.task_of(slot) else { continue };
+                let show = || space.point_text(point(index));
+                if let Some(outcome) = self.collect(slot, inspect, &show)? {
+                    result = result.and(sink(index, outcome));
+                } else if self.task_of(slot).is_none() {
+                    self.assign(slot, index, space, point(index))?;
+                }
+            }
+        }
+    }
+
+    fn task_of(&self, slot: usize) -> Option<usize> {
+        Some(self.workers[slot].as_ref()?.task.as_ref()?.index)
+    }
+
+    fn assign<S: JsonSpace>(
+        &mut self,
+        slot: usize,
+        index: usize,
+        space: &S,
+        genes: &[S::Gene],
+    ) -> Result<(), Stop> {
+        let worker = match &mut self.workers[slot] {
+            Some(worker) => worker,
+            vacant => match Worker::start(&self.command, slot, &self.options) {
+                Ok(worker) => vacant.insert(worker),
+                Err(error) => return Err(self.abort(&format!("cannot be started: {error}"), &[])),
+            },
+        };
+        self.request.clear();
+        space.write_point(genes, &mut self.request);
+        self.request.push(b'\n');
+        worker.assign(index, &self.request);
+        Ok(())
+    }
+
+    fn inspection_is_due(&mut self) -> bool {
+        let now = Instant::now();
+        if now < self.next_inspection {
+            return false;
+        }
+        self.next_inspection = now + TICK;
+        let mut tasks = self.workers.iter().flatten().filter_map(|worker| worker.task.as_ref());
+        if tasks.any(|task| now - task.sent > SILENCE) {
+            self.hint();
+        }
+        true
+    }
+
+    fn hint(&mut self) {
+        if !self.has_answered && !self.has_hinted {
+            self.has_hinted = true;
+            (self.options.note)(&format!(
+                "No answer yet, which is fine if it is slow. {FLUSH_HINT}"
+            ));
+        }
+    }
+
+    /// The outcome of a worker's task, if it has one. If it has none and the worker is gone, the
+    /// point must be sent again.
+    fn collect(
+        &mut self,
+        slot: usize,
+        inspect: bool,
+        point: &dyn Fn() -> String,
+    ) -> Result<Option<Outcome>, Stop> {
+        let Some(worker) = &mut self.workers[slot] else { return Ok(None) };
+        let outcome =
+            match if inspect { worker.inspect(self.options.timeout) } else { worker.answer() } {
+                Ok(None) => None,
+                Ok(Some(outcome)) => {
+                    worker.task = None;
+                    (self.has_answered, self.strikes) = (true, 0);
+                    Some(outcome)
+                }
+                Err(trouble) => self.dismiss(slot, &trouble)?,
+            };
+        if let Some(reason) = outcome.as_ref().and_then(Outcome::failure) {
+            (self.options.note)(&format!("Failed at {}: {reason}", shorten(point())));
+        }
+        Ok(outcome)
+    }
+
+    /// Kills a worker in trouble, and returns a failure if its point is to blame.
+    fn dismiss(&mut self, slot: usize, trouble: &Trouble) -> Result<Option<Outcome>, Stop> {
+        let Some(worker) = self.workers[slot].take() else { return Ok(None) };
+        let unread = worker.left_its_point() && !matches!(trouble, Trouble::WrongAnswer(_));
+        let was_working = worker.has_answered;
+        let errors = worker.kill();
+        // A scheduler signals every process of a job. An evaluation that it cut short has not failed.
+        if matches!(trouble, Trouble::Exited(Some(status)) if was_told_to_end(*status))
+            && self.options.interrupt.is_some()
+            && !self.options.is_interrupted()
+        {
+            thread::sleep(SIGNAL_DELAY);
+        }
+        if self.options.is_interrupted() {
+            return Err(Stop::Interrupted);
+        }
+
+        let what = trouble.describe();
+        self.strikes += match trouble {
+            Trouble::OutOfStep(_) => {
+                let problem = format!(
+                    "must print exactly one line for each point, but {what}; print other text to \
+                     standard error"
+                );
+                return Err(self.abort(&problem, &errors));
+            }
+            // It may be a program that answers one point and exits.
+            _ if unread && was_working => 0,
+            Trouble::TimedOut(_) if unread => MAX_STRIKES,
+            _ if unread => UNREAD_STRIKES,
+            _ if self.has_answered => 0,
+            Trouble::TimedOut(_) => {
+                self.hint();
+                TIMEOUT_STRIKES
+            }
+            _ => 1,
+        };
+        if self.strikes >= MAX_STRIKES {
+            let problem = match trouble {
+                _ if unread => format!("does not read its input: {what}"),
+                Trouble::TimedOut(_) => format!("never answered: {what}. {FLUSH_HINT}"),
+                _ => format!("never answered: {what}"),
+            };
+            return Err(self.abort(&problem, &errors));
+        }
+        let last_words =
+            errors.last().map(|line| format!("; its last error output: {}", quote(line)));
+        Ok((!unread).then(|| Outcome::failed(what + &last_words.unwrap_or_default())))
+    }
+
+    fn abort(&mut self, problem: &str, errors: &[String]) -> Stop {
+        let mut message = format!("the program `{}` {problem}", self.command);
+        if !errors.is_empty() {
+            message += &format!("\nThe end of its error output:\n  {}", errors.join("\n  "));
+        }
+        self.error = Some(Error::Objective(message));
+        Stop::Aborted
+    }
+}
+
+/// Cuts a point that would flood a log. A journal holds it whole.
+fn shorten(mut point: String) -> String {
+    const MAX_BYTES: usize = 4_000;
+    if point.len() > MAX_BYTES {
+        point.replace_range(point.floor_char_boundary(MAX_BYTES).., "…");
+    }
+    point
+}
+
+impl<S: JsonSpace> Objective<S> for Program {
+    fn evaluate(&mut self, space: &S, genes: &[S::Gene]) -> Result<Outcome, Stop> {
+        let mut answer = Err(Stop::Aborted);
+        self.evaluate_batch(space, genes, &mut |_, outcome| {
+            answer = Ok(outcome);
+            Ok(())
+        })?;
+        answer
+    }
+
+    fn evaluate_batch(
+        &mut self,
+        space: &S,
+        points: &[S::Gene],
+        sink: &mut Sink<'_>,
+    ) -> Result<(), Stop> {
+        self.error = None;
+        self.share(space, points, sink).inspect_err(|_| {
+            // Their answers would be taken for those of a later batch.
+            for slot in &mut self.workers {
+                slot.take_if(|worker| worker.task.is_some());
+            }
+        })
+    }
+
+    fn error(&self) -> Option<Error> {
+        self.error.clone()
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        let deadline = Instant::now() + EXIT_GRACE;
+        self.workers.iter_mut().flatten().for_each(|worker| worker.process.close_input());
+        for mut worker in self.workers.drain(..).flatten() {
+            worker.wait_for_exit(deadline);
+            worker.kill();
+        }
+    }
+}
