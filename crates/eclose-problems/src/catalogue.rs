@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use eclose_core::Catalogue;
 
 use crate::classic::{self, Classic};
-use crate::{Problem, onemax, trap};
+use crate::{Problem, bbob, onemax, trap};
 
 /// The problems that a spec such as `trap:k=3,bits=30` can name.
 pub fn problems() -> &'static Catalogue<Problem> {
@@ -26,4 +26,5 @@ static PROBLEMS: LazyLock<Catalogue<Problem>> = LazyLock::new(|| {
         .described_as("A wide bowl with fine ripples, on ±600. Minimised.")
         .with("ackley", |params: classic::Params| params.build(Classic::Ackley))
         .described_as("A rippled plain with one deep well, on ±32.768. Minimised.")
+        .with("bbob", bbob::Params::build)
 });

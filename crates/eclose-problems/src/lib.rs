@@ -10,6 +10,7 @@
 //! # Ok::<(), eclose_core::Error>(())
 //! ```
 
+pub mod bbob;
 mod benchmark;
 mod catalogue;
 pub mod classic;
