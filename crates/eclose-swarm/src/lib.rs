@@ -12,8 +12,12 @@
 //! # Ok::<(), eclose_swarm::Error>(())
 //! ```
 
+pub mod cma_es;
+mod frame;
 pub mod ga;
+mod handover;
 pub mod hill_climb;
+mod matrix;
 pub mod memetic;
 mod mutation;
 pub mod pso;
@@ -22,3 +26,4 @@ mod schedule;
 pub mod tabu;
 
 pub use eclose_core::prelude::*;
+pub use handover::Handover;

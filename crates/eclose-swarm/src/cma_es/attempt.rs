@@ -1,0 +1,189 @@
+//! One run of CMA-ES, from its start until it settles.
+
+use eclose_core::{Cost, Evaluator, Individual, Kind, Population, Reals, Rng, Space, Stop};
+
+use super::choices::Choices;
+use super::gaussian::Gaussian;
+use super::history::History;
+use super::rank;
+use super::referee::Referee;
+use super::surrogate::{MAX_INPUTS, Surrogate};
+use super::walls::{fold, unfold};
+use crate::frame::Frame;
+
+/// The largest deviation of a coordinate, as a share of its range.
+const MAX_DEVIATION: f64 = 0.4;
+
+pub(super) struct Attempt {
+    frame: Frame,
+    gaussian: Gaussian,
+    choices: Choices,
+    /// The least deviation of each coordinate, with which whole numbers still change sometimes.
+    floors: Vec<f64>,
+    surrogate: Option<Surrogate>,
+    referee: Option<Referee>,
+    history: History,
+    generation: Population<f64>,
+    ranking: Vec<usize>,
+    point: Vec<f64>,
+    /// Genes that hold the fixed coordinates.
+    genes: Vec<f64>,
+    age: usize,
+}
+
+impl Attempt {
+    pub(super) fn new(
+        frame: &Frame,
+        gaussian: Gaussian,
+        choices: Choices,
+        with_surrogate: bool,
+        evaluator: &Evaluator<'_, Reals>,
+    ) -> Self {
+        let (space, n) = (evaluator.space(), frame.len());
+        let is_whole = |i: &usize| space.kinds()[frame.indices[*i]] != Kind::Continuous;
+        let whole = (0..n).filter(is_whole).count() as f64;
+        // With this, about one point in three differs from the mean in some whole number.
+        let steps = 0.5 / (1.0 + libm::log(whole.max(1.0))).sqrt();
+        let floor = |i: usize| (steps / frame.units[i]).min(MAX_DEVIATION * frame.range(i));
+        let modelled = with_surrogate && n > 0 && n + choices.options() <= MAX_INPUTS;
+        let mut attempt = Self {
+            frame: frame.clone(),
+            floors: (0..n).map(|i| if is_whole(&i) { floor(i) } else { 0.0 }).collect(),
+            surrogate: modelled.then(|| Surrogate::new(n, choices.options(), space.width())),
+            referee: evaluator.is_noisy().then(|| Referee::new(&gaussian.mean, space.width())),
+            history: History::new(space.width(), gaussian.population()),
+            generation: Population::new(space.width()),
+            ranking: Vec::new(),
+            point: vec![0.0; n],
+            genes: space.lower().to_vec(),
+            age: 0,
+            gaussian,
+            choices,
+        };
+        attempt.size_generation();
+        attempt.limit_deviations();
+        attempt
+    }
+
+    /// On a noisy objective, the point that this run believes best.
+    pub(super) fn estimate(&self) -> Option<&Individual<f64>> {
+        let estimate = self.referee.as_ref().map(|referee| &referee.estimate);
+        estimate.filter(|estimate| !estimate.cost.is_failed())
+    }
+
+    /// Makes one generation, and returns whether another is worth making.
+    pub(super) fn advance(
+        &mut self,
+        most_population: usize,
+        evaluator: &mut Evaluator<'_, Reals>,
+        rng: &mut Rng,
+    ) -> Result<bool, Stop> {
+        self.age += 1;
+        self.sample(evaluator.space(), rng);
+        let best = match &mut self.surrogate {
+            Some(surrogate) => surrogate.judge(&mut self.generation, evaluator)?,
+            None => {
+                evaluator.evaluate_all(&mut self.generation)?;
+                self.generation.costs[self.generation.best()]
+            }
+        };
+        rank(&self.generation.costs, &mut self.ranking);
+        self.history.push(best, self.generation.costs[self.ranking[self.ranking.len() / 2]]);
+        self.choices.update(&self.generation.points, &self.ranking, &self.gaussian.rates.weights);
+        if !self.gaussian.update(&self.ranking) {
+            return Ok(false);
+        }
+        if best == self.generation.costs[self.ranking[3 * self.ranking.len() / 4]] {
+            // On a plateau, only a longer step can find a slope.
+            self.gaussian.widen(1.4);
+        }
+        self.limit_deviations();
+
+        if self.referee.is_some() {
+            self.handle_noise(most_population, evaluator)?;
+            return Ok(self.can_move() && !self.history.has_settled(Cost::FAILED));
+        }
+        let rival = evaluator.best().map_or(Cost::FAILED, |best| best.cost);
+        Ok(self.can_move()
+            && !self.history.has_settled(rival)
+            && !self.history.is_stagnant(super::history::LONG))
+    }
+
+    fn sample(&mut self, space: &Reals, rng: &mut Rng) {
+        let Self { frame, gaussian, choices, surrogate, generation, point, .. } = self;
+        gaussian.sample(rng);
+        let proposed = surrogate.as_mut().is_some_and(|model| model.propose(gaussian, point));
+        for (k, genes) in generation.points.all_mut().chunks_exact_mut(space.width()).enumerate() {
+            if k == 0 && proposed {
+                unfold(frame, point, Some(&gaussian.mean));
+                gaussian.inject(k, point);
+
+                choices.write_likeliest(genes);
+            } else {
+                gaussian.point(k, point);
+                choices.sample(genes, rng);
+            }
+            fold(frame, point);
+            frame.write(point, genes, space);
+            if let Some(surrogate) = surrogate {
+                space.snap(genes);
+                let (coordinates, indicators) =
+                    surrogate.inputs.row_mut(k).split_at_mut(frame.len());
+                for ((x, &index), unit) in
+                    coordinates.iter_mut().zip(&frame.indices).zip(&frame.units)
+                {
+                    *x = genes[index] / unit;
+                }
+                choices.indicate(genes, indicators);
+            }
+        }
+    }
+
+    /// Has the mean assessed, and doubles the population when noise hides the slope.
+    fn handle_noise(
+        &mut self,
+        most_population: usize,
+        evaluator: &mut Evaluator<'_, Reals>,
+    ) -> Result<(), Stop> {
+        let Some(referee) = &mut self.referee else { return Ok(()) };
+        let population = self.gaussian.population();
+        referee.follow(&self.gaussian.mean);
+        if self.age.is_multiple_of(2) {
+            self.point.copy_from_slice(&referee.centre);
+            fold(&self.frame, &mut self.point);
+            self.choices.write_likeliest(&mut self.genes);
+            self.frame.write(&self.point, &mut self.genes, evaluator.space());
+            referee.assess(&self.genes, (population / 6).max(2), evaluator)?;
+        }
+        if self.history.is_stagnant(1) {
+            self.gaussian.set_population((2 * population).min(most_population));
+            self.gaussian.widen(1.5);
+            self.history = History::new(self.genes.len(), self.gaussian.population());
+            self.size_generation();
+        }
+        Ok(())
+    }
+
+    fn size_generation(&mut self) {
+        let population = self.gaussian.population();
+        while self.generation.len() < population {
+            self.generation.push(&self.genes, Cost::FAILED);
+        }
+        if let Some(surrogate) = &mut self.surrogate {
+            surrogate.inputs.reset(population, self.frame.len() + self.choices.options());
+        }
+    }
+
+    fn limit_deviations(&mut self) {
+        for (i, &floor) in self.floors.iter().enumerate() {
+            self.gaussian.limit_deviation(i, floor, MAX_DEVIATION * self.frame.range(i));
+        }
+    }
+
+    /// Whether a step still changes the digits of some coordinate.
+    fn can_move(&self) -> bool {
+        let moves =
+            |(i, mean): (usize, &f64)| self.gaussian.deviation(i) > 1e-15 * mean.abs() + 1e-40;
+        self.frame.len() == 0 || self.gaussian.mean.iter().enumerate().any(moves)
+    }
+}

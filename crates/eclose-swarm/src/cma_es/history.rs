@@ -1,0 +1,82 @@
+//! When a run of CMA-ES is not worth another generation.
+
+use std::collections::VecDeque;
+
+use eclose_core::Cost;
+
+/// The best and the median cost of recent generations.
+pub(super) struct History {
+    best: VecDeque<Cost>,
+    median: VecDeque<Cost>,
+    /// The generations over which progress should show.
+    window: usize,
+    generations: usize,
+    record: Cost,
+}
+
+impl History {
+    pub(super) fn new(dimension: usize, population: usize) -> Self {
+        let window = 6 + 10 * dimension / population;
+        let (best, median) = (VecDeque::new(), VecDeque::new());
+        Self { best, median, window, generations: 0, record: Cost::FAILED }
+    }
+
+    pub(super) fn push(&mut self, best: Cost, median: Cost) {
+        if self.best.len() == LONG * self.window {
+            self.best.pop_front();
+            self.median.pop_front();
+        }
+        self.best.push_back(best);
+        self.median.push_back(median);
+        self.record = self.record.min(best);
+        self.generations += 1;
+    }
+
+    /// Whether the costs have stopped changing, or change too little ever to reach `rival`.
+    pub(super) fn has_settled(&self, rival: Cost) -> bool {
+        if self.best.len() < self.window || !self.generations.is_multiple_of(1 + self.window / 8) {
+            return false;
+        }
+        let recent = self.best.iter().rev().take(self.window);
+        let (low, high) = recent.fold((Cost::FAILED, self.record), |(low, high), &cost| {
+            (low.min(cost), high.max(cost))
+        });
+        let change = gap(low, high);
+        let size = if low.is_feasible() { low.value().abs() } else { low.violation() };
+        let behind = if rival.is_feasible() == low.is_feasible() { gap(rival, low) } else { 0.0 };
+        change <= 1e-13 * size || change < 0.01 * behind
+    }
+
+    /// Whether the last `windows` windows brought neither better best nor better median costs.
+    pub(super) fn is_stagnant(&self, windows: usize) -> bool {
+        let span = windows * self.window;
+        let no_better = |costs: &VecDeque<Cost>| {
+            let (start, third) = (costs.len() - span, span / 3);
+            median(costs.range(costs.len() - third..)) >= median(costs.range(start..start + third))
+        };
+        self.best.len() >= span
+            && self.generations.is_multiple_of(self.window.div_ceil(2))
+            && no_better(&self.best)
+            && no_better(&self.median)
+    }
+}
+
+/// The windows without progress after which a run is given up.
+pub(super) const LONG: usize = 8;
+
+fn median<'a>(costs: impl Iterator<Item = &'a Cost> + Clone) -> Cost {
+    let mut costs: Vec<Cost> = costs.copied().collect();
+    let middle = costs.len() / 2;
+    *costs.select_nth_unstable(middle).1
+}
+
+/// How far `high` is above `low`: in value if both are feasible, and in violation if neither is.
+pub(super) fn gap(low: Cost, high: Cost) -> f64 {
+    if low.violation() == high.violation() {
+        if low == high { 0.0 } else { high.value() - low.value() }
+    } else if low.is_feasible() {
+        f64::INFINITY
+    } else {
+        high.violation() - low.violation()
+    }
+}

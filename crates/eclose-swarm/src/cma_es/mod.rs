@@ -1,0 +1,223 @@
+//! CMA-ES: a normal distribution that learns the scale and the shape of the objective. Choose it
+//! for rugged, noisy or badly conditioned functions of up to a few hundred variables.
+//!
+//! It follows Hansen (2016), "The CMA evolution strategy: a tutorial", with negative weights, and
+//! restarts with twice the population, as in Auger and Hansen (2005). It samples through a Cholesky
+//! factor where the tutorial has eigenvectors. Whole numbers keep a least deviation, and choices
+//! have probabilities of their own. On a noisy objective the population grows without a restart,
+//! and the answer is the mean of the distribution.
+
+mod attempt;
+mod choices;
+mod gaussian;
+mod history;
+mod quadratic;
+mod rates;
+mod referee;
+mod surrogate;
+mod walls;
+
+use eclose_core::{
+    Algorithm, Cost, Error, Evaluator, Findings, Individual, Model, ModelStage, Reals, Rng, Search,
+    Space, Stage, Stop, check_population, check_range,
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use self::attempt::Attempt;
+use self::choices::Choices;
+use self::gaussian::Gaussian;
+use crate::frame::Frame;
+use crate::handover::{Handover, Valley};
+use crate::matrix::Matrix;
+
+/// The most variables for which the covariance is a full matrix by default.
+const FULL_BY_DEFAULT: usize = 100;
+
+/// The most variables for which it can be one.
+const MAX_FULL: usize = 5_000;
+
+/// The genes of a generation beyond which the population stops growing.
+const MAX_GENERATION: usize = 1 << 20;
+
+/// CMA-ES with restarts: a normal distribution that learns the objective's scale and shape.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Params {
+    /// The points of a generation before the first restart. By default 4 + 3 ln(variables).
+    pub population: Option<usize>,
+    /// The factor by which a restart multiplies the population.
+    pub growth: f64,
+    /// The first standard deviation, as a share of each variable's range.
+    pub sigma: f64,
+    /// Learns a scale for each variable, and no correlations. By default above 100 variables.
+    pub diagonal: Option<bool>,
+    /// Evaluates only the points that a quadratic model cannot rank, for up to 100 variables.
+    pub surrogate: bool,
+}
+
+impl Default for Params {
+    fn default() -> Self {
+        Self { population: None, growth: 2.0, sigma: 0.2, diagonal: None, surrogate: false }
+    }
+}
+
+impl Params {
+    /// A stage that begins a turn in the valley that another stage has left in `handover`.
+    pub fn stage(&self, space: &Reals, handover: Handover) -> Result<Box<dyn Stage<Reals>>, Error> {
+        let variables = space.free_coordinates().len().max(1);
+        let usual = 4 + (3.0 * libm::log(variables as f64)) as usize;
+        let population = self.population.unwrap_or(usual);
+        check_population("population", population, 2, space.width())?;
+        check_range("growth", self.growth, 1.0..=100.0)?;
+        check_range("sigma", self.sigma, 1e-12..=1.0)?;
+        let diagonal = self.diagonal.unwrap_or(variables > FULL_BY_DEFAULT);
+        if !diagonal && variables > MAX_FULL {
+            let problem = format!("must be true for more than {MAX_FULL} variables");
+            return Err(Error::parameter("diagonal", problem));
+        }
+        let search = CmaEs {
+            params: self.clone(),
+            frame: Frame::new(space, |index| !Choices::covers(space, index)),
+            diagonal,
+
+            population,
+            most_population: population.max(MAX_GENERATION / space.width().max(64)),
+            handover,
+            attempt: None,
+            start: None,
+            in_cycle: false,
+            best: Individual::none(),
+            estimate: None,
+        };
+        Ok(Box::new(ModelStage::new(search, space)))
+    }
+}
+
+impl Algorithm<Reals> for Params {
+    fn build(&self, space: &Reals) -> Result<Box<dyn Stage<Reals>>, Error> {
+        self.stage(space, Handover::default())
+    }
+}
+
+struct CmaEs {
+    params: Params,
+    frame: Frame,
+    diagonal: bool,
+
+    /// The population of the next restart.
+    population: usize,
+    most_population: usize,
+    handover: Handover,
+    attempt: Option<Attempt>,
+    /// Where the next attempt starts, if not at random.
+    start: Option<Vec<f64>>,
+    in_cycle: bool,
+    /// The best point that this search found itself.
+    best: Individual<f64>,
+    /// On a noisy objective, the best answer of the attempts that have ended.
+    estimate: Option<Individual<f64>>,
+}
+
+impl Search<Reals> for CmaEs {
+    fn step(&mut self, evaluator: &mut Evaluator<'_, Reals>, rng: &mut Rng) -> Result<(), Stop> {
+        let Some(attempt) = &mut self.attempt else {
+            self.attempt = Some(match self.handover.take() {
+                Some(valley) => self.follow(valley, evaluator),
+                None => self.restart(evaluator, rng),
+            });
+            return self.step(evaluator, rng);
+        };
+        let most = self.most_population;
+        if evaluator
+            .keeping_best(&mut self.best, |evaluator| attempt.advance(most, evaluator, rng))?
+        {
+            return Ok(());
+        }
+        self.estimate = self.best_estimate().cloned();
+        self.attempt = None;
+        if self.in_cycle { Err(Stop::Converged) } else { Ok(()) }
+    }
+
+    fn report(&self, findings: &mut Findings<f64>) {
+        if let Some(estimate) = self.best_estimate() {
+            findings.estimate = Some(estimate.clone());
+        }
+    }
+}
+
+impl Model<Reals> for CmaEs {
+    fn begin_turn(&mut self, genes: &[f64], cost: Cost, _rng: &mut Rng) {
+        self.in_cycle = true;
+        if self.best.improve(genes, cost) {
+            self.start = Some(genes.to_vec());
+            self.attempt = None;
+        }
+    }
+}
+
+impl CmaEs {
+    /// An attempt that looks at the whole box, with a larger population than the last.
+    fn restart(&mut self, evaluator: &Evaluator<'_, Reals>, rng: &mut Rng) -> Attempt {
+        let (space, frame) = (evaluator.space(), &self.frame);
+        let guess = evaluator.best().filter(|_| self.best.cost.is_failed());
+        let start = self.start.take().or_else(|| guess.map(|guess| guess.genes.clone()));
+
+        let genes = start.unwrap_or_else(|| {
+            let mut genes = vec![0.0; space.width()];
+            space.sample(&mut genes, rng);
+            // A mean near a wall would waste half of its samples on a mirror image.
+            for ((x, lower), upper) in genes.iter_mut().zip(space.lower()).zip(space.upper()) {
+                *x += 0.2 * ((lower + upper) / 2.0 - *x);
+            }
+            genes
+        });
+        let mut mean = frame.read(&genes);
+        walls::unfold(frame, &mut mean, None);
+        let scales = (0..frame.len()).map(|i| self.params.sigma * frame.range(i)).collect();
+        let shape = (!self.diagonal).then(|| Matrix::identity(frame.len()));
+        let gaussian = Gaussian::new(mean, scales, shape, self.population);
+        let grown = (self.population as f64 * self.params.growth).round() as usize;
+        self.population = grown.min(self.most_population);
+        let choices = Choices::new(space, &genes, 0.0);
+        Attempt::new(frame, gaussian, choices, self.params.surrogate, evaluator)
+    }
+
+    /// An attempt that starts with the place, the width and the shape of a valley.
+    fn follow(&mut self, valley: Valley, evaluator: &Evaluator<'_, Reals>) -> Attempt {
+        let (space, frame) = (evaluator.space(), &self.frame);
+        let mut mean = frame.read(&valley.genes);
+        walls::unfold(frame, &mut mean, None);
+        // The valley knows only the continuous coordinates. The others get their least deviation.
+        let known: Vec<Option<usize>> =
+            frame.indices.iter().map(|index| valley.indices.binary_search(index).ok()).collect();
+        let deviation = |k: usize| valley.covariance[(k, k)].sqrt();
+        let scales = known.iter().map(|k| k.map_or(1e-20, deviation)).collect();
+        let shape = (!self.diagonal).then(|| {
+            let mut shape = Matrix::identity(frame.len());
+            for (i, j) in (0..frame.len()).flat_map(|j| (0..j).map(move |i| (i, j))) {
+                if let (Some(a), Some(b)) = (known[i], known[j]) {
+                    shape[(i, j)] =
+                        (1.0 - 1e-10) * valley.covariance[(a, b)] / deviation(a) / deviation(b);
+                }
+            }
+            shape
+        });
+        let population = 4 + (3.0 * libm::log(frame.len() as f64)) as usize;
+        let gaussian = Gaussian::new(mean, scales, shape, population);
+        let choices = Choices::new(space, &valley.genes, 0.5);
+        Attempt::new(frame, gaussian, choices, self.params.surrogate, evaluator)
+    }
+
+    fn best_estimate(&self) -> Option<&Individual<f64>> {
+        let latest = self.attempt.as_ref().and_then(Attempt::estimate);
+        self.estimate.iter().chain(latest).min_by_key(|estimate| estimate.cost)
+    }
+}
+
+/// Sets `ranking` to the indices of `costs`, best first, and ties in their order.
+fn rank(costs: &[Cost], ranking: &mut Vec<usize>) {
+    ranking.clear();
+    ranking.extend(0..costs.len());
+    ranking.sort_unstable_by(|&a, &b| costs[a].cmp(&costs[b]).then(a.cmp(&b)));
+}
