@@ -69,7 +69,11 @@ impl<G: Clone + Default> Rows<G> {
     pub fn resize(&mut self, len: usize) {
         if len > self.block.nrows() {
             let more = Array2::default((len - self.block.nrows(), self.width()));
-            self.block.append(Axis(0), more.view()).expect("the widths are equal");
+            if self.block.is_empty() {
+                self.block = more;
+            } else {
+                self.block.append(Axis(0), more.view()).expect("the widths are equal");
+            }
         }
         self.len = len;
     }

@@ -37,11 +37,12 @@ impl Algorithm<Bits> for Params {
     fn build(&self, space: &Bits) -> Result<Box<dyn Stage<Bits>>, Error> {
         check_population("population", self.population, 2, space.width())?;
         check_range("tournament", self.tournament, 1..=10_000)?;
-        Ok(Box::new(SimpleGa {
-            size: self.population,
-            members: Population::new(space.width()),
-            breeder: Breeder::new(space, self.tournament, self.crossover),
-        }))
+        // Room for all members at once, which is quicker than growing as each is admitted.
+        let mut members = Population::new(space.width());
+        members.resize(self.population);
+        members.resize(0);
+        let breeder = Breeder::new(space, self.tournament, self.crossover);
+        Ok(Box::new(SimpleGa { size: self.population, members, breeder }))
     }
 }
 

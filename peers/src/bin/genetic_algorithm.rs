@@ -1,5 +1,5 @@
-//! Times the genetic_algorithm crate on OneMax. A fourth argument, `one-point`, replaces uniform
-//! crossover.
+//! Times the genetic_algorithm crate on OneMax. A fourth argument, `tuned`, makes it as cheap as
+//! it can be: one-point crossover in place of uniform, and no hashing of chromosomes.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -27,13 +27,16 @@ impl Fitness for OneMax {
 }
 
 fn main() {
-    let crossover: CrossoverWrapper<BinaryGenotype> = match std::env::args().nth(4).as_deref() {
-        Some("one-point") => CrossoverSinglePoint::new(1.0, 1.0).into(),
-        _ => CrossoverUniform::new(1.0, 1.0).into(),
+    let tuned = std::env::args().nth(4).is_some_and(|setting| setting == "tuned");
+    let crossover: CrossoverWrapper<BinaryGenotype> = if tuned {
+        CrossoverSinglePoint::new(1.0, 1.0).into()
+    } else {
+        CrossoverUniform::new(1.0, 1.0).into()
     };
     time(|bits, population, generations| {
+        let genotype = BinaryGenotype::builder().with_genes_size(bits).with_genes_hashing(!tuned);
         Evolve::builder()
-            .with_genotype(BinaryGenotype::builder().with_genes_size(bits).build().expect("bits"))
+            .with_genotype(genotype.build().expect("there are bits"))
             .with_select(SelectTournament::new(0.5, 0.02, 2))
             .with_crossover(crossover)
             .with_mutate(MutateSingleGene::new(0.2))

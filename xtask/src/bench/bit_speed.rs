@@ -48,8 +48,8 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         "floor, ns",
         "peer, ns",
         "ratio",
-        "one-point peer, ns",
-        "one-point ratio",
+        "tuned peer, ns",
+        "ratio to tuned",
     ]);
     for &bits in lengths {
         let problem = &onemax(bits)?;
@@ -60,8 +60,8 @@ pub(crate) fn run(options: &Options) -> Result<()> {
             contenders.push(Box::new(move || Ok(floor(problem, random_bits))));
         }
         if let Some(binary) = &peer {
-            contenders.push(Box::new(move || time_peer(binary, bits, "uniform")));
-            contenders.push(Box::new(move || time_peer(binary, bits, "one-point")));
+            contenders.push(Box::new(move || time_peer(binary, bits, "usual")));
+            contenders.push(Box::new(move || time_peer(binary, bits, "tuned")));
         }
         let times = alternate(rounds, &mut contenders)?;
         let (ours, theirs) = times.split_at(3 * ALGORITHMS.len());
@@ -98,10 +98,10 @@ fn time(mut problem: &Benchmark<Bits>, spec: &str, budget: u64) -> Result<f64> {
     Ok(start.elapsed().as_nanos() as f64 / evaluations as f64)
 }
 
-fn time_peer(binary: &Path, bits: u64, crossover: &str) -> Result<f64> {
+fn time_peer(binary: &Path, bits: u64, setting: &str) -> Result<f64> {
     let (population, generations) = (100, (200_000 / bits).max(100));
     let counts = [bits, population, generations].map(|count| count.to_string());
-    Ok(output(Command::new(binary).args(counts).arg(crossover))?.trim().parse()?)
+    Ok(output(Command::new(binary).args(counts).arg(setting))?.trim().parse()?)
 }
 
 /// Nanoseconds for the objective and the random numbers of one point, with no algorithm.

@@ -54,8 +54,7 @@ impl<T: Counter> Counters<T> {
     }
 
     fn undecided_block(scale: &Scale) -> Block<T> {
-        let half = T::from_f64(scale.one / 2.0);
-        Block { thresholds: [half.threshold(T::factor(scale.one)); 64], counters: [half; 64] }
+        Block { thresholds: [128; 64], counters: [T::from_f64(scale.one / 2.0); 64] }
     }
 
     pub(super) fn reset(&mut self) {
@@ -158,17 +157,15 @@ pub(super) fn update<S: Simd, T: Counter>(
         }
         add_to_ones(simd, sums, gain, zero, &towards, &points[word..], width);
         add_to_ones(simd, sums, loss, zero, &away, &points[word..], width);
-        for (&sum, counters) in sums.iter().zip(block.counters.chunks_exact_mut(lanes)) {
-            let clamped = if T::SNAPS {
-                sum.simd_lt(low + snap).select(low, sum.simd_gt(high - snap).select(high, sum))
+        for (sum, counters) in sums.iter_mut().zip(block.counters.chunks_exact_mut(lanes)) {
+            *sum = if T::SNAPS {
+                sum.simd_lt(low + snap).select(low, sum.simd_gt(high - snap).select(high, *sum))
             } else {
                 sum.max(low).min(high)
             };
-            clamped.store_slice(counters);
+            sum.store_slice(counters);
         }
-        for (threshold, counter) in block.thresholds.iter_mut().zip(&block.counters) {
-            *threshold = counter.threshold(factor);
-        }
+        T::thresholds(sums, factor).store_slice(&mut block.thresholds);
     }
 }
 
