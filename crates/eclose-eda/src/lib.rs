@@ -12,10 +12,12 @@
 //! # Ok::<(), eclose_eda::Error>(())
 //! ```
 
+mod ascent;
 mod breeding;
 pub mod cga;
 pub mod gaga_sub_ga;
 pub mod gaga_sub_probability;
+pub mod hill_climb;
 pub mod pbil;
 mod probability;
 pub mod sga;

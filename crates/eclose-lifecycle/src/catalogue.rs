@@ -19,6 +19,7 @@ static ON_BITS: LazyLock<Algorithms<Bits>> = LazyLock::new(|| {
         .with("gaga-sub-probability", boxed::<_, eclose_eda::gaga_sub_probability::Params>)
         .with("umda", boxed::<_, eclose_eda::umda::Params>)
         .with("pbil", boxed::<_, eclose_eda::pbil::Params>)
+        .with("hill-climb", boxed::<_, eclose_eda::hill_climb::Params>)
 });
 
 static ON_REALS: LazyLock<Algorithms<Reals>> = LazyLock::new(|| {
@@ -72,7 +73,7 @@ pub trait Genome: Space + Sized + 'static {
 
 impl Genome for Bits {
     const NAME: &'static str = "bit strings";
-    const DEFAULT_STAGES: &'static str = "random";
+    const DEFAULT_STAGES: &'static str = "gaga-sub-ga+hill-climb";
 
     fn algorithms() -> &'static Algorithms<Self> {
         &ON_BITS

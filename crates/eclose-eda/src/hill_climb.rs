@@ -1,0 +1,110 @@
+//! First-improvement hill climbing: flip one bit at a time, and keep each flip that improves.
+//!
+//! It solves a problem of independent bits in one evaluation for each, and it polishes what
+//! another stage of a life cycle has found. Alone, it starts again from a random point after each
+//! local optimum. In a cycle, a local optimum ends its turn.
+//!
+//! This is the climber of Goldman and Punch, "Parameter-less population pyramid" (GECCO 2014),
+//! except that it tries again first those flips that last made no difference.
+
+use eclose_core::{
+    Algorithm, Bits, Cost, Error, Evaluator, Model, ModelStage, Rng, Search, Space, Stage, Stop,
+    check_population,
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::ascent::Ascent;
+
+/// First-improvement hill climbing by single flips, with restarts.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Params {
+    /// The flips that are evaluated together. If several improve, one more evaluation tries
+    /// them all at once.
+    pub batch: usize,
+}
+
+impl Default for Params {
+    fn default() -> Self {
+        Self { batch: 1 }
+    }
+}
+
+impl Algorithm<Bits> for Params {
+    fn build(&self, space: &Bits) -> Result<Box<dyn Stage<Bits>>, Error> {
+        check_population("batch", self.batch, 1, space.width())?;
+        let climber = Climber { ascent: Ascent::new(*space, self.batch), in_cycle: false };
+        Ok(Box::new(ModelStage::new(climber, space)))
+    }
+}
+
+struct Climber {
+    ascent: Ascent,
+    in_cycle: bool,
+}
+
+impl Search<Bits> for Climber {
+    fn step(&mut self, evaluator: &mut Evaluator<'_, Bits>, rng: &mut Rng) -> Result<(), Stop> {
+        let ascent = &mut self.ascent;
+        if let Some(guess) = evaluator.best().filter(|_| ascent.point.genes.is_empty()) {
+            ascent.start(&guess.genes, guess.cost, rng);
+        } else if ascent.point.cost.is_failed() || (ascent.is_finished() && !self.in_cycle) {
+            ascent.restart(evaluator, rng)?;
+        }
+        ascent.sweep(evaluator)?;
+        if self.in_cycle && ascent.is_finished() { Err(Stop::Converged) } else { Ok(()) }
+    }
+}
+
+impl Model<Bits> for Climber {
+    fn begin_turn(&mut self, genes: &[u64], cost: Cost, rng: &mut Rng) {
+        self.in_cycle = true;
+        if genes != self.ascent.point.genes {
+            self.ascent.start(genes, cost, rng);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use eclose_core::{BitString, Run};
+
+    use super::*;
+
+    fn evaluations(batch: usize, seed: u64, function: fn(&BitString) -> usize) -> u64 {
+        let run = Run::new(Bits::new(100).unwrap()).seed(seed).target(100.0);
+        let report = run.maximize(&Params { batch }, function).unwrap();
+        assert_eq!(report.stop, Stop::Target);
+        report.evaluations
+    }
+
+    #[test]
+    fn independent_bits_take_one_evaluation_each() {
+        for seed in 0..10 {
+            assert!(evaluations(1, seed, BitString::count_ones) <= 101);
+            assert!(evaluations(10, seed, BitString::count_ones) <= 111);
+        }
+    }
+
+    #[test]
+    fn flips_that_did_harm_wait_while_ties_improve() {
+        // Trying all flips in turn takes 2,500 evaluations on average.
+        let total: u64 = (0..10).map(|seed| evaluations(1, seed, BitString::leading_ones)).sum();
+        assert!(total < 20_000, "{total}");
+    }
+
+    #[test]
+    fn finds_a_valid_region_that_uniform_points_never_reach() {
+        for invalid in [f64::NAN, 0.0] {
+            let report = Run::new(Bits::new(200).unwrap())
+                .budget(2_000)
+                .maximize(&Params::default(), |bits| match bits.count_ones() {
+                    ones @ ..=20 => ones as f64,
+                    _ => invalid,
+                })
+                .unwrap();
+            assert_eq!(report.best_value, 20.0);
+        }
+    }
+}
