@@ -84,7 +84,8 @@ fn each_converges_on_the_optimum_of_onemax_with_an_odd_population() {
         &pbil::Params { population: 51, selection: 0.1, margin: false, ..Default::default() },
     ];
     for (index, algorithm) in algorithms.into_iter().enumerate() {
-        let run = Run::new(Bits::new(70).unwrap());
+        // Large groups can leave a probability so near an end that few samples show it.
+        let run = Run::new(Bits::new(70).unwrap()).budget(10_000_000);
         let report = run.maximize(algorithm, BitString::count_ones).unwrap();
         assert_eq!(report.stop, Stop::Converged, "algorithm {index}");
         assert_eq!(
