@@ -1,6 +1,7 @@
 //! Project tasks: reproduce the papers, fetch their data, and benchmark.
 
 mod bench;
+mod fetch;
 
 use std::path::Path;
 
@@ -12,11 +13,14 @@ use clap::Parser;
 enum Task {
     /// Measure speed and quality beside the peers
     Bench(bench::Arguments),
+    /// Download and verify the data sets
+    Fetch(fetch::Arguments),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(arguments) => bench::run(arguments),
+        Task::Fetch(arguments) => fetch::run(arguments),
     }
 }
 

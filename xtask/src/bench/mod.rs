@@ -3,6 +3,7 @@
 mod bit_speed;
 mod harness;
 mod real_speed;
+mod tables;
 
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
@@ -24,6 +25,8 @@ enum Suite {
     BitSpeed,
     /// Time per evaluation on real vectors, beside argmin, pagmo and the cmaes crate
     RealSpeed,
+    /// Reading CSV files, beside polars, pyarrow and the csv crate
+    Tables,
 }
 
 impl Suite {
@@ -31,6 +34,7 @@ impl Suite {
         match self {
             Self::BitSpeed => bit_speed::run(options),
             Self::RealSpeed => real_speed::run(options),
+            Self::Tables => tables::run(options),
         }
     }
 }

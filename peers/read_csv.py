@@ -1,0 +1,23 @@
+"""Prints the seconds that a peer takes to read a CSV file into typed columns on one thread.
+
+usage: read_csv.py (polars | pyarrow) FILE
+"""
+
+import os
+import sys
+import time
+
+peer, path = sys.argv[1:]
+if peer == "polars":
+    os.environ["POLARS_MAX_THREADS"] = "1"
+    from polars import read_csv as read
+else:
+    from pyarrow import csv
+
+    def read(path):
+        return csv.read_csv(path, csv.ReadOptions(use_threads=False))
+
+
+start = time.perf_counter()
+table = read(path)
+print(time.perf_counter() - start)
