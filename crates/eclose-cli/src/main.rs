@@ -1,5 +1,7 @@
 //! The `eclose` command: arguments in, a library call, text out.
 
+mod list;
+mod optimize;
 mod options;
 mod rules;
 
@@ -25,6 +27,10 @@ Examples:
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show the algorithms and problems, with their parameters and defaults
+    List(list::Arguments),
+    /// Search for the best point of a benchmark problem or of your own program
+    Optimize(Box<optimize::Arguments>),
     /// Learn readable rules from a table, then validate, apply and export them
     #[command(subcommand)]
     Rules(Box<rules::Command>),
@@ -38,6 +44,8 @@ enum Command {
 
 fn run(command: Command) -> anyhow::Result<()> {
     match command {
+        Command::List(arguments) => list::run(&arguments),
+        Command::Optimize(arguments) => optimize::run(&arguments),
         Command::Rules(command) => rules::run(*command),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -52,6 +60,11 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         // A reader such as `head` has seen enough.
         Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) if error.is::<options::Interrupted>() => {
+            eprintln!("{error}");
+            // What shells give a command that Ctrl-C ended.
+            ExitCode::from(130)
+        }
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE

@@ -2,9 +2,12 @@
 #![allow(dead_code)]
 
 use std::io::{self, Write};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, LazyLock};
 
 use clap::Args;
 use serde::Serialize;
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 /// The options of every command that searches.
 #[derive(Args)]
@@ -32,6 +35,31 @@ impl Threads {
         Ok(())
     }
 }
+
+/// From the first call on, Ctrl-C and SIGTERM set this flag and do not end the process. A hang-up
+/// is left alone, so that `nohup` works.
+pub(crate) fn interrupt_flag() -> &'static AtomicBool {
+    static FLAG: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
+        let flag = Arc::default();
+        for signal in [SIGINT, SIGTERM] {
+            signal_hook::flag::register(signal, Arc::clone(&flag)).expect("both can be caught");
+        }
+        flag
+    });
+    &FLAG
+}
+
+/// The end of a command that the user stopped, with what to tell them.
+#[derive(Debug)]
+pub(crate) struct Interrupted(pub(crate) String);
+
+impl std::fmt::Display for Interrupted {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Interrupted {}
 
 /// Prints a result. Unlike `println!`, it does not panic on a closed pipe.
 pub(crate) fn print(text: impl std::fmt::Display) -> anyhow::Result<()> {

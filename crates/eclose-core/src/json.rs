@@ -33,7 +33,8 @@ impl JsonSpace for Bits {
     }
 
     fn read_point(&self, json: &Value) -> Result<Vec<u64>, Error> {
-        let bit = |value: &Value| value.as_u64().filter(|&bit| bit <= 1).map(|bit| bit == 1);
+        let bit =
+            |value: &Value| value.as_f64().filter(|&x| x == 0.0 || x == 1.0).map(|x| x == 1.0);
         self.genes(&read_array::<_, bitvec::vec::BitVec<u64>>(json, "0 and 1", bit)?)
     }
 

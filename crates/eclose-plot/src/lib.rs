@@ -21,6 +21,7 @@ mod figure;
 mod number;
 mod panel;
 mod ranks;
+mod run;
 mod style;
 mod text_table;
 

@@ -148,7 +148,12 @@ impl Panel {
         self
     }
 
-    fn chart(mark: Mark, x: Axis, y: Axis, series: impl IntoIterator<Item = Series>) -> Self {
+    pub(crate) fn chart(
+        mark: Mark,
+        x: Axis,
+        y: Axis,
+        series: impl IntoIterator<Item = Series>,
+    ) -> Self {
         let series = series.into_iter().collect();
         let chart = Chart { mark, x, y, categories: Vec::new(), series, references: Vec::new() };
         Self { title: String::new(), content: Content::Chart(chart) }

@@ -1,0 +1,113 @@
+//! The result of a run, as text and as JSON.
+
+use std::borrow::Borrow;
+use std::fmt;
+
+use anyhow::Result;
+use eclose_core::{Direction, JsonSpace, Report, Spec, Stop};
+use eclose_plot::exact;
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+
+use super::Subject;
+
+#[derive(Serialize)]
+pub(super) struct Summary {
+    #[serde(serialize_with = "number_or_infinity")]
+    best_value: f64,
+    best_point: Value,
+    /// The same point with its variables in the user's order.
+    #[serde(skip)]
+    point_text: String,
+    feasible: bool,
+    violation: f64,
+    evaluations: u64,
+    failures: u64,
+    replayed: u64,
+    stop: Stop,
+    seed: u64,
+    algorithm: String,
+    direction: Direction,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    optimum: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    final_point: Option<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    stages: Vec<StageCost>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    groups: Vec<Vec<usize>>,
+}
+
+#[derive(Serialize)]
+struct StageCost {
+    name: String,
+    evaluations: u64,
+}
+
+impl Summary {
+    pub(super) fn new<S: JsonSpace>(
+        Subject { space, direction, optimum, .. }: &Subject<S>,
+        report: &Report<S>,
+        algorithm: &Spec,
+    ) -> Result<Self> {
+        let findings = &report.findings;
+        let point_text = space.point_text(&space.genes(report.best_point.borrow())?);
+        let final_point = findings.final_point.clone().map(|mut genes| {
+            space.snap(&mut genes);
+            serde_json::from_str(&space.point_text(&genes))
+        });
+        let stages = findings.stages.iter().flat_map(|log| log.names.iter().zip(&log.evaluations));
+        let stage =
+            |(name, &evaluations): (&String, _)| StageCost { name: name.clone(), evaluations };
+        Ok(Self {
+            best_value: report.best_value,
+            best_point: serde_json::from_str(&point_text)?,
+            point_text,
+            feasible: report.is_feasible(),
+            violation: report.violation,
+            evaluations: report.evaluations,
+            failures: report.failures,
+            replayed: report.replayed,
+            stop: report.stop,
+            seed: report.seed,
+            algorithm: algorithm.to_string(),
+            direction: *direction,
+            optimum: *optimum,
+            final_point: final_point.transpose()?,
+            stages: stages.map(stage).collect(),
+            groups: findings.groups.clone(),
+        })
+    }
+}
+
+/// JSON has no infinity, and `null` would read as no value.
+fn number_or_infinity<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    if value.is_finite() { serializer.serialize_f64(*value) } else { serializer.collect_str(value) }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.feasible {
+            writeln!(
+                out,
+                "INFEASIBLE: no point met the constraints. This one violates them least."
+            )?;
+            writeln!(out, "violation    {}", exact(self.violation))?;
+        }
+        write!(out, "best value   {}", exact(self.best_value))?;
+        if let Some(optimum) = self.optimum {
+            write!(out, " (the optimum is {})", exact(optimum))?;
+        }
+        write!(out, "\nbest point   {}\nevaluations  {}", self.point_text, self.evaluations)?;
+        for (count, what) in [(self.failures, "failed"), (self.replayed, "from the journal")] {
+            if count > 0 {
+                write!(out, ", {count} {what}")?;
+            }
+        }
+        write!(
+            out,
+            "\nstop         {}\nalgorithm    {}, seed {}",
+            self.stop, self.algorithm, self.seed
+        )
+    }
+}
