@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::cell::format_date;
 use crate::labels::{Dictionary, Labels};
+use crate::names::fold;
 
 /// The code of a missing cell in a column of categories.
 pub const MISSING: u32 = u32::MAX;
@@ -124,9 +125,10 @@ impl Categories {
         self.labels = labels;
     }
 
+    /// Letter case comes last, so that retyping a label does not change its code.
     pub(crate) fn sort_labels(&mut self) {
         let mut order: Vec<u32> = (0..self.label_count() as u32).collect();
-        order.sort_unstable_by_key(|&code| self.labels.get(code));
+        order.sort_by_cached_key(|&code| (fold(self.label(code)), self.labels.get(code)));
         let (mut new_codes, mut labels) = (vec![0; order.len()], Labels::default());
         for code in order {
             new_codes[code as usize] = labels.push(self.label(code));

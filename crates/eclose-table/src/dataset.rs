@@ -5,7 +5,7 @@ use crate::column::{Categories, Column, MISSING, SetAside, Spelling, Values};
 use crate::error::{Error, Result, counted, excerpt};
 use crate::labels::Labels;
 use crate::limits::MOST_CLASSES;
-use crate::names::fold;
+use crate::names::name_key;
 use crate::table::Table;
 
 /// A table in which one column holds every row's class.
@@ -64,7 +64,7 @@ impl Table {
         let is_used = |&index: &usize| index != target && self.columns[index].set_aside.is_none();
         let mut predictors: Vec<usize> = (0..self.columns.len()).filter(is_used).collect();
         predictors.sort_by_cached_key(|&index| {
-            (fold(self.columns[index].name()), self.columns[index].name())
+            (name_key(self.columns[index].name()), self.columns[index].name())
         });
         Ok(Dataset { table: self, target, classes: names, predictors, unlabelled_rows })
     }

@@ -5,10 +5,27 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Error, Result, counted, excerpt};
 
-/// A name without its letter case and padding, and with its accents composed.
+/// A text without its letter case and padding, with plain punctuation and composed accents.
 pub(crate) fn fold(name: &str) -> String {
     let folded = name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
-    if folded.is_ascii() { folded } else { folded.nfc().collect() }
+    if folded.is_ascii() { folded } else { folded.nfc().map(plain).collect() }
+}
+
+/// The ASCII form of a typographic quote, dash or space, or of a full-width character.
+pub(crate) fn plain(symbol: char) -> char {
+    match symbol {
+        '‘' | '’' => '\'',
+        '“' | '”' => '"',
+        '‐'..='—' | '−' => '-',
+        '！'..='～' => char::from((symbol as u32 - 0xfee0) as u8),
+        _ if symbol.is_whitespace() => ' ',
+        _ => symbol,
+    }
+}
+
+/// Names with the same key are one name: `Unit Price` is `unit_price`.
+pub(crate) fn name_key(name: &str) -> String {
+    fold(&name.replace('_', " "))
 }
 
 /// The name of a column that the file does not name.
@@ -16,9 +33,9 @@ pub(crate) fn positional_name(index: usize) -> String {
     format!("column_{}", index + 1)
 }
 
-/// Whether two names differ only in letter case and padding.
+/// Whether two names differ only in letter case, padding, or underscores for spaces.
 pub fn same_name(one: &str, other: &str) -> bool {
-    fold(one) == fold(other)
+    name_key(one) == name_key(other)
 }
 
 /// The index of the column with this name, whatever its case and padding, or else at this
@@ -35,16 +52,16 @@ pub fn select_columns(names: &[impl AsRef<str>], entries: &[String]) -> Result<V
 /// A table's names, ready to be searched many times.
 pub(crate) struct Names<'n> {
     names: Vec<&'n str>,
-    by_fold: HashMap<String, Vec<usize>>,
+    by_key: HashMap<String, Vec<usize>>,
 }
 
 impl<'n> Names<'n> {
     pub(crate) fn new(names: impl Iterator<Item = &'n str>) -> Self {
-        let (names, mut by_fold) = (names.collect::<Vec<_>>(), HashMap::<_, Vec<_>>::default());
+        let (names, mut by_key) = (names.collect::<Vec<_>>(), HashMap::<_, Vec<_>>::default());
         for (index, name) in names.iter().enumerate() {
-            by_fold.entry(fold(name)).or_default().push(index);
+            by_key.entry(name_key(name)).or_default().push(index);
         }
-        Self { names, by_fold }
+        Self { names, by_key }
     }
 
     /// By name only.
@@ -76,9 +93,9 @@ impl<'n> Names<'n> {
         let columns: Vec<usize> =
             if let Some(column) = self.by_name(wanted).or_else(|| self.by_position(wanted)) {
                 vec![column]
-            } else if let Some(prefix) = wanted.trim().strip_suffix('*').map(fold) {
+            } else if let Some(prefix) = wanted.trim().strip_suffix('*').map(name_key) {
                 (0..self.names.len())
-                    .filter(|&column| fold(self.names[column]).starts_with(&prefix))
+                    .filter(|&column| name_key(self.names[column]).starts_with(&prefix))
                     .collect()
             } else {
                 let (first, last) = wanted.split_once('-')?;
@@ -89,7 +106,7 @@ impl<'n> Names<'n> {
 
     /// Where names differ only in case, nothing but the exact one will do.
     fn by_name(&self, wanted: &str) -> Option<usize> {
-        match &self.by_fold.get(&fold(wanted))?[..] {
+        match &self.by_key.get(&name_key(wanted))?[..] {
             &[only] => Some(only),
             alike => alike.iter().copied().find(|&column| self.names[column] == wanted),
         }
@@ -106,9 +123,12 @@ impl<'n> Names<'n> {
 
     fn absent(&self, wanted: &str) -> Error {
         const LISTED: usize = 8;
-        let folded = fold(wanted);
-        let scored =
-            self.names.iter().rev().map(|name| (strsim::jaro_winkler(&fold(name), &folded), name));
+        let folded = name_key(wanted);
+        let scored = self
+            .names
+            .iter()
+            .rev()
+            .map(|name| (strsim::jaro_winkler(&name_key(name), &folded), name));
         let hint = match scored.max_by(|one, other| one.0.total_cmp(&other.0)) {
             Some((likeness, name)) if likeness >= 0.75 => {
                 format!("the nearest is {}", excerpt(name))

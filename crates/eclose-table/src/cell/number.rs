@@ -1,6 +1,7 @@
 //! Numbers as people write them: either decimal mark, grouped digits, signs and units.
 
 use super::convention::{ANY, COMMA, POINT, Reading};
+use crate::names::plain;
 
 /// Symbols that may stand before or after a number. Where one ends another, the longer is first.
 const CURRENCIES: [&str; 22] = [
@@ -113,14 +114,7 @@ fn narrow<'t>(text: &'t str, buffer: &'t mut [u8; 64]) -> &'t str {
         return text;
     }
     let mut length = 0;
-    for symbol in text.chars() {
-        let symbol = match symbol {
-            '！'..='～' => char::from((symbol as u32 - 0xfee0) as u8),
-            '−' | '–' => '-',
-            '’' => '\'',
-            _ if symbol.is_whitespace() => ' ',
-            _ => symbol,
-        };
+    for symbol in text.chars().map(plain) {
         length += symbol.encode_utf8(&mut buffer[length..]).len();
     }
     str::from_utf8(&buffer[..length]).expect("whole characters were written")

@@ -11,7 +11,7 @@ const SEPARATORS: [u8; 4] = *b"\t;|,";
 const SAMPLE_ROWS: usize = 100;
 
 /// The separator that splits the start of the file most evenly and cleanly.
-/// `expected` holds names of columns, folded.
+/// `expected` holds the keys of columns' names.
 pub(super) fn find_separator(head: &[u8], expected: &[String]) -> u8 {
     let mut best = (0.0, b',', Vec::new());
     for separator in SEPARATORS.into_iter().filter(|separator| head.contains(separator)) {

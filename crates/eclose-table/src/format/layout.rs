@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::record::Record;
 use crate::cell::{is_placeholder, is_value, parse_number};
-use crate::names::fold;
+use crate::names::name_key;
 
 /// A header is looked for this many rows down.
 const DEEPEST_HEADER: usize = 50;
@@ -36,14 +36,22 @@ struct Signs {
 }
 
 impl Layout {
-    /// `expected` holds names of columns, folded; `has_header` is the user's word on it.
+    /// `expected` holds the keys of columns' names; `has_header` is the user's word on it.
     pub(super) fn find(rows: &[Record], has_header: Option<bool>, expected: &[String]) -> Self {
         let width = commonest_width(rows);
         let body = &rows[(rows.len() / 2).clamp(1, DEEPEST_HEADER).min(rows.len())..];
         let is_ordered = (0..width).map(|column| holds_values(body, column)).collect();
         let mut layout = Self { header: None, start: 0, has_units: false, width, is_ordered };
 
-        let is_title = |row: &Record| row.len() < width && (row.len() == 1 || is_comment(row));
+        let is_title = |row: &Record| match row.len() < width {
+            true => row.len() == 1 || is_comment(row),
+            false => {
+                width > 2
+                    && row.extent() == 1
+                    && !is_value(row.get(0))
+                    && named_cells(row, expected) == 0
+            }
+        };
         let first = rows.iter().position(|row| !is_title(row)).unwrap_or(0);
         layout.header = match has_header {
             Some(false) => None,
@@ -61,7 +69,9 @@ impl Layout {
         if let Some((1.., at)) = named.max_by_key(|&(named, at)| (named, rows[at].len())) {
             return Some(at);
         }
-        let expects_positions = expected.iter().any(|name| name.starts_with("column_"));
+        let expects_positions = expected.iter().any(|name| {
+            name.strip_prefix("column ").is_some_and(|rest| rest.parse::<u32>().is_ok())
+        });
 
         // Titles and group names fill fewer cells than the header that follows them.
         let (mut header, mut most_names, mut data_rows) = (None, 0, 0);
@@ -129,13 +139,13 @@ impl Layout {
     fn gives_units(&self, rows: &[Record], at: usize) -> bool {
         let Some(row) = rows.get(at) else { return false };
         let signs = self.signs(rows, at);
-        let has_only_words =
+        let leaves_text_empty =
             (0..self.width).all(|column| self.is_ordered[column] || row.get(column).is_empty());
+        // A dash stands under a column that has no unit.
+        let dashes = row.cells().filter(|&cell| cell == "-").count();
+        let has_units = signs.words > 1 || leaves_text_empty && (signs.words > 0 || dashes > 1);
         let is_short = row.cells().all(|cell| cell.len() <= 24);
-        self.width > 1
-            && is_short
-            && signs.values + signs.recurring == 0
-            && signs.words >= 2 - usize::from(has_only_words)
+        self.width > 1 && has_units && is_short && signs.values + signs.recurring == 0
     }
 }
 
@@ -165,12 +175,12 @@ pub(super) fn is_comment(row: &Record) -> bool {
     row.get(0).starts_with('#') || row.get(0).starts_with("```")
 }
 
-/// How many of the folded names the row holds.
+/// How many of these keys of names the row holds.
 pub(super) fn named_cells(row: &Record, names: &[String]) -> usize {
     if names.is_empty() {
         return 0;
     }
-    let cells: HashSet<String> = row.filled().map(fold).collect();
+    let cells: HashSet<String> = row.filled().map(name_key).collect();
     names.iter().filter(|name| cells.contains(*name)).count()
 }
 

@@ -25,7 +25,7 @@ use xlsx::Sheet;
 use crate::cell::{Markers, PointHint};
 use crate::column::Kind;
 use crate::error::{Error, Result, excerpt};
-use crate::names::{fold, positional_name};
+use crate::names::{name_key, positional_name};
 use crate::options::ReadOptions;
 
 /// What the file says about a column before its first row.
@@ -63,7 +63,7 @@ impl<'a> Source<'a> {
         options: &ReadOptions,
         expected: &[&str],
     ) -> Result<Self> {
-        let expected: Vec<String> = expected.iter().map(|name| fold(name)).collect();
+        let expected: Vec<String> = expected.iter().map(|name| name_key(name)).collect();
         let mut start = Vec::new();
         reader.by_ref().take(4).read_to_end(&mut start)?;
         refuse_other_formats(&start)?;

@@ -54,13 +54,14 @@ fn spellings_of_one_value_are_merged_with_a_note() {
     let table = read(file_with(["Yes", "yes", "Yes", "YES.", "Île", "I\u{302}le", "Île"]));
     assert_eq!(cells(&table, "x"), "Yes|Yes|Yes|Yes|Île|Île|Île");
     assert_noted(table.notes(), &["3 cells", "\"yes\" to \"Yes\""]);
+    assert_eq!(cells(&read(file_with(["it's", "it’s", "it's"])), "x"), "it's|it's|it's");
     assert_eq!(cells(&read(file_with(["AA", "Aa", "aa", "Aa"])), "x"), "AA|Aa|aa|Aa");
 }
 
 #[test]
 fn a_column_is_found_by_name_or_position() {
     let table = read("Unit  Price,a,A,1\n1,2,3,x\n4,5,6,y\n");
-    assert_eq!([" unit price ", "A", "2", "1"].map(|name| table.find(name).unwrap()), [0, 2, 1, 3]);
+    assert_eq!([" unit_price ", "A", "2", "1"].map(|name| table.find(name).unwrap()), [0, 2, 1, 3]);
     assert_refused(table.find("unit prize"), &["nearest is \"Unit  Price\""]);
     assert_refused(table.find("9"), &["4 columns"]);
 }

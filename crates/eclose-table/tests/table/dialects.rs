@@ -38,6 +38,7 @@ fn a_resaved_file_gives_the_clean_files_table() {
         format!("{header}\n,EUR,count,\n{body}"),
         format!("{header}\n{}", body.replace('\n', ",\n")),
         format!("{header},\n{body}"),
+        format!("{header}\n,-,-,\n{body}"),
         format!("{CLEAN}Total,20.75,10,\n"),
         CLEAN.replace("Rye", &format!("{header}\nRye")),
         CLEAN.replace("no\nNA", "no,\nNA"),
@@ -96,6 +97,7 @@ fn a_header_is_told_from_data() {
 fn a_junk_line_above_headerless_rows_is_skipped() {
     let table = read("|1x3 Cross validator\n25, Private, <=50K.\n38, Private, >50K.\n");
     assert_eq!(cells(&table, "column_1"), "25|38");
+    assert_eq!(cells(&read("Sales,,\n25,a,+\n38,b,-\n"), "column_1"), "25|38");
 }
 
 #[test]

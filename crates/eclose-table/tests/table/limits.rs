@@ -6,10 +6,8 @@ use crate::*;
 
 #[test]
 fn an_endless_row_is_refused() {
-    let endless = |start: &'static str, byte| {
-        Table::from_reader(start.as_bytes().chain(std::io::repeat(byte)), &options(""))
-    };
-    assert_refused(endless("a,b\n1,", b'x'), &["line 2", "16 MB"]);
+    let endless = b"a,b\n1,".chain(std::io::repeat(b'x'));
+    assert_refused(Table::from_reader(endless, &options("")), &["line 2", "16 MB"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The reader, as its users meet it.
 
+mod any_bytes;
 mod arff;
 mod cells;
 mod columns;

@@ -1,4 +1,4 @@
-use eclose_table::{RowReader, format_date, parse_date};
+use eclose_table::{format_date, parse_date};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -23,32 +23,6 @@ fn assert_holds(table: &Table, rows: &[(f64, String)]) {
         rows.iter().map(|(number, label)| (*number, label.as_str())).unzip();
     assert_eq!(table.columns()[0].as_ordered().unwrap(), numbers);
     assert_eq!(cells(table, "label"), labels.join("|"));
-}
-
-/// Whatever the bytes, both readers return, and agree on what they both accept.
-fn exercise(file: &[u8]) {
-    let table = read_with(file, "");
-    if let Ok(mut rows) =
-        RowReader::from_reader(std::io::Cursor::new(file.to_vec()), &options(""), &[])
-    {
-        let mut row = 0;
-        while rows.advance().unwrap_or(false) {
-            for column in 0..rows.names().len() {
-                let read = table.as_ref().ok().map(|table| &table.columns()[column]);
-                let is_date = read.is_some_and(|read| read.kind() == eclose_table::Kind::Date);
-                let streamed = if is_date { rows.date(column) } else { rows.number(column) };
-                if let (Ok(streamed), Some(read)) =
-                    (streamed, read.and_then(|read| read.as_ordered()))
-                {
-                    assert_eq!(streamed.to_string(), read[row].to_string());
-                }
-            }
-            row += 1;
-        }
-    }
-    if let Ok(data) = table.and_then(|table| table.with_target(None)) {
-        assert!(data.summary().to_string().starts_with("Read"));
-    }
 }
 
 const PIECES: [&str; 30] = [
@@ -131,6 +105,6 @@ proptest! {
         start in select(&["", "x,y\n", "x;y\n1;a\n", "@attribute a real\n", "@attribute a {a,1}\n@data\n"][..]),
         pieces in vec(select(&PIECES[..]), 0..30),
     ) {
-        exercise((start.to_owned() + &pieces.concat()).as_bytes());
+        any_bytes::exercise((start.to_owned() + &pieces.concat()).as_bytes());
     }
 }

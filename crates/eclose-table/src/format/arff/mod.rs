@@ -11,7 +11,7 @@ use super::lines::{Lines, too_long};
 use super::record::Record;
 use crate::error::{Error, Result, counted, excerpt};
 use crate::limits::{MOST_COLUMNS, MOST_ROW_BYTES};
-use crate::names::{Names, fold};
+use crate::names::Names;
 
 pub(super) struct Arff<'a> {
     lines: Lines<'a>,
@@ -23,14 +23,14 @@ struct RowParser {
     value: String,
 }
 
-/// Whether the first line that is not a comment declares a relation or an attribute.
+/// Whether one of the first lines that are not comments declares a relation or an attribute.
 pub(super) fn is_arff(head: &[u8]) -> bool {
-    let mut lines = head.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
-    let first =
-        lines.find(|line| !line.is_empty() && !line.starts_with(b"%") && !line.starts_with(b"```"));
-    let keyword =
-        first.and_then(|line| line.split(u8::is_ascii_whitespace).next()).unwrap_or_default();
-    keyword.eq_ignore_ascii_case(b"@relation") || keyword.eq_ignore_ascii_case(b"@attribute")
+    let lines = head.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
+    let mut first = lines.filter(|line| !line.is_empty() && !line.starts_with(b"%")).take(3);
+    first.any(|line| {
+        let keyword = line.split(u8::is_ascii_whitespace).next().unwrap_or_default();
+        keyword.eq_ignore_ascii_case(b"@relation") || keyword.eq_ignore_ascii_case(b"@attribute")
+    })
 }
 
 impl<'a> Arff<'a> {
@@ -82,7 +82,7 @@ impl<'a> Arff<'a> {
             kind: Some(attribute.kind()),
             is_nominal: attribute.is_nominal(),
             is_input: inputs.is_none(),
-            is_unnamed: fold(&attribute.name).is_empty(),
+            is_unnamed: false,
         };
         let mut headings: Vec<Heading> = attributes.iter().map(heading).collect();
         inputs.into_iter().flatten().for_each(|input| headings[input].is_input = true);

@@ -1,0 +1,29 @@
+//! Shared with the fuzz target.
+
+use eclose_table::{Kind, ReadOptions, RowReader, Table};
+
+/// Whatever the bytes, both readers return, and agree on what they both accept.
+pub(crate) fn exercise(file: &[u8]) {
+    let table = Table::from_reader(file, &ReadOptions::default());
+    if let Ok(mut rows) =
+        RowReader::from_reader(std::io::Cursor::new(file.to_vec()), &ReadOptions::default(), &[])
+    {
+        let mut row = 0;
+        while rows.advance().unwrap_or(false) {
+            for column in 0..rows.names().len() {
+                let read = table.as_ref().ok().map(|table| &table.columns()[column]);
+                let is_date = read.is_some_and(|read| read.kind() == Kind::Date);
+                let streamed = if is_date { rows.date(column) } else { rows.number(column) };
+                if let (Ok(streamed), Some(read)) =
+                    (streamed, read.and_then(|read| read.as_ordered()))
+                {
+                    assert_eq!(streamed.to_string(), read[row].to_string());
+                }
+            }
+            row += 1;
+        }
+    }
+    if let Ok(data) = table.and_then(|table| table.with_target(None)) {
+        assert!(data.summary().to_string().starts_with("Read"));
+    }
+}
