@@ -1,4 +1,44 @@
 //! Learns, validates and exports readable classification rules.
+//!
+//! [`Model::fit`] learns a list of rules from a [`TrainingSet`], which comes from a file
+//! ([`TrainingSet::read`]) or from columns in memory:
+//!
+//! ```
+//! use eclose_rules::{Column, FitOptions, Folds, Model, Table, TrainingSet, cross_validate};
+//!
+//! let table = Table::new([
+//!     Column::numbers("dose", 1..=40),
+//!     Column::categories("outcome", (1..=40).map(|dose| if dose <= 10 { "sick" } else { "well" })),
+//! ])?;
+//! let data = TrainingSet::new(table.with_target(Some("outcome"))?)?;
+//! let model = Model::fit(&data, &FitOptions::default())?;
+//! println!("{model}");
+//!
+//! let (predictions, _) = model.predict(&Table::new([Column::numbers("dose", [3, 30])])?)?;
+//! assert_eq!([predictions[0].label, predictions[1].label], ["sick", "well"]);
+//!
+//! let folds = Folds::stratified(&data, 10, 1)?;
+//! assert!(cross_validate(&data, &folds, &FitOptions::default())?.accuracy > 0.9);
+//! # Ok::<(), eclose_rules::Error>(())
+//! ```
+//!
+//! The printed text is the model, so a person can edit one or write one:
+//!
+//! ```
+//! use eclose_rules::{Model, SqlColumns};
+//!
+//! let model: Model = "
+//!     eclose rules version 1
+//!     target outcome
+//!     if dose <= 10 and ward in {A, B} then sick
+//!     otherwise well
+//! ".parse()?;
+//! assert!(model.to_sql(SqlColumns::Typed).contains(r#"WHEN "dose" <= 10"#));
+//! # Ok::<(), eclose_rules::Error>(())
+//! ```
+//!
+//! [`Model::write_csv`] predicts a file of any size, [`Learner`] chooses how rules are searched
+//! for, and [`TradeOff`] shows what simpler rules cost.
 
 mod confusion;
 mod error;

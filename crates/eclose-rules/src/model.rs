@@ -1,11 +1,14 @@
 //! A rule list with its names and its evidence: what is printed, saved and used to predict.
 
 use std::collections::HashMap;
+use std::mem::discriminant;
+
+use eclose_table::excerpt;
 
 use crate::matcher::Matcher;
 use crate::tidy::tidy;
 use crate::training::Source;
-use crate::{Condition, Feature, RuleList, Test, TrainingSet};
+use crate::{Condition, Error, Feature, RuleList, Test, TrainingSet};
 
 /// Rules that predict one column of a table from the others.
 ///
@@ -128,14 +131,15 @@ impl Model {
         &self.evidence
     }
 
-    /// The share of the covered rows that the rules got right, to the precision that they print.
-    pub fn training_accuracy(&self) -> Option<f64> {
-        let (mut cover, mut right) = (0.0, 0.0);
-        for evidence in self.evidence.iter().filter(|evidence| evidence.cover != Some(0.0)) {
-            cover += evidence.cover?;
-            right += evidence.cover? * evidence.precision? / 100.0;
+    /// The share of the rows of `data` that it predicts rightly, by their weights before balancing.
+    /// Names must match exactly; [`predict`](Self::predict) is for tables from elsewhere.
+    pub fn accuracy(&self, data: &TrainingSet) -> Result<f64, Error> {
+        let (mut total, mut right) = (0.0, 0.0);
+        for (row, class) in self.classify(data)?.enumerate() {
+            total += data.row_weight(row);
+            right += if class == data.classes()[row] { data.row_weight(row) } else { 0.0 };
         }
-        (cover > 0.0).then(|| right / cover)
+        Ok(right / total)
     }
 
     /// The label of the rule at `position`. The default rule follows the others.
@@ -143,15 +147,24 @@ impl Model {
         &self.classes[self.list.class_at(position) as usize]
     }
 
-    /// The rules in the codes of `data`, of which this model's training set must be a subset.
-    pub(crate) fn list_for(&self, data: &TrainingSet) -> RuleList {
+    /// Each row's predicted class, in the codes of `data`.
+    pub(crate) fn classify(&self, data: &TrainingSet) -> Result<impl Iterator<Item = u32>, Error> {
         let place = |feature: &Feature| {
-            let at = data.features().iter().position(|other| other.name == feature.name);
-            let at = at.expect("a subset has the same features");
-            (at, codes_among(feature.categories(), data.features()[at].categories()))
+            let is_same = |other: &Feature| {
+                other.name == feature.name
+                    && discriminant(&other.kind) == discriminant(&feature.kind)
+            };
+            let lacking = || {
+                Error::Column(format!(
+                    "the rows have no column {} of the model's type",
+                    excerpt(&feature.name)
+                ))
+            };
+            let at = data.features().iter().position(is_same).ok_or_else(lacking)?;
+            Ok((at, codes_among(feature.categories(), data.features()[at].categories())))
         };
-        let places: Vec<(usize, Vec<u32>)> = self.features.iter().map(place).collect();
-        let classes = codes_among(&self.classes, data.class_names());
+        let places: Vec<(usize, Vec<u32>)> =
+            self.features.iter().map(place).collect::<Result<_, Error>>()?;
         let mut list = self.list.clone();
         for Condition { feature, test } in list.conditions_mut() {
             let (at, new_codes) = &places[*feature];
@@ -160,16 +173,15 @@ impl Model {
                 codes.iter_mut().for_each(|code| *code = new_codes[*code as usize]);
             }
         }
-        for class in
-            list.rules.iter_mut().map(|rule| &mut rule.class).chain([&mut list.default_class])
-        {
-            *class = classes[*class as usize];
-        }
-        list
+        let classes = codes_among(&self.classes, data.class_names());
+        Ok(Matcher::new(&list)
+            .positions(data)
+            .map(move |position| classes[list.class_at(position) as usize]))
     }
 }
 
+/// The position of each name in `all`; for one that is not there, a position past the end.
 fn codes_among(names: &[String], all: &[String]) -> Vec<u32> {
     let codes: HashMap<&String, u32> = all.iter().zip(0..).collect();
-    names.iter().map(|name| codes[name]).collect()
+    names.iter().map(|name| codes.get(name).copied().unwrap_or(all.len() as u32)).collect()
 }

@@ -104,7 +104,7 @@ impl fmt::Display for Validation {
         let Validation { rules, conditions, fit_seconds, .. } = self;
         writeln!(
             out,
-            "A mean fit has {rules:.1} rules and {conditions:.1} conditions, and takes {fit_seconds:.3} s.\n"
+            "On average a fit has {rules:.1} rules and {conditions:.1} conditions, and takes {fit_seconds:.3} s.\n"
         )?;
 
         let mut classes = vec![row(["class", "rows", "precision", "recall", "majority's recall"])];

@@ -6,7 +6,6 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::confusion::mean;
-use crate::matcher::Matcher;
 use crate::{Confusion, Error, Folds, Model, TrainingSet};
 
 /// The standard errors on each side of a 95% interval.
@@ -82,7 +81,7 @@ struct Tested {
 /// As [`cross_validate`](crate::cross_validate), but `fit` makes the model from the training rows and the fold's index.
 ///
 /// # Panics
-/// If `fit` returns a model that it did not learn from those rows.
+/// If `fit` returns a model that predicts a class which `data` lacks.
 pub fn cross_validate_with(
     data: &TrainingSet,
     folds: &Folds,
@@ -143,10 +142,9 @@ fn test_fold(
     let majority = data.class_names().iter().take_while(|&name| name != majority).count() as u32;
     let [mut held_out, mut seen, mut baseline] =
         [(); 3].map(|()| Confusion::new(data.class_names()));
-    let (list, mut rows) = (model.list_for(data), Vec::new());
-    for (row, position) in Matcher::new(&list).positions(data).enumerate() {
-        let (actual, predicted, weight) =
-            (data.classes()[row], list.class_at(position), data.row_weight(row));
+    let mut rows = Vec::new();
+    for (row, predicted) in model.classify(data)?.enumerate() {
+        let (actual, weight) = (data.classes()[row], data.row_weight(row));
         if folds.of_rows()[row] == fold {
             held_out.add(actual, predicted, weight);
             baseline.add(actual, majority, weight);

@@ -113,6 +113,7 @@ impl Fit {
         let start = Instant::now();
         let model = Model::fit(&data, &options)?;
         let fit_seconds = start.elapsed().as_secs_f64();
+        let training_accuracy = model.accuracy(&data)?;
 
         out.map_or(Ok(()), |path| write(path, model.to_string()))?;
         report.map_or(Ok(()), |path| write(path, model.to_html(Some(&summary))))?;
@@ -123,7 +124,7 @@ impl Fit {
                 "rules": model.rule_count(),
                 "conditions": model.condition_count(),
                 "fit_seconds": fit_seconds,
-                "training_accuracy": model.training_accuracy(),
+                "training_accuracy": training_accuracy,
                 "learner": options.learner.to_string(),
                 "seed": options.seed,
                 "table": summary,
@@ -133,7 +134,7 @@ impl Fit {
         print_lines(&model)?;
         let (rules, conditions) =
             (counted(model.rule_count(), "rule"), counted(model.condition_count(), "condition"));
-        let accuracy = 100.0 * model.training_accuracy().unwrap_or(f64::NAN);
+        let accuracy = 100.0 * training_accuracy;
         tell(format_args!(
             "\n{rules} and {conditions} in {fit_seconds:.3} s, right on {accuracy:.1}% of these rows."
         ));

@@ -42,12 +42,9 @@ impl Model {
                 (counted(self.rule_count(), "rule")) " with " (counted(self.condition_count(), "condition")) ". "
                 "The first rule that matches a row decides it, and a missing value fails every test but “is missing”."
             }
-            @if let Some(accuracy) = self.training_accuracy() {
-                p {
-                    "They are right on " strong { (format!("{:.1}%", 100.0 * accuracy)) } " of the rows counted below. "
-                    "Rules flatter the rows that they were learnt from: " code { "eclose rules cv" }
-                    " estimates their accuracy on new ones."
-                }
+            p {
+                "A rule’s cover is the number of rows that it decided, and its precision is the share of them that it got right. "
+                "Rules flatter the rows that they were learnt from: " code { "eclose rules cv" } " estimates their accuracy on new ones."
             }
         }
     }

@@ -1,0 +1,146 @@
+//! Applying a model to another table.
+
+use eclose_rules::{Column, Model, OutputOptions, ReadOptions, Table, TrainingSet};
+use proptest::prelude::*;
+
+use crate::random::{Case, seeded_cases};
+use crate::{csv, file, fit, labels, predict_with, training, training_with, written};
+
+proptest! {
+    #![proptest_config(seeded_cases(200))]
+
+    #[test]
+    fn a_saved_model_predicts_a_file_as_the_rules_read(seed: u64) {
+        let case = Case::new(seed);
+        let (model, expected): (Model, _) = (case.model().to_string().parse().unwrap(), case.expected());
+        prop_assert_eq!(&labels(&model, &case.csv()), &expected);
+
+        let (predictions, scores) = model.predict(&case.table).unwrap();
+        prop_assert_eq!(predictions.iter().map(|prediction| prediction.label).collect::<Vec<_>>(), expected);
+        prop_assert_eq!(model.recounted(&scores), model);
+    }
+}
+
+#[test]
+fn the_first_matching_rule_fires_in_a_list_of_any_length() {
+    for rules in [1, 63, 64, 65, 128, 200] {
+        let model = written(
+            &(csv("", rules, |rule| format!("if x <= {rule} then c{rule}")) + "otherwise rest"),
+        );
+        let expected: Vec<_> =
+            (0..rules).map(|rule| format!("c{rule}")).chain(["rest".into()]).collect();
+        assert_eq!(labels(&model, &csv("x", rules + 1, |row| row.to_string())), expected);
+    }
+}
+
+#[test]
+fn categories_match_by_text_and_an_unseen_one_equals_nothing() {
+    let model =
+        fit(&training(&csv("shape,y", 60, |row| ["cube,a", "ball,b", "cone,a"][row % 3].into())));
+    assert_eq!(labels(&model, "shape\nball\n"), ["b"]);
+    let (out, scores) = predict_with(&model, "shape\nring\nring\n", &Default::default()).unwrap();
+    assert_eq!(out.lines().count(), 3);
+    assert!(
+        scores.notes[0].contains("2 cells") && scores.notes[0].contains("ring"),
+        "{:?}",
+        scores.notes
+    );
+
+    let model = written(
+        "if shape = ball then is\nif shape != ball then differs\notherwise absent\ncolumn shape in {ball}",
+    );
+    assert_eq!(labels(&model, "id,Shape\n1,BALL\n2,ring\n3,?\n"), ["is", "differs", "absent"]);
+}
+
+#[test]
+fn columns_match_by_name_and_only_those_tested_are_needed() {
+    let model = fit(&training(&csv("p,q,r,y", 60, |row| {
+        format!("{},{},{},{}", row % 10, row % 3, row % 7, row % 10 / 5)
+    })));
+    for table in ["r,q,p\n9,9,1\n1,1,9\n", "p\n1\n9\n", "extra, P \nx,1\ny,9\n"] {
+        assert_eq!(labels(&model, table), ["0", "1"], "{table}");
+    }
+    let error = predict_with(&model, "q,r\n1,2\n", &Default::default()).unwrap_err();
+    assert!(error.contains("no column \"p\""), "{error}");
+}
+
+#[test]
+fn a_table_in_memory_must_have_the_columns_and_their_types() {
+    let model = written("if x > 1 then a\notherwise b");
+    let error = |column| model.predict(&Table::new([column]).unwrap()).unwrap_err().to_string();
+    assert!(error(Column::numbers("z", [1])).contains("\"x\""));
+    assert!(error(Column::categories("x", ["big"])).contains("to be numeric"));
+}
+
+#[test]
+fn a_headerless_model_allows_for_an_absent_target() {
+    let text: String = (0..40)
+        .map(|row| format!("{},{},{}\n", ["a", "b"][row % 8 / 4], row % 8, row % 3))
+        .collect();
+    let table = Table::from_reader(text.as_bytes(), &ReadOptions::default()).unwrap();
+    let model = fit(&TrainingSet::new(table.with_target(Some("1")).unwrap()).unwrap());
+    let model: Model = model.to_string().parse().unwrap();
+    assert_eq!(labels(&model, "a,7,0\nb,0,7\n"), ["b", "a"]);
+    assert_eq!(labels(&model, "7,0\n0,7\n"), ["b", "a"]);
+    assert!(predict_with(&model, "7,0,1,2\n0,7,1,2\n", &Default::default()).is_err());
+}
+
+#[test]
+fn a_model_remembers_what_marked_a_missing_cell() {
+    let text =
+        csv(
+            "x,y",
+            60,
+            |row| if row % 3 == 0 { "999,a".into() } else { format!("{},b", row % 20 * 100) },
+        );
+    let model = fit(&training_with(
+        &text,
+        &ReadOptions { missing: vec!["999".into()], ..Default::default() },
+    ));
+    assert_eq!(labels(&model.to_string().parse().unwrap(), "x\n999\n998\n"), ["a", "b"]);
+}
+
+#[test]
+fn scores_count_an_unknown_class_as_wrong_and_leave_out_a_missing_one() {
+    let model = written("if x > 1 then a\notherwise b");
+    let (_, scores) =
+        predict_with(&model, "x,y\n2,a\n2,A.\n0,a\n0,b\n0,c\n0,\n", &Default::default()).unwrap();
+    assert_eq!((scores.rows, scores.accuracy), (6, Some(0.6)));
+    assert_eq!(
+        scores.confusion.unwrap().counts,
+        [[2.0, 1.0, 0.0], [0.0, 1.0, 0.0], [0.0, 1.0, 0.0]]
+    );
+}
+
+#[test]
+fn output_stays_text_in_a_spreadsheet() {
+    let model = written("if x = 1 then \"=1+1\"\nif x = 2 then +\nif x = 3 then -1\notherwise -");
+    let table = "=name,x,rule\n@SUM(A1),1,r\n\"a;=b\",2,s\n\"two\nlines \"\"q\"\"\",3,t\n-5,4,u\n";
+    let options = OutputOptions { keep: vec!["=name".into(), "rule".into()], raw: false };
+    let expected = "'=name,input_rule,prediction,probability,rule
+'@SUM(A1),r,'=1+1,,1
+\"a;=b\",s,+,,2
+\"two\nlines \"\"q\"\"\",t,-1,,3
+-5,u,-,,otherwise
+";
+    assert_eq!(predict_with(&model, table, &options).unwrap().0, expected);
+}
+
+#[test]
+fn json_is_one_object_with_the_predictions_and_the_scores() {
+    let (model, table) = (
+        written("if x > 1 then a (cover 8, precision 100%)\notherwise b"),
+        file("id,x,y\nu,2,a\nv,0,a\n"),
+    );
+    let (rows, mut out) =
+        (model.open_table(table.path(), &ReadOptions::default()).unwrap(), Vec::new());
+    model
+        .write_json(rows, &OutputOptions { keep: vec!["id".into()], raw: false }, &mut out)
+        .unwrap();
+    let json: serde_json::Value = serde_json::from_slice(&out).unwrap();
+    let expected = serde_json::json!([
+        { "id": "u", "prediction": "a", "probability": 0.9, "rule": 1 },
+        { "id": "v", "prediction": "b", "probability": null, "rule": null },
+    ]);
+    assert_eq!((&json["predictions"], json["accuracy"].as_f64()), (&expected, Some(0.5)));
+}
