@@ -63,12 +63,15 @@ pub(crate) fn interval([low, high]: [f64; 2]) -> String {
     format!("{:.1} to {:.1}%", 100.0 * low, 100.0 * high)
 }
 
+/// A long label loses its middle, since labels that are alike tend to differ at an end.
 fn label(class: &str) -> String {
-    let label = word(class);
-    match label.char_indices().nth(LONGEST_LABEL - 1) {
-        Some((end, _)) if label.chars().count() > LONGEST_LABEL => format!("{}…", &label[..end]),
-        _ => label.into_owned(),
+    let letters: Vec<char> = word(class).chars().collect();
+    if letters.len() <= LONGEST_LABEL {
+        return letters.into_iter().collect();
     }
+    let (start, end) =
+        (&letters[..LONGEST_LABEL / 2], &letters[letters.len() + 1 - LONGEST_LABEL / 2..]);
+    start.iter().chain(&['…']).chain(end).collect()
 }
 
 fn optional_percent(share: Option<f64>) -> String {
@@ -80,7 +83,7 @@ impl fmt::Display for Validation {
         let Validation { baseline, confusion, .. } = self;
         writeln!(
             out,
-            "Cross-validation on {} folds, beside always predicting {}.\n",
+            "Cross-validation on {} folds. The majority class is {}.\n",
             self.folds.len(),
             label(&baseline.class)
         )?;

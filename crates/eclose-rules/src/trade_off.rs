@@ -68,15 +68,14 @@ impl TradeOff {
                 step.validation;
             Point::new(conditions, 100.0 * accuracy).between(100.0 * low, 100.0 * high)
         };
-        let suggested = self.steps.iter().filter(|step| step.simplicity == self.suggested);
+        // With no rule, the score is the baseline's, and a logarithmic axis has no place for it.
+        let steps = || self.steps.iter().filter(|step| step.validation.conditions > 0.0);
+        let suggested = steps().filter(|step| step.simplicity == self.suggested);
         let series = [
-            Series::new("each simplicity", self.steps.iter().map(point)),
+            Series::new("each simplicity", steps().map(point)),
             Series::new(format!("simplicity {}", self.suggested), suggested.map(point)),
         ];
-        let (x, y) = (
-            Axis::linear("Conditions").including([0.0]),
-            Axis::linear("Cross-validated accuracy, %"),
-        );
+        let (x, y) = (Axis::log("Conditions"), Axis::linear("Cross-validated accuracy, %"));
         Figure::new([
             Panel::lines(x, y, series).reference("majority class", 100.0 * self.baseline())
         ])

@@ -2,6 +2,7 @@
 
 mod bit_speed;
 mod harness;
+mod predict;
 mod real_speed;
 mod tables;
 
@@ -27,6 +28,8 @@ enum Suite {
     RealSpeed,
     /// Reading CSV files, beside polars, pyarrow and the csv crate
     Tables,
+    /// Predicting a file with rules, beside the csv crate only reading it
+    Predict,
 }
 
 impl Suite {
@@ -35,6 +38,7 @@ impl Suite {
             Self::BitSpeed => bit_speed::run(options),
             Self::RealSpeed => real_speed::run(options),
             Self::Tables => tables::run(options),
+            Self::Predict => predict::run(options),
         }
     }
 }

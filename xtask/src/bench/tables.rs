@@ -18,9 +18,9 @@ use crate::workspace;
 const WORDS: [&str; 6] = ["north", "south", "east", "west", "no", "married-civ-spouse"];
 
 /// A name, rows, columns, and the cell in a column for a random number. Column 0 is numeric.
-type Shape = (&'static str, usize, usize, fn(usize, u64) -> String);
+pub(super) type Shape = (&'static str, usize, usize, fn(usize, u64) -> String);
 
-const SHAPES: [Shape; 6] = [
+pub(super) const SHAPES: [Shape; 6] = [
     ("mixed", 100_000, 20, mixed),
     ("mixed", 1_000_000, 20, mixed),
     ("quoted", 1_000_000, 20, |column, random| format!("\"{}\"", mixed(column, random))),
@@ -79,7 +79,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
 }
 
 /// The file of this shape, which is kept for later runs.
-fn generated((name, rows, columns, cell): Shape) -> Result<PathBuf> {
+pub(super) fn generated((name, rows, columns, cell): Shape) -> Result<PathBuf> {
     let folder = workspace().join("target/benchmarks/tables");
     let path = folder.join(format!("{name}-{rows}.csv"));
     if !path.exists() {
@@ -96,7 +96,7 @@ fn generated((name, rows, columns, cell): Shape) -> Result<PathBuf> {
     Ok(path)
 }
 
-fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
+pub(super) fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
     let start = Instant::now();
     let _result = black_box(work()?);
     Ok(start.elapsed().as_secs_f64())
@@ -110,7 +110,7 @@ fn stream(path: &Path) -> Result<f64> {
     Ok(sum)
 }
 
-fn split_only(path: &Path) -> Result<()> {
+pub(super) fn split_only(path: &Path) -> Result<()> {
     let (mut reader, mut record) = (csv::Reader::from_path(path)?, csv::ByteRecord::new());
     while reader.read_byte_record(&mut record)? {}
     Ok(())

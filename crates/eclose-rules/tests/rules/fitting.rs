@@ -84,8 +84,9 @@ fn small_whole_weights_count_rows_and_others_are_relative() {
 
 #[test]
 fn balancing_finds_a_rare_class_and_still_prints_true_precision() {
-    let line =
-        |row: usize| format!("{},{}", row % 10, if row % 40 == 0 { "rare" } else { "common" });
+    let line = |row: usize| {
+        format!("{},{}", row % 10, if row.is_multiple_of(40) { "rare" } else { "common" })
+    };
     let data = training(&csv("x,y", 400, line));
     assert_eq!(fit(&data).rule_count(), 0);
     let model = fit(&data.with_balanced_classes());

@@ -1,0 +1,3 @@
+//! The `eclose` command, as users run it.
+
+mod rules;

@@ -1,0 +1,96 @@
+//! Predicting a file, beside the `csv` crate reading the same file and doing nothing.
+
+use std::io;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::Result;
+use eclose_core::{Rng, seeded};
+use eclose_plot::TextTable;
+use eclose_rules::{
+    Condition, Model, OutputOptions, ReadOptions, Rule, RuleList, Table, Test, TrainingSet, Values,
+};
+use rand::RngExt;
+
+use super::Options;
+use super::harness::{Contender, alternate, eclose_binary, output};
+use super::tables::{SHAPES, generated, seconds, split_only};
+
+/// The rows that the random rules are drawn from.
+const SAMPLE_ROWS: usize = 20_000;
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    let (rounds, shrink) = if options.quick { (1, 20) } else { (3, 1) };
+    let (binary, saved) = (eclose_binary()?, tempfile::NamedTempFile::new()?.into_temp_path());
+    let mut table = TextTable::new([
+        "file",
+        "rows",
+        "rules",
+        "columns tested",
+        "csv crate, s",
+        "library, s",
+        "command, s",
+        "ratio",
+    ]);
+    for (name, rows, columns, cell) in SHAPES.into_iter().filter(|shape| shape.2 == 20) {
+        let path = &generated((name, rows / shrink, columns, cell))?;
+        let sample = generated((name, SAMPLE_ROWS, columns, cell))?;
+        for (rules, conditions) in [(5, 2), (100, 4)] {
+            let model = random_model(&sample, rules, conditions)?;
+            model.save(&saved)?;
+            let library = || {
+                let rows = model.open_table(path, &ReadOptions::default())?;
+                Ok(model.write_csv(rows, &OutputOptions::default(), io::sink())?)
+            };
+            let command = || {
+                output(
+                    Command::new(&binary)
+                        .args(["rules", "predict"])
+                        .args([&*saved, path])
+                        .stdout(Stdio::null()),
+                )
+            };
+            let mut contenders: [Contender; 3] = [
+                Box::new(|| seconds(|| split_only(path))),
+                Box::new(|| seconds(library)),
+                Box::new(|| seconds(command)),
+            ];
+            let times = alternate(rounds, &mut contenders)?;
+            let sizes = [rows / shrink, model.rule_count(), model.features().len()]
+                .map(|size| size.to_string());
+            let figures = times
+                .iter()
+                .map(|time| format!("{time:.3}"))
+                .chain([format!("{:.2}", times[2] / times[0])]);
+            table.push([name.to_owned()].into_iter().chain(sizes).chain(figures));
+        }
+    }
+    println!("{}", table.to_markdown());
+    options.save("predict.csv", table.to_csv())
+}
+
+/// Rules for the last column, so narrow that a good share of the rows reaches the end of the list.
+fn random_model(sample: &Path, rules: usize, conditions: usize) -> Result<Model> {
+    let data = TrainingSet::new(Table::read(sample, &ReadOptions::default())?.with_target(None)?)?;
+    let condition = |rng: &mut Rng| {
+        let feature = rng.random_range(0..data.features().len());
+        let test = match &data.values()[feature] {
+            Values::Categories { count, .. } => Test::In(vec![rng.random_range(0..*count as u32)]),
+            Values::Numbers(numbers) => {
+                let mut drawn = [(); 9].map(|()| numbers[rng.random_range(0..numbers.len())]);
+                drawn.sort_by(f64::total_cmp);
+                if rng.random() { Test::AtMost(drawn[2]) } else { Test::AtLeast(drawn[6]) }
+            }
+        };
+        Condition { feature, test }
+    };
+    let mut rng = seeded(1);
+    let rule = |index: usize| Rule {
+        conditions: (0..conditions).map(|_| condition(&mut rng)).collect(),
+        class: (1 + index % (data.class_count() - 1)) as u32,
+    };
+    Ok(Model::from_rules(
+        &data,
+        RuleList { rules: (0..rules).map(rule).collect(), default_class: 0 },
+    ))
+}
