@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use eclose_core::Catalogue;
 
 use crate::classic::{self, Classic};
-use crate::{Problem, bbob, onemax, trap};
+use crate::{Problem, adf, bbob, hiff, ising, leading_ones, maxsat, nk, onemax, trap};
 
 /// The problems that a spec such as `trap:k=3,bits=30` can name.
 pub fn problems() -> &'static Catalogue<Problem> {
@@ -16,6 +16,12 @@ static PROBLEMS: LazyLock<Catalogue<Problem>> = LazyLock::new(|| {
     Catalogue::new("problem")
         .with("onemax", onemax::Params::build)
         .with("trap", trap::Params::build)
+        .with("leading-ones", leading_ones::Params::build)
+        .with("hiff", hiff::Params::build)
+        .with("nk", nk::Params::build)
+        .with("ising", ising::Params::build)
+        .with("maxsat", maxsat::Params::build)
+        .with("adf", adf::Params::build)
         .with("sphere", |params: classic::Params| params.build(Classic::Sphere))
         .described_as("The sum of squares, on ±100. Minimised.")
         .with("rosenbrock", |params: classic::Params| params.build(Classic::Rosenbrock))

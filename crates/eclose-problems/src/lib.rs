@@ -10,10 +10,19 @@
 //! # Ok::<(), eclose_core::Error>(())
 //! ```
 
+mod additive;
+pub mod adf;
 pub mod bbob;
 mod benchmark;
 mod catalogue;
 pub mod classic;
+mod dimacs;
+pub mod hiff;
+mod instance;
+pub mod ising;
+pub mod leading_ones;
+pub mod maxsat;
+pub mod nk;
 pub mod onemax;
 pub mod trap;
 

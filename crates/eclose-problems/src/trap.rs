@@ -1,9 +1,10 @@
 //! The deceptive trap of Ackley (1987), as in equations 1 and 2 of the GAGA paper.
 
-use eclose_core::{Bits, Error, check_range};
+use eclose_core::{Bits, Error, check_range, derive_seed, seeded};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::additive::shuffled_positions;
 use crate::{Function, Problem};
 
 /// Blocks of k bits that reward zeros, although all ones is best. Maximised.
@@ -18,11 +19,15 @@ pub struct Params {
     pub f_high: Option<f64>,
     /// The value of a block of zeros; k - 1 by default.
     pub f_low: Option<f64>,
+    /// Whether the bits of a block are scattered over the string.
+    pub shuffle: bool,
+    /// Which shuffle to use.
+    pub seed: u64,
 }
 
 impl Default for Params {
     fn default() -> Self {
-        Self { bits: 30, k: 3, f_high: None, f_low: None }
+        Self { bits: 30, k: 3, f_high: None, f_low: None, shuffle: false, seed: 1 }
     }
 }
 
@@ -48,10 +53,10 @@ impl Params {
             ));
         }
         let slope = (0..k).map(|ones| low - ones as f64 * low / (k - 1) as f64);
-        Ok(Problem::on_bits(
-            space,
-            Trap { blocks: bits / k, k, by_ones: slope.chain([high]).collect() },
-        ))
+        let by_ones = slope.chain([high]).collect();
+        let mut rng = seeded(derive_seed(self.seed, "trap"));
+        let positions = self.shuffle.then(|| shuffled_positions(bits, &mut rng));
+        Ok(Problem::on_bits(space, Trap { blocks: bits / k, k, by_ones, positions }))
     }
 }
 
@@ -59,11 +64,17 @@ struct Trap {
     blocks: usize,
     k: usize,
     by_ones: Vec<f64>,
+    /// The bits of each block in turn, if they are shuffled.
+    positions: Option<Vec<u32>>,
 }
 
 impl Trap {
     fn ones_in_blocks(&self, words: &[u64]) -> impl Iterator<Item = usize> {
         (0..self.blocks).map(move |block| {
+            if let Some(positions) = &self.positions {
+                let block = positions[block * self.k..][..self.k].iter();
+                return block.map(|&bit| usize::from(Bits::get(words, bit as usize))).sum();
+            }
             let (word, shift) = (block * self.k / 64, block * self.k % 64);
             let next = words.get(word + 1).copied().unwrap_or(0);
             let window = ((u128::from(next) << 64 | u128::from(words[word])) >> shift) as u64;

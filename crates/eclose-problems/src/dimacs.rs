@@ -1,0 +1,103 @@
+//! DIMACS files: `p cnf`, `p wcnf`, and the weighted format of the MaxSAT Evaluations since 2022,
+//! which has no header and marks hard clauses with `h`.
+
+use std::path::Path;
+
+use eclose_core::{Bits, Error};
+
+use crate::instance::{InstanceFile, Line};
+use crate::maxsat::{Formula, Literal};
+
+struct Header {
+    variables: usize,
+    clauses: usize,
+    weighted: bool,
+    /// The weight from which a clause is hard.
+    top: f64,
+}
+
+impl Header {
+    fn read(line: &Line<'_>) -> Result<Self, Error> {
+        let weighted = line.word(1, "`cnf` or `wcnf`", |word| match &*word.to_lowercase() {
+            "cnf" => Some(false),
+            "wcnf" => Some(true),
+            _ => None,
+        })?;
+        let top = if weighted && line.words.len() > 4 { line.number(4)? } else { f64::INFINITY };
+        let variables = line.count(2)?;
+        Bits::new(variables).map_err(|error| line.error(error))?;
+        Ok(Self { variables, clauses: line.count(3)?, weighted, top })
+    }
+
+    /// The weight of the clause that begins at a word, or none if it is hard.
+    fn weight(header: Option<&Self>, line: &Line<'_>, index: usize) -> Result<Option<f64>, Error> {
+        if line.words[index].eq_ignore_ascii_case("h") {
+            return Ok(None);
+        }
+        let expected =
+            "a weight of 0 or more, or else a header `p cnf VARIABLES CLAUSES` before it";
+        let weight = line.word(index, expected, |word| {
+            word.parse().ok().filter(|weight: &f64| weight.is_finite() && *weight >= 0.0)
+        })?;
+        Ok(Some(weight).filter(|&weight| header.is_none_or(|header| weight < header.top)))
+    }
+}
+
+pub(crate) fn read(path: &Path) -> Result<(Bits, Formula), Error> {
+    let file = InstanceFile::read(path)?;
+    // SATLIB's files end with a line `%` and a line `0`, and old ones with DOS's end-of-file mark.
+    let mut lines =
+        file.lines().take_while(|line| !line.words[0].starts_with(['%', '\x1a'])).peekable();
+    let header = lines.next_if(|line| line.words[0].eq_ignore_ascii_case("p"));
+    let header = header.map(|line| Header::read(&line)).transpose()?;
+    let weighted = header.as_ref().is_none_or(|header| header.weighted);
+    let most = header.as_ref().map_or(Bits::MAX, |header| header.variables);
+    let promised = header.as_ref().map(|header| header.clauses);
+
+    let mut formula = Formula::default();
+    let (mut clause, mut highest, mut any_hard) = (Vec::new(), 0, false);
+    // The weight of the clause that is being read, which may span lines.
+    let mut open: Option<Option<f64>> = None;
+    for line in lines {
+        for index in 0..line.words.len() {
+            if open.is_none() {
+                if line.words[index] == "0" && promised == Some(formula.clauses.len()) {
+                    continue;
+                } else if weighted {
+                    open = Some(Header::weight(header.as_ref(), &line, index)?);
+                    continue;
+                }
+                open = Some(Some(1.0));
+            }
+            let literal =
+                line.word(index, format_args!("a literal from -{most} to {most}"), |word| {
+                    word.parse().ok().filter(|literal: &isize| literal.unsigned_abs() <= most)
+                })?;
+            highest = highest.max(literal.unsigned_abs());
+            if literal != 0 {
+                clause.push(Literal::new(literal.unsigned_abs() - 1, literal > 0));
+            } else if let Some(weight) = open.take() {
+                any_hard |= weight.is_none();
+                formula.push(&clause, weight);
+                clause.clear();
+            }
+        }
+    }
+    // The last clause often lacks its 0.
+    if let Some(weight) = open {
+        formula.push(&clause, weight);
+    }
+    match promised {
+        Some(promised) => file.check_count("clauses", promised, formula.clauses.len())?,
+        // Otherwise a CNF file that lost its header would pass for a weighted one.
+        None if any_hard
+            || path.extension().is_some_and(|end| end.eq_ignore_ascii_case("wcnf")) => {}
+        None => {
+            return Err(file.error(
+                "has no header `p cnf VARIABLES CLAUSES`; add it, or name a weighted file *.wcnf",
+            ));
+        }
+    }
+    let variables = header.map_or(highest, |header| header.variables);
+    Ok((Bits::new(variables).map_err(|error| file.error(error))?, formula))
+}
