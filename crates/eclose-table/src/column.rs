@@ -125,11 +125,14 @@ impl Categories {
         self.labels = labels;
     }
 
+    /// Also drops the labels that no row has.
     /// Letter case comes last, so that retyping a label does not change its code.
     pub(crate) fn sort_labels(&mut self) {
-        let mut order: Vec<u32> = (0..self.label_count() as u32).collect();
+        let counts = self.counts();
+        let mut order: Vec<u32> =
+            (0..counts.len() as u32).filter(|&code| counts[code as usize] > 0).collect();
         order.sort_by_cached_key(|&code| (fold(self.label(code)), self.labels.get(code)));
-        let (mut new_codes, mut labels) = (vec![0; order.len()], Labels::default());
+        let (mut new_codes, mut labels) = (vec![0; counts.len()], Labels::default());
         for code in order {
             new_codes[code as usize] = labels.push(self.label(code));
         }

@@ -75,14 +75,6 @@ impl Table {
         };
         self.columns.iter().rposition(is_in_use).unwrap_or(self.columns.len() - 1)
     }
-
-    /// One column at a time, so that the table is never in memory twice.
-    fn keep_rows(&mut self, rows: &[usize]) {
-        for column in &mut self.columns {
-            *column = column.select_rows(rows);
-        }
-        self.weights = self.weights().map(|weights| crate::column::pick(weights, rows));
-    }
 }
 
 impl Dataset {

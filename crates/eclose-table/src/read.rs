@@ -8,7 +8,7 @@ use crate::cell::Context;
 use crate::column::Column;
 use crate::error::{Error, Result};
 use crate::format::Source;
-use crate::infer::{Builder, Builders, Outcome, feed, plan_columns};
+use crate::infer::{Builder, Builders, Outcome, ends_with_sums, feed, plan_columns};
 use crate::options::ReadOptions;
 use crate::table::Table;
 
@@ -114,12 +114,25 @@ impl Draft {
         let Self { columns, notes, has_header, declared_target, weights, weight_column, .. } = self;
         let columns: Vec<Column> =
             columns.into_iter().collect::<Option<_>>().ok_or_else(changed)?;
-        let given = weight_column.and_then(|column| columns[column].as_ordered());
-        let weights = given.map(<[f64]>::to_vec).or(weights);
+
         let missing_markers = options.missing.clone();
-        let table =
-            Table { notes, missing_markers, has_header, declared_target, ..Table::new(columns)? };
-        match weights {
+        let mut table = Table {
+            notes,
+            weights,
+            missing_markers,
+            has_header,
+            declared_target,
+            ..Table::new(columns)?
+        };
+        if ends_with_sums(table.columns()) {
+            table.keep_rows(&(0..table.rows() - 1).collect::<Vec<_>>());
+            table.notes.push("skipped the last row, which holds the sums of the others".into());
+        }
+        if table.columns().len() == 1 {
+            table.notes.push("found one column only; if there are more, pass --separator".into());
+        }
+        let given = weight_column.and_then(|column| table.columns()[column].as_ordered());
+        match given.map(<[f64]>::to_vec) {
             Some(weights) => table.with_weights(weights),
             None => Ok(table),
         }

@@ -103,6 +103,14 @@ impl Table {
         &self.notes
     }
 
+    /// One column at a time, so that the table is never in memory twice.
+    pub(crate) fn keep_rows(&mut self, rows: &[usize]) {
+        for column in &mut self.columns {
+            *column = column.select_rows(rows);
+        }
+        self.weights = self.weights().map(|weights| pick(weights, rows));
+    }
+
     /// A table of these rows, in this order. Categories keep their codes.
     pub fn select_rows(&self, rows: &[usize]) -> Self {
         Self {

@@ -13,7 +13,9 @@ use crate::options::ReadOptions;
 
 const HEAD_ROWS: usize = 200;
 const HEAD_BYTES: usize = 2 << 20;
-const TOTALS: [&str; 10] = [
+const TOTALS: [&str; 12] = [
+    "average",
+    "mean",
     "total",
     "totals",
     "grand total",
@@ -260,7 +262,7 @@ impl Cells<'_> {
 fn starts_with_total(record: &Record) -> bool {
     let label = record.filled().next().unwrap_or("");
     let label = label.strip_suffix(':').unwrap_or(label);
-    matches!(label.as_bytes(), [b't' | b'T' | b's' | b'S' | b'g' | b'G', _, _, ..])
+    matches!(label.as_bytes(), [first, _, _, ..] if first.is_ascii_alphabetic())
         && TOTALS.iter().any(|total| total.eq_ignore_ascii_case(label))
 }
 

@@ -79,22 +79,20 @@ impl Layout {
             let row = &rows[at];
             let signs = self.signs(rows, at);
             let names = row.filled().collect::<HashSet<_>>().len();
-            let is_header = if signs.values > 0 {
-                signs.words + signs.novel > signs.values + signs.recurring && signs.words > 0
-                    || data_rows == 0
-                        && signs.recurring == 0
-                        && has_numbers_for_names(rows, at, &signs)
-            } else if signs.words > 0 {
-                signs.words + signs.novel + usize::from(data_rows == 0) > signs.recurring
-            } else if row.filled().any(is_value) && signs.novel == 0 {
-                false
-            } else if at == first {
-                signs.novel >= signs.recurring + usize::from(expects_positions)
-            } else {
-                signs.recurring == 0 && names >= 2 * most_names
+            let is_header = match (signs.values, signs.words) {
+                (0, 0) if signs.novel == 0 && row.filled().any(is_value) => false,
+                (0, 0) if at == first => {
+                    signs.novel >= signs.recurring + usize::from(expects_positions)
+                }
+                (0, 0) => signs.recurring == 0 && names >= 2 * most_names,
+                (0, words) => words + signs.novel + usize::from(data_rows == 0) > signs.recurring,
+                (values, words @ 1..) if words + signs.novel > values + signs.recurring => true,
+                _ => data_rows + signs.recurring == 0 && has_numbers_for_names(rows, at, &signs),
             };
-            let follows_data = data_rows > 0 && header.is_none() && signs.words > 0;
-            if is_header && (names > most_names || (follows_data && names == most_names)) {
+            // Details such as `Exported,today` can fill as many, but a gap parts them from the table.
+            let is_parted = follows_gap(rows, at) && !follows_gap(rows, at + 1);
+            let wins_ties = signs.words > 0 && (is_parted || data_rows > 0 && header.is_none());
+            if is_header && names + usize::from(wins_ties) > most_names {
                 header = Some(at);
             } else if row.len() == self.width && signs.values + signs.recurring > 0 {
                 data_rows += 1;
@@ -143,10 +141,20 @@ impl Layout {
             (0..self.width).all(|column| self.is_ordered[column] || row.get(column).is_empty());
         // A dash stands under a column that has no unit.
         let dashes = row.cells().filter(|&cell| cell == "-").count();
-        let has_units = signs.words > 1 || leaves_text_empty && (signs.words > 0 || dashes > 1);
+        let has_units = signs.words + signs.novel.min(signs.words) > 1
+            || leaves_text_empty && (signs.words > 0 || dashes > 1);
         let is_short = row.cells().all(|cell| cell.len() <= 24);
-        self.width > 1 && has_units && is_short && signs.values + signs.recurring == 0
+        let is_ruled_line = row
+            .filled()
+            .all(|cell| cell.len() > 2 && cell.bytes().all(|byte| b"-=:".contains(&byte)));
+        self.width > 1
+            && (has_units && is_short || is_ruled_line)
+            && signs.values + signs.recurring == 0
     }
+}
+
+fn follows_gap(rows: &[Record], at: usize) -> bool {
+    at > 0 && rows.get(at).is_some_and(|row| row.line > rows[at - 1].last_line + 1)
 }
 
 /// Years, wavelengths or 0, 1, 2… can name columns. Unlike data, they rise from left to right.

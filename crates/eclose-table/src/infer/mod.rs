@@ -10,6 +10,7 @@ mod ordered;
 mod plan;
 mod spelling;
 mod texts;
+mod totals;
 mod verdict;
 
 use std::mem::take;
@@ -19,6 +20,7 @@ use ordered::Ordered;
 use plan::Plan;
 pub(crate) use plan::plan_columns;
 use texts::Texts;
+pub(crate) use totals::ends_with_sums;
 
 use crate::cell::{Context, Markers};
 use crate::column::{Column, Kind, SetAside, Values};

@@ -13,7 +13,8 @@ pub(super) fn is_of_kind(tally: &Tally, distinct: usize) -> bool {
         return distinct == 1 && strays + tally.placeholders == 0;
     }
     let are_slips = tally.strays_with_digits <= 3.max(values / 100);
-    let are_few = (strays * 9 <= values && are_slips) || (strays == 1 && values >= 3);
+    let are_few = (strays * 9 <= values && are_slips)
+        || (strays == 1 && values >= 2 + tally.strays_with_digits);
     if distinct > FEW_NUMBERS {
         are_few || (tally.has_only_stock_words() && strays <= values)
     } else {

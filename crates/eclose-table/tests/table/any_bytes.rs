@@ -14,10 +14,9 @@ pub(crate) fn exercise(file: &[u8]) {
                 let read = table.as_ref().ok().map(|table| &table.columns()[column]);
                 let is_date = read.is_some_and(|read| read.kind() == Kind::Date);
                 let streamed = if is_date { rows.date(column) } else { rows.number(column) };
-                if let (Ok(streamed), Some(read)) =
-                    (streamed, read.and_then(|read| read.as_ordered()))
-                {
-                    assert_eq!(streamed.to_string(), read[row].to_string());
+                let whole = read.and_then(|read| read.as_ordered()?.get(row));
+                if let (Ok(streamed), Some(whole)) = (streamed, whole) {
+                    assert_eq!(streamed.to_string(), whole.to_string());
                 }
             }
             row += 1;

@@ -38,6 +38,8 @@ fn a_resaved_file_gives_the_clean_files_table() {
         format!("{header}\n,EUR,count,\n{body}"),
         format!("{header}\n{}", body.replace('\n', ",\n")),
         format!("{header},\n{body}"),
+        format!("{header}\n---,---,:--,---\n{body}"),
+        format!("{CLEAN}Average,6.9,2.5,\n"),
         format!("{header}\n,-,-,\n{body}"),
         format!("{CLEAN}Total,20.75,10,\n"),
         CLEAN.replace("Rye", &format!("{header}\nRye")),
@@ -64,6 +66,20 @@ fn a_company_named_total_is_not_a_row_of_totals() {
     assert_eq!(read("firm,price,sold\nTotal,1,0\nShell,1,1\nTotal,2,1\n").rows(), 3);
     assert_eq!(read("firm,price,sold\nShell,1,0\nEni,1,1\nTotal,2,1\n").rows(), 2);
     assert_eq!(read("firm,price,sold\nShell,3,0\nEni,1,1\nTotal,2,1\n").rows(), 3);
+}
+
+#[test]
+fn a_last_row_of_sums_is_skipped_whatever_its_label() {
+    let table = read("y,x,z\na,1,5\nb,2,6\na,3,7\nb,4,1.5\nYhteensä,10,19.5\n");
+    assert_noted(table.notes(), &["last row", "sums"]);
+    assert_eq!(table.with_target(Some("y")).unwrap().classes(), ["a", "b"]);
+    assert_eq!(read("x,z\n1,5\n2,6\n3,7\n4,1\n10,20\n").rows(), 5);
+}
+
+#[test]
+fn details_as_wide_as_the_table_are_not_its_header() {
+    let table = read("Name:,Survey\nDate:,2024-01-01\n\nx,y\n1,a\n2,b\n3,a\n4,b\n");
+    assert_eq!(cells(&table, "x"), "1|2|3|4");
 }
 
 #[test]
