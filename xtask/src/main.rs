@@ -2,6 +2,7 @@
 
 mod bench;
 mod fetch;
+mod reproduce;
 
 use std::path::Path;
 
@@ -11,6 +12,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Run configs/, and write the papers' tables, figures and verdicts into results/
+    Reproduce(reproduce::Arguments),
     /// Measure speed and quality beside the peers
     Bench(bench::Arguments),
     /// Download and verify the data sets
@@ -19,6 +22,7 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Reproduce(arguments) => reproduce::run(arguments),
         Task::Bench(arguments) => bench::run(arguments),
         Task::Fetch(arguments) => fetch::run(arguments),
     }

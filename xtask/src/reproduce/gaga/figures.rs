@@ -1,0 +1,87 @@
+//! The GAGA paper's figures: quality on the left, and evaluations on the right.
+
+use eclose_plot::{Axis, Figure, Panel, Series};
+
+use super::trial::{Measure, Method, Trial};
+use crate::reproduce::grouped;
+
+const POPULATION: &str = "Population size n";
+
+/// Figure 5. Its populations span three orders of magnitude, so its axes are logarithmic.
+pub(super) fn onemax(trials: &[Trial<'_>]) -> Figure {
+    by_pressure(trials.iter().copied(), Axis::log(POPULATION), Axis::log("Evaluations"))
+}
+
+/// Figure 6.
+pub(super) fn sub_probability(trials: &[Trial<'_>]) -> Figure {
+    let shown = trials.iter().copied().filter(|trial| !trial.is_sub_ga());
+    by_pressure(shown, Axis::linear(POPULATION), evaluations())
+}
+
+/// Figure 7.
+pub(super) fn sub_ga(trials: &[Trial<'_>]) -> Figure {
+    let shown = trials.iter().copied().filter(Trial::is_new);
+    let (x, y) = (Axis::linear(POPULATION), evaluations());
+    Layout { key: "population", hidden: &[], x, y }.draw(shown, |_| String::new())
+}
+
+pub(super) fn generations(trials: &[Trial<'_>]) -> Figure {
+    let (x, y) = (Axis::linear("Generations of the sub-GA"), evaluations());
+    let layout = Layout { key: "generations", hidden: &["population"], x, y };
+    layout.draw(trials.iter().copied(), |trial| format!(", n = {}", trial.population))
+}
+
+fn evaluations() -> Axis {
+    Axis::linear("Evaluations").including([0.0])
+}
+
+fn by_pressure<'a>(trials: impl Iterator<Item = Trial<'a>>, x: Axis, y: Axis) -> Figure {
+    let layout = Layout { key: "population", hidden: &["tournament", "sample"], x, y };
+    layout.draw(trials, |trial| format!(", tournament or sample {}", trial.pressure))
+}
+
+struct Layout {
+    /// The parameter along the x axis.
+    key: &'static str,
+    /// The parameters that the rows tell apart, so that the legend need not.
+    hidden: &'static [&'static str],
+    x: Axis,
+    /// The axis of the evaluations.
+    y: Axis,
+}
+
+impl Layout {
+    /// A row of two panels for each problem and each text that `row` adds to its title.
+    fn draw<'a>(
+        &self,
+        trials: impl Iterator<Item = Trial<'a>>,
+        row: impl Fn(&Trial<'a>) -> String,
+    ) -> Figure {
+        let rows = grouped(trials, |trial| format!("{}{}", trial.cell.problem.label, row(trial)));
+        let panels = rows.iter().flat_map(|(title, trials)| {
+            let what = trials[0].names(Measure::Quality).1;
+            let quality = Axis::linear(format!("Quality at convergence, {what}"))
+                .including([trials[0].best_quality()]);
+            [(quality, Measure::Quality), (self.y.clone(), Measure::Evaluations)].map(
+                |(y, measure)| {
+                    Panel::lines(self.x.clone(), y, self.series(trials, measure)).title(title)
+                },
+            )
+        });
+        Figure::new(panels).columns(2)
+    }
+
+    fn series(&self, trials: &[Trial<'_>], measure: Measure) -> Vec<Series> {
+        let name = |trial: &&Trial<'_>| match trial.method {
+            // No row stands for the sub-GA's sample.
+            Method::SubGa(_) if self.key == "population" => trial.name(&[self.key]),
+            _ => trial.name(&[&[self.key], self.hidden].concat()),
+        };
+        let x = |trial: &Trial<'_>| trial.cell.algorithm.number(self.key).unwrap_or(f64::NAN);
+        let line = |(name, mut trials): (String, Vec<&Trial<'_>>)| {
+            trials.sort_by(|a, b| x(a).total_cmp(&x(b)));
+            Series::new(name, trials.iter().map(|trial| trial.mean(measure).at(x(trial))))
+        };
+        grouped(trials, name).into_iter().map(line).collect()
+    }
+}

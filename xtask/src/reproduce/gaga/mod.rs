@@ -1,0 +1,184 @@
+//! The GAGA paper's tables, figures and claims.
+
+mod claims;
+mod figures;
+mod published;
+mod trial;
+
+use anyhow::{Result, bail};
+use eclose_core::{Spec, Stop};
+use eclose_eda::gaga_sub_ga::Sample;
+use eclose_plot::TextTable;
+use eclose_problems::{Problem, problems};
+
+use self::claims::claims;
+use self::trial::{Measure, Method, Trial};
+use super::claim::{Claim, Comparison, Setting, exactly, text};
+use super::section::Section;
+use super::{Study, grouped};
+
+pub(super) fn report(section: &mut Section, studies: [&Study; 4]) -> Result<()> {
+    let [onemax, trap, readings, generations] = studies.map(Trial::all);
+    let (fitness_table, fitness_claim) = fitness()?;
+    let (sizes_table, sizes_claim) = sizes(&trap);
+    let mut all_claims = vec![fitness_claim, sizes_claim];
+    all_claims.extend(claims(&onemax, &trap));
+
+    section.paragraph(
+        "Ponsawat, Rimcharoen, Sutivong and Chongstitvatana, *GAGA: Model Building Genetic \
+         Algorithms Using Sub-population and Sub-probability Vector*.",
+    );
+    section.paragraph(protocol(studies));
+    section.claims(&all_claims);
+    section.heading("Table 1: fitness on the 3×5 trap");
+    section.table("table-1", &fitness_table);
+    section.heading("Table 2: the points that each method really holds");
+    section.table("table-2", &sizes_table);
+    section.heading("Figure 5: OneMax");
+    section.figure("figure-5", "Quality and evaluations on OneMax", &figures::onemax(&onemax));
+    section.heading("Figure 6: sub-probability on the trap");
+    let description = "Sub-probability beside sGA and cGA on the trap";
+    section.figure("figure-6", description, &figures::sub_probability(&trap));
+    section.heading("Figure 7: sub-GA on the trap");
+    let description = "Sub-GA beside sub-probability on the trap";
+    section.figure("figure-7", description, &figures::sub_ga(&trap));
+
+    section.heading("Other readings");
+    section.paragraph("The claims that each reading bears on, judged again under it.");
+    section.table("sensitivity", &sensitivity(&trap, &readings));
+    section.linked_table("readings", "Their means", &means(&readings));
+    section.heading("The sub-GA's generations");
+    let description = "Sub-GA on the trap, by the generations that each sample evolves for";
+    section.figure("generations", description, &figures::generations(&generations));
+    section.table("generations-verdicts", &by_generations(&trap, &generations));
+    Ok(())
+}
+
+fn protocol(studies: [&Study; 4]) -> String {
+    let [onemax, trap, ..] = studies.map(|study| study.experiment.plan().runs);
+    let records = studies.iter().flat_map(|study| &study.cells).flat_map(|cell| &cell.records);
+    let all = records.clone().count();
+    let converged = records.filter(|record| record.stop == Some(Stop::Converged)).count();
+    format!(
+        "Each figure is a mean of {onemax} runs on OneMax, or of {trap} on the trap. Quality is \
+         that of the converged vector, not of the best point seen; {converged} of {all} runs \
+         converged. A new method faces sGA and cGA at its own population n, with a tournament \
+         equal to sub-probability's sample, or of 2 for the sub-GA."
+    )
+}
+
+/// Table 1 and G1.
+fn fitness() -> Result<(TextTable, Claim)> {
+    let Problem::Bits(trap) = problems().make(&"trap:k=3,bits=15".parse::<Spec>()?)? else {
+        bail!("the trap is a problem on bits");
+    };
+    let mut table = TextTable::new(["individual", "bits", "published fitness", "fitness"]);
+    let mut settings = Vec::new();
+    for (number, (bits, published)) in (1..).zip(published::FITNESS) {
+        let first_bit_last: String = bits.replace(' ', "").chars().rev().collect();
+        let value = trap.value(&[u64::from_str_radix(&first_bit_last, 2)?]);
+        table.push([number.to_string(), bits.to_owned(), published.to_string(), value.to_string()]);
+        let check = Comparison::with_published("fitness", exactly(value), published).within(0.0);
+        settings.push(Setting { name: bits.to_owned(), checks: vec![check] });
+    }
+    Ok((table, Claim::new("G1", "The fitness values of Table 1.", settings)))
+}
+
+/// Table 2 and G2, from the sizes that were really run.
+fn sizes(trap: &[Trial<'_>]) -> (TextTable, Claim) {
+    let mut table = TextTable::new([
+        "sGA, n",
+        "cGA",
+        "sub-probability",
+        "sub-GA, log n",
+        "sub-GA, √n",
+        "published log n",
+        "published √n",
+    ]);
+    let sub_gas = [Sample::Log, Sample::Sqrt].map(Method::SubGa);
+    let mut settings = Vec::new();
+    for (n, trials) in grouped(trap, |trial| trial.population) {
+        let sizes_of = |method: Method| {
+            let size = |trial: &&Trial<'_>| match method {
+                Method::SubGa(sample) => sample.size(n),
+                _ => trial.pressure as usize,
+            };
+            let of_method = trials.iter().copied().filter(|trial| trial.method == method);
+            grouped(of_method, size).into_iter().map(|(size, _)| size).collect::<Vec<_>>()
+        };
+        let list =
+            |method| sizes_of(method).iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
+        let published = published::SIZES.iter().filter(|row| row.0 == n).flat_map(|row| row.1);
+        let mut row = vec![n.to_string()];
+        row.extend([Method::Compact, Method::SubProbability].into_iter().chain(sub_gas).map(list));
+        row.extend(published.clone().map(|size| size.to_string()));
+        table.push(row);
+
+        let check = |(method, published): (Method, usize)| {
+            let size = exactly(*sizes_of(method).first()? as f64);
+            Some(Comparison::with_published("size", size, published as f64).within(0.0))
+        };
+        let checks = sub_gas.into_iter().zip(published).filter_map(check).collect();
+        settings.push(Setting { name: format!("n = {n}"), checks });
+    }
+    (table, Claim::new("G2", "The sub-GA's sizes in Table 2.", settings))
+}
+
+/// The claims on the trap, with `replacements` in place of the trials of the same methods.
+fn claims_with(trap: &[Trial<'_>], replacements: &[Trial<'_>]) -> Vec<Claim> {
+    let stays = |trial: &&Trial<'_>| replacements.iter().all(|other| other.method != trial.method);
+    let trials: Vec<Trial<'_>> = trap.iter().filter(stays).chain(replacements).copied().collect();
+    claims(&[], &trials)
+}
+
+fn sensitivity(trap: &[Trial<'_>], readings: &[Trial<'_>]) -> TextTable {
+    let mut table =
+        TextTable::new(["reading", "claim", "measured", "verdict", "under our reading"]);
+    let usual = claims(&[], trap);
+    for (reading, trials) in grouped(readings.iter().copied(), |trial| &trial.cell.algorithm.group)
+    {
+        // G12 needs OneMax too, which the readings are not run on.
+        let pairs = claims_with(trap, &trials).into_iter().zip(&usual);
+        for (claim, usual) in pairs.filter(|(claim, _)| claim.id != "G12") {
+            if (claim.measured(), claim.count()) != (usual.measured(), usual.count()) {
+                let [measured, verdict, usual] =
+                    [claim.measured(), claim.outcome(), usual.outcome()];
+                table.push([reading, claim.id, &measured, &verdict, &usual]);
+            }
+        }
+    }
+    table
+}
+
+fn means(trials: &[Trial<'_>]) -> TextTable {
+    let mut table = TextTable::new(["problem", "method", "n", "quality", "evaluations"]);
+    for trial in trials {
+        let names = [trial.cell.problem.label.clone(), trial.name(&["population"])];
+        let means =
+            [Measure::Quality, Measure::Evaluations].map(|measure| text(trial.mean(measure)));
+        table.push(names.into_iter().chain([trial.population.to_string()]).chain(means));
+    }
+    table
+}
+
+/// The claims about the sub-GA, for each number of generations.
+fn by_generations(trap: &[Trial<'_>], generations: &[Trial<'_>]) -> TextTable {
+    const ABOUT_SUB_GA: [&str; 3] = ["G8", "G9", "G10"];
+    let mut table = TextTable::new(["generations"].into_iter().chain(ABOUT_SUB_GA));
+    let sub_gas = generations.iter().copied().filter(Trial::is_sub_ga);
+    let rows = grouped(sub_gas, |trial| trial.cell.algorithm.number("generations").unwrap_or(0.0));
+    let verdicts = |(count, trials): &(f64, Vec<Trial<'_>>)| {
+        let claims = claims_with(trap, trials).into_iter();
+        let about = claims.filter(|claim| ABOUT_SUB_GA.contains(&claim.id));
+        (*count, about.map(|claim| claim.outcome()).collect::<Vec<_>>())
+    };
+    let rows: Vec<_> = rows.iter().map(verdicts).collect();
+    for alike in rows.chunk_by(|a, b| a.1 == b.1) {
+        let counts = match alike {
+            [first, .., last] => format!("{} to {}", first.0, last.0),
+            _ => alike[0].0.to_string(),
+        };
+        table.push([&counts].into_iter().chain(&alike[0].1));
+    }
+    table
+}

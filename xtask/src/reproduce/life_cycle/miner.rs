@@ -1,0 +1,76 @@
+//! A cell of an experiment on rules, in the life-cycle paper's terms.
+
+use eclose_core::Spec;
+use eclose_experiment::Cell;
+use eclose_experiment::statistics::{Interval, fold_interval, mean};
+use serde::Deserialize;
+
+use super::published::DataSet;
+use crate::reproduce::Study;
+use crate::reproduce::claim::Comparison;
+
+/// The cross-validations of one learner on one table.
+#[derive(Clone)]
+pub(super) struct Miner<'a> {
+    pub(super) cell: &'a Cell,
+    /// What searches for each rule, if it is the paper's miner.
+    pub(super) optimiser: Option<Spec>,
+}
+
+impl<'a> Miner<'a> {
+    pub(super) fn all(study: &'a Study) -> Vec<Self> {
+        study.cells.iter().map(Self::new).collect()
+    }
+
+    pub(super) fn new(cell: &'a Cell) -> Self {
+        let optimiser = cell.algorithm.spec.parameters.get("algorithm");
+        Self { cell, optimiser: optimiser.and_then(|spec| Spec::deserialize(spec).ok()) }
+    }
+
+    /// Whether its optimiser has one of these names.
+    pub(super) fn uses(&self, names: &[&str]) -> bool {
+        self.optimiser.as_ref().is_some_and(|spec| names.contains(&spec.name.as_str()))
+    }
+
+    pub(super) fn shares_table(&self, other: &Self) -> bool {
+        self.cell.problem.label == other.cell.problem.label
+    }
+
+    pub(super) fn name(&self) -> String {
+        format!("{}: {}", self.cell.problem.label, self.cell.algorithm.label)
+    }
+
+    /// The paper's accuracy in percent and number of rules.
+    pub(super) fn published(&self) -> Option<[f64; 2]> {
+        DataSet::of(&self.cell.problem)?.result(&self.optimiser.as_ref()?.name)
+    }
+
+    /// The mean over all folds. Accuracies are in percent.
+    pub(super) fn mean(&self, measure: &str) -> Interval {
+        self.interval(&self.values(measure))
+    }
+
+    /// The accuracy of always naming the commonest class, in percent.
+    pub(super) fn majority(&self) -> f64 {
+        100.0 * mean(&self.cell.values("baseline_accuracy"))
+    }
+
+    /// The difference fold by fold, which is unknown if the two have different folds.
+    pub(super) fn against(&self, rival: &Self, measure: &str, what: &str) -> Comparison {
+        let (ours, theirs) = (self.values(measure), rival.values(measure));
+        let is_paired = ours.len() == theirs.len();
+        let pairs = ours.iter().zip(&theirs).filter(|_| is_paired);
+        let differences: Vec<f64> = pairs.map(|(ours, theirs)| ours - theirs).collect();
+        let figures = [self.mean(measure), rival.mean(measure), self.interval(&differences)];
+        Comparison::between(what, figures, &rival.cell.algorithm.label)
+    }
+
+    fn values(&self, measure: &str) -> Vec<f64> {
+        let scale = if measure.ends_with("accuracy") { 100.0 } else { 1.0 };
+        self.cell.fold_values(measure).iter().map(|value| scale * value).collect()
+    }
+
+    fn interval(&self, values: &[f64]) -> Interval {
+        fold_interval(values, self.cell.problem.limits.folds.unwrap_or(0))
+    }
+}

@@ -1,0 +1,114 @@
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+
+use super::{Arguments, Paper, run};
+use crate::workspace;
+
+/// The project's configs, made small and then edited, in a folder of their own.
+fn configs(edit: impl Fn(&str, &mut toml::Table)) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for paper in Paper::value_variants() {
+        let source = workspace().join("configs").join(paper.folder());
+        fs::create_dir(folder.path().join(paper.folder())).unwrap();
+        for name in paper.configs() {
+            let text = fs::read_to_string(source.join(name).with_extension("toml")).unwrap();
+            let text = text
+                .replace(", 1500, 2000, 2500, 3000]", "]")
+                .replace("iterations = 300", "iterations = 20")
+                .replace("fitness =", "iterations = 20\nfitness =")
+                .replace("weight = 2", "weight = 2\niterations = 20")
+                .replace("budget = 30_000", "budget = 500")
+                .replace("folds = 10", "folds = 2");
+            let mut config: toml::Table = text.parse().unwrap();
+            config["runs"] = 2.into();
+            for table in
+                config.get_mut("table").into_iter().flat_map(|all| all.as_array_mut().unwrap())
+            {
+                table["path"] =
+                    source.join(table["path"].as_str().unwrap()).to_str().unwrap().into();
+            }
+            let name = format!("{}/{name}.toml", paper.folder());
+            edit(&name, &mut config);
+            fs::write(folder.path().join(name), config.to_string()).unwrap();
+        }
+    }
+    folder
+}
+
+/// Runs the command, and returns every file in `out` by its path there.
+fn reproduce(folder: &Path, paper: Option<Paper>, threads: usize) -> BTreeMap<PathBuf, String> {
+    let out = folder.join("out");
+    let (configs, threads) = (Some(folder.to_owned()), Some(threads));
+    run(Arguments { paper, configs, out: Some(out.clone()), threads }).unwrap();
+    let folders =
+        Paper::value_variants().iter().map(|paper| fs::read_dir(out.join(paper.folder())));
+    let paths = folders.flatten().flatten().map(|entry| entry.unwrap().path());
+    let file = |path: PathBuf| {
+        (path.strip_prefix(&out).unwrap().to_owned(), fs::read_to_string(&path).unwrap())
+    };
+    paths.chain([out.join("README.md")]).map(file).collect()
+}
+
+#[test]
+fn no_byte_depends_on_the_threads_or_on_running_one_paper_at_a_time() {
+    let (together, apart) = (configs(|_, _| ()), configs(|_, _| ()));
+    let files = reproduce(together.path(), None, 1);
+    reproduce(apart.path(), Some(Paper::LifeCycle), 3);
+    assert!(files == reproduce(apart.path(), Some(Paper::Gaga), 3));
+
+    let page = &files[Path::new("README.md")];
+    assert!(!page.contains("not tested") && !page.contains("NaN"));
+    for path in files.keys().filter(|path| !path.ends_with("README.md")) {
+        let link = format!("({})", path.display()).replace('\\', "/");
+        assert!(page.contains(&link), "the page does not show {link}");
+    }
+}
+
+#[test]
+fn a_verdict_follows_its_config() {
+    let verdict = |folder: tempfile::TempDir| {
+        let files = reproduce(folder.path(), Some(Paper::Gaga), 2);
+        let mut rows = files[Path::new("gaga/claims.csv")].lines();
+        rows.find(|row| row.starts_with("G4,")).unwrap().rsplit(',').next().unwrap().to_owned()
+    };
+    assert_eq!(verdict(configs(|_, _| ())), "holds");
+    // With so high a reward for ones, the trap no longer deceives.
+    let easy = configs(|name, config| {
+        if name == "gaga/trap.toml" {
+            config["problem"][0].as_table_mut().unwrap().insert("f_high".into(), 50.into());
+        }
+    });
+    assert_eq!(verdict(easy), "does not hold");
+}
+
+#[test]
+fn configs_with_other_contents_still_give_a_page() {
+    let others = [
+        "problem = [{ name = 'onemax', bits = [5, 9] }]\nalgorithm = [{ name = 'random' }, { name = 'auto' }]",
+        "problem = [{ name = 'trap', k = 4, bits = 8 }]\nalgorithm = [{ name = 'gaga-sub-ga', sample = 3 }]",
+        "problem = [{ name = 'sphere', dimension = 2 }]\nalgorithm = [{ name = 'pso-ma' }]",
+    ];
+    for other in others {
+        let folder = configs(|_, config| {
+            *config = format!("runs = 1\nbudget = 200\n{other}").parse().unwrap()
+        });
+        let files = reproduce(folder.path(), None, 2);
+        assert!(files[Path::new("life-cycle/claims.csv")].ends_with("0 of 0,not tested\n"));
+    }
+}
+
+#[test]
+fn a_bad_config_is_refused_before_anything_is_written() {
+    let folder = configs(|name, config| {
+        if name == "life-cycle/functions.toml" {
+            config["algorithm"][0].as_table_mut().unwrap().insert("populaton".into(), 5.into());
+        }
+    });
+    let (configs, out) = (Some(folder.path().to_owned()), folder.path().join("out"));
+    let error = run(Arguments { paper: None, configs, out: Some(out.clone()), threads: None });
+    assert!(error.unwrap_err().to_string().contains("did you mean `population`?"));
+    assert!(!out.exists());
+}
