@@ -1,9 +1,9 @@
 //! Plots of what runs did on their way.
 
 use eclose_core::Direction;
-use eclose_plot::{Axis, Panel, Point, Series};
+use eclose_plot::{Axis, Panel, Series};
 
-use crate::statistics::median_interval;
+use crate::statistics::{mean_interval, median_interval};
 use crate::{Problem, Record};
 
 /// The counts of evaluations at which a curve is drawn.
@@ -15,12 +15,29 @@ pub fn convergence<'a>(
     problem: &Problem,
     runs: impl IntoIterator<Item = (&'a str, &'a [Record])>,
 ) -> Panel {
+    best_so_far(problem, runs, Axis::log("Evaluations"), libm::pow)
+}
+
+/// [`convergence`] on a linear axis of evaluations, which shows the end of a run better.
+pub fn linear_convergence<'a>(
+    problem: &Problem,
+    runs: impl IntoIterator<Item = (&'a str, &'a [Record])>,
+) -> Panel {
+    best_so_far(problem, runs, Axis::linear("Evaluations"), |last, share| (last * share).max(1.0))
+}
+
+/// `spacing` gives the evaluations at a share of the way along `x`, from those at its end.
+fn best_so_far<'a>(
+    problem: &Problem,
+    runs: impl IntoIterator<Item = (&'a str, &'a [Record])>,
+    x: Axis,
+    spacing: fn(f64, f64) -> f64,
+) -> Panel {
     let runs: Vec<_> = runs.into_iter().collect();
     let direction = problem.facts.direction;
     let origin = problem.facts.optimum.filter(|_| direction == Direction::Minimize);
     let last = runs.iter().flat_map(|(_, records)| *records).map(span).max().unwrap_or(1) as f64;
-    let mut counts: Vec<u64> =
-        shares().map(|share| libm::pow(last, share).round() as u64).collect();
+    let mut counts: Vec<u64> = shares().map(|share| spacing(last, share).round() as u64).collect();
     counts.dedup();
     let series = runs.iter().map(|&(label, records)| {
         let point = |&count: &u64| {
@@ -38,7 +55,7 @@ pub fn convergence<'a>(
         None if problem.limits.folds.is_some() => Axis::linear("Fitness of the first rule"),
         None => Axis::linear("Best value"),
     };
-    let panel = Panel::curves(Axis::log("Evaluations"), y, series).title(&problem.label);
+    let panel = Panel::curves(x, y, series).title(&problem.label);
     match problem.facts.optimum.filter(|_| origin.is_none()) {
         Some(optimum) => panel.reference("optimum", optimum),
         None => panel,
@@ -47,6 +64,16 @@ pub fn convergence<'a>(
 
 /// The mean number of members in each stage, if these are runs of a life cycle.
 pub fn members(records: &[Record]) -> Option<Panel> {
+    Some(Panel::stacked(Axis::linear("Evaluations"), Axis::linear("Members"), census(records)?))
+}
+
+/// [`members`] as curves with their 95% intervals.
+pub fn member_curves(records: &[Record]) -> Option<Panel> {
+    let y = Axis::linear("Members").including([0.0]);
+    Some(Panel::curves(Axis::linear("Evaluations"), y, census(records)?))
+}
+
+fn census(records: &[Record]) -> Option<Vec<Series>> {
     let logs: Vec<_> = records.iter().filter_map(|record| record.details.stages.as_ref()).collect();
     let names = &logs.iter().max_by_key(|log| log.names.len())?.names;
     let censuses: Vec<_> = logs.iter().map(|log| log.census()).collect();
@@ -54,17 +81,18 @@ pub fn members(records: &[Record]) -> Option<Panel> {
     let series = names.iter().enumerate().map(|(stage, name)| {
         let point = |share: f64| {
             let count = (share * last).round();
-            let members = censuses.iter().filter_map(|census| {
+            let members = censuses.iter().map(|census| {
                 let seen = census.partition_point(|&(evaluations, _)| evaluations as f64 <= count);
-                census.get(seen.saturating_sub(1))?.1.get(stage)
+                let members = census.get(seen.saturating_sub(1)).and_then(|row| row.1.get(stage));
+                members.map_or(0.0, |&members| members as f64)
             });
-            Point::new(count, members.sum::<usize>() as f64 / censuses.len() as f64)
+            mean_interval(&members.collect::<Vec<_>>()).at(count)
         };
         let repeated = names.iter().filter(|other| *other == name).count() > 1;
         let label = if repeated { format!("{name} (stage {})", stage + 1) } else { name.clone() };
         Series::new(label, shares().map(point))
     });
-    Some(Panel::stacked(Axis::linear("Evaluations"), Axis::linear("Members"), series))
+    Some(series.collect())
 }
 
 fn shares() -> impl Iterator<Item = f64> {
