@@ -8,7 +8,7 @@ use eclose_core::{Error, JsonSpace, Objective, Outcome, Sink, Stop, check_range}
 use crate::Options;
 use crate::answer::quote;
 use crate::process::{Process, was_told_to_end};
-use crate::worker::{Trouble, Worker};
+use crate::worker::{START_ALLOWANCE, Trouble, Worker};
 
 const MAX_WORKERS: usize = 1024;
 
@@ -90,6 +90,7 @@ impl Program {
             }
             for slot in 0..slots {
                 if result.is_ok()
+                    && self.strikes < MAX_STRIKES
                     && self.task_of(slot).is_none()
                     && let Some(index) = waiting.next()
                 {
@@ -224,8 +225,14 @@ impl Program {
             }
             _ => 1,
         };
-        if self.strikes >= MAX_STRIKES {
+        // Failures can come much sooner than answers, so the points under way get their chance.
+        let is_last = self.workers.iter().flatten().all(|worker| worker.task.is_none());
+        if self.strikes >= MAX_STRIKES && (unread || is_last) {
             let problem = match trouble {
+                Trouble::TimedOut(limit) if unread => format!(
+                    "did not read its point within {} s; if it is slow to start, raise the timeout",
+                    (*limit + START_ALLOWANCE).as_secs_f64()
+                ),
                 _ if unread => format!("does not read its input: {what}"),
                 Trouble::TimedOut(_) => format!("never answered: {what}. {FLUSH_HINT}"),
                 _ => format!("never answered: {what}"),
@@ -278,6 +285,7 @@ impl<S: JsonSpace> Objective<S> for Program {
             for slot in &mut self.workers {
                 slot.take_if(|worker| worker.task.is_some());
             }
+            self.strikes = 0;
         })
     }
 

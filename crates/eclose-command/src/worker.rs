@@ -16,7 +16,7 @@ use crate::process::{Process, shell};
 const MAX_ANSWER_BYTES: usize = 16 << 20;
 
 /// The time beyond the timeout that a program has to start and to read its point.
-const START_ALLOWANCE: Duration = Duration::from_secs(10);
+pub(crate) const START_ALLOWANCE: Duration = Duration::from_secs(10);
 
 /// The time that a program has to exit once it has closed its output.
 const EXIT_ALLOWANCE: Duration = Duration::from_millis(250);

@@ -2,3 +2,5 @@
 
 mod evaluator;
 mod files;
+mod journal;
+mod variables;

@@ -1,9 +1,13 @@
 //! The conformance suite, which every algorithm of the catalogue must pass, and the controller.
 
 mod allocations;
+mod ask_tell;
 mod conformance;
+mod constraints;
 mod controller;
+mod integers;
 mod parameters;
+mod resume;
 
 use eclose_lifecycle::{Algorithm, Genome, Spec, algorithm};
 
