@@ -1,3 +1,4 @@
 //! The `eclose` command, as users run it.
 
+mod optimize;
 mod rules;

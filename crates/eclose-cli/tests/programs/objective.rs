@@ -1,0 +1,62 @@
+//! The objectives of the `optimize` tests. The first argument names one.
+//!
+//! Each point is appended to `points.log` when it arrives. `PAUSE_MS` makes every answer slow.
+
+use std::fs::File;
+use std::io::{Write, stdin};
+use std::time::Duration;
+use std::{env, process, thread};
+
+fn main() {
+    let name = env::args().nth(1).unwrap();
+    let pause = env::var("PAUSE_MS").map_or(0, |text| text.parse().unwrap());
+    let mut log = File::options().create(true).append(true).open("points.log").unwrap();
+    for (call, line) in stdin().lines().map(Result::unwrap).enumerate() {
+        log.write_all(format!("{line}\n").as_bytes()).unwrap();
+        thread::sleep(Duration::from_millis(pause));
+        println!("{}", answer(&name, &line, call));
+    }
+}
+
+fn answer(name: &str, line: &str, call: usize) -> String {
+    let x: Vec<f64> = line.split(['[', ']', ',', ':', '}']).flat_map(str::parse).collect();
+    let squares: f64 = x.iter().map(|x| x * x).sum();
+    let constrained = |value: f64, g: f64| format!(r#"{{"value": {value}, "constraints": [{g}]}}"#);
+    match name {
+        "squares" => squares.to_string(),
+        "first" => x[0].to_string(),
+        "negated" => (-x[0]).to_string(),
+        "parabola" => (4.0 * x[0] - 3.0).powi(2).to_string(),
+        "constant" => "1".into(),
+        "nan-where-positive" if x[0] > 0.0 => "NaN".into(),
+        "nan-at-first" if call == 0 => "nan".into(),
+        "nan-always" => "NAN".into(),
+        "last-bit-zero" => constrained(squares, x[3]),
+        "infeasible" => constrained(squares, squares + 1.0),
+        "flaky" if x[0] > 3.5 => crash(),
+        "flaky" if x[0] < -4.0 => hang(),
+        "flaky" if x[1] > 3.5 => "oops".into(),
+        "tune" => match (x[0].log10(), x[1]) {
+            (0.7.., _) => hang(),
+            // Scattered points too, since a good search may never enter that region.
+            _ if x[0].to_bits() % 89 == 0 => hang(),
+            (..-4.0, _) => crash(),
+            (_, 10.0..) => "nan".into(),
+            (rate, depth) => {
+                let kernel = f64::from(!line.contains("round"));
+                constrained((rate + 3.0).powi(2) - depth + kernel, depth - 6.0)
+            }
+        },
+        _ => squares.to_string(),
+    }
+}
+
+fn crash() -> ! {
+    eprintln!("the mesh is tangled");
+    process::exit(3)
+}
+
+fn hang() -> ! {
+    thread::sleep(Duration::from_secs(600));
+    unreachable!("the timeout comes first")
+}

@@ -1,0 +1,5 @@
+//! Outside programs and space files, through the public interface.
+
+#[cfg(unix)]
+mod program;
+mod space;

@@ -1,0 +1,123 @@
+//! Programs that misbehave, written for the shell.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+use std::{fs, thread};
+
+use eclose_command::{Options, Program};
+use eclose_core::{Bits, Error, Report, Run, Stop, random};
+
+fn solve_bits(
+    bits: usize,
+    command: &str,
+    budget: u64,
+    options: Options,
+) -> Result<Report<Bits>, Error> {
+    let run = Run::new(Bits::new(bits).unwrap()).budget(budget);
+    run.optimize(&random::Params::default(), &mut Program::new(command, options)?)
+}
+
+/// The result, and the notes for the user.
+fn solve(command: &str, budget: u64, options: Options) -> (Result<Report<Bits>, Error>, String) {
+    let notes = Arc::new(Mutex::new(String::new()));
+    let kept = Arc::clone(&notes);
+    let note = Arc::new(move |line: &str| *kept.lock().unwrap() += line);
+    let result = solve_bits(8, command, budget, Options { note, ..options });
+    (result, notes.lock().unwrap().clone())
+}
+
+fn within(directory: &Path) -> Options {
+    Options { directory: Some(directory.into()), ..Options::default() }
+}
+
+fn refusal(command: &str) -> String {
+    solve(command, 100, Options::default()).0.unwrap_err().to_string()
+}
+
+#[test]
+fn each_worker_starts_once_and_ends_by_itself() {
+    let folder = tempfile::tempdir().unwrap();
+    let command = "while read x; do echo 1; done; echo $ECLOSE_WORKER >> ended";
+    solve(command, 200, Options { workers: 3, ..within(folder.path()) }).0.unwrap();
+    let mut ended = fs::read(folder.path().join("ended")).unwrap();
+    ended.sort_unstable();
+    assert_eq!(ended.trim_ascii(), b"012");
+}
+
+#[test]
+fn a_program_that_answers_once_and_exits_loses_no_point() {
+    for command in ["read x; echo 2", "read x; printf 2"] {
+        let report = solve(command, 20, Options::default()).0.unwrap();
+        assert_eq!((report.best_value, report.evaluations, report.failures), (2.0, 20, 0));
+    }
+}
+
+#[test]
+fn digits_cut_off_by_a_crash_are_no_answer() {
+    assert!(refusal("read x; printf 12; exit 1").contains("never answered"));
+}
+
+#[test]
+fn a_point_larger_than_a_pipe_is_sent_whole() {
+    let command = "head -n 1 | wc -c";
+    assert_eq!(solve_bits(100_000, command, 2, Options::default()).unwrap().best_value, 200_002.0);
+}
+
+#[test]
+fn a_broken_program_ends_the_run_with_the_end_of_its_error_output() {
+    assert!(refusal("no-such-program-here").contains("not found"));
+    let message = refusal("read x; seq 5000 >&2; exit 3");
+    assert!(message.contains("exit status: 3") && message.ends_with("5000") && message.len() < 500);
+}
+
+#[test]
+fn two_lines_for_one_point_are_never_taken_for_two_answers() {
+    assert!(refusal(r"while read x; do printf '1\n2\n'; done").contains("exactly one line"));
+}
+
+#[test]
+fn a_program_that_does_not_flush_gets_a_hint() {
+    let options = Options { timeout: Some(Duration::from_millis(30)), ..Options::default() };
+    let (result, notes) = solve("cat > /dev/null", 100, options);
+    assert!(result.unwrap_err().to_string().contains("flush") && notes.contains("flush"));
+    let (result, notes) = solve("read x; sleep 3.5; echo 1", 1, Options::default());
+    assert!(result.is_ok() && notes.contains("flush"));
+}
+
+#[test]
+fn starting_up_is_not_part_of_the_timeout() {
+    let options = Options { timeout: Some(Duration::from_secs(1)), ..Options::default() };
+    assert_eq!(solve("sleep 1.5; read x; echo 1", 1, options).0.unwrap().failures, 0);
+}
+
+#[test]
+fn quick_crashes_do_not_condemn_a_slow_program() {
+    let command = "read x; [ $ECLOSE_WORKER = 0 ] || exit 1; sleep 1; echo 1";
+    let report = solve(command, 33, Options { workers: 33, ..Options::default() }).0.unwrap();
+    assert_eq!((report.failures, report.stop), (32, Stop::Budget));
+}
+
+#[test]
+fn a_crash_is_seen_although_a_child_keeps_the_output_open() {
+    let (result, notes) = solve("read x; sleep 600 & exit 4", 1, Options::default());
+    assert!(result.is_err() && notes.contains("exit status: 4"), "{notes}");
+}
+
+#[test]
+fn an_evaluation_ended_by_the_signal_to_the_whole_job_has_not_failed() {
+    static INTERRUPT: AtomicBool = AtomicBool::new(false);
+    let folder = tempfile::tempdir().unwrap();
+    let command = "read x; echo 1; read x; touch signalled; kill -TERM $$";
+    let options = Options { interrupt: Some(&INTERRUPT), ..within(folder.path()) };
+    let report = thread::scope(|scope| {
+        let run = scope.spawn(|| solve(command, 100, options).0.unwrap());
+        while !folder.path().join("signalled").exists() {
+            thread::sleep(Duration::from_millis(5));
+        }
+        INTERRUPT.store(true, Relaxed);
+        run.join().unwrap()
+    });
+    assert_eq!((report.evaluations, report.failures, report.stop), (1, 0, Stop::Interrupted));
+}
