@@ -1,5 +1,6 @@
 //! The `eclose` command: arguments in, a library call, text out.
 
+mod experiment;
 mod list;
 mod optimize;
 mod options;
@@ -34,6 +35,8 @@ enum Command {
     /// Learn readable rules from a table, then validate, apply and export them
     #[command(subcommand)]
     Rules(Box<rules::Command>),
+    #[command(flatten)]
+    Experiment(experiment::Command),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  eclose completions bash >> ~/.bash_completion")]
     Completions {
@@ -47,6 +50,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::List(arguments) => list::run(&arguments),
         Command::Optimize(arguments) => optimize::run(&arguments),
         Command::Rules(command) => rules::run(*command),
+        Command::Experiment(command) => experiment::run(command),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "eclose", &mut script);

@@ -22,6 +22,7 @@ pub struct Experiment {
     pub(crate) pairs: Vec<Pair>,
     /// The config's absolute path.
     pub(crate) config: PathBuf,
+    pub(crate) text: String,
 }
 
 /// The runs of one algorithm on one problem.
@@ -64,23 +65,22 @@ impl Experiment {
 
     /// Reads a config.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::read_with_seed(path, None)
+    }
+
+    /// Reads a config. A seed that is given replaces its own.
+    pub fn read_with_seed(path: impl AsRef<Path>, seed: Option<u64>) -> Result<Self, Error> {
         let (path, mut text) = (path.as_ref(), String::new());
         let file = File::open(path).map_err(Error::reading(path))?.take(Self::MAX_BYTES as u64 + 1);
         let mut decoder =
             DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
         decoder.read_to_string(&mut text).map_err(Error::reading(path))?;
-        Self::parse(&text, path)
+        config::parse(&text, path, seed)
     }
 
     /// Reads a config's text. Paths in it are relative to `path`, which errors name.
     pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, Error> {
-        if text.len() > Self::MAX_BYTES {
-            let (path, megabytes) = (path.as_ref().display(), Self::MAX_BYTES >> 20);
-            return Err(Error::Refused(format!(
-                "{path} is over {megabytes} MB, the limit for a config"
-            )));
-        }
-        config::parse(text, path.as_ref())
+        config::parse(text, path.as_ref(), None)
     }
 
     /// What it compares.
@@ -97,11 +97,10 @@ impl Experiment {
     /// Makes every run on rayon's threads, and keeps the records in memory, problem by problem.
     /// `finished` is called after each run.
     pub fn run(&self, finished: impl Fn() + Sync) -> Vec<Cell> {
-        let stop = AtomicBool::new(false);
         let cell = |(index, pair): (usize, &Pair)| {
             let (problem, algorithm) = self.plan.pair(index);
             let runs = (0..self.plan.runs).into_par_iter().with_max_len(1);
-            let records = runs.map(|run| pair.run(run, &stop)).inspect(|_| finished()).collect();
+            let records = runs.map(|run| pair.run(run)).inspect(|_| finished()).collect();
             Cell { problem: problem.clone(), algorithm: algorithm.clone(), records }
         };
         self.pairs.par_iter().enumerate().with_max_len(1).map(cell).collect()
@@ -114,6 +113,8 @@ pub(crate) struct Pair {
     pub(crate) key: String,
     /// The [`Setting`] as JSON.
     pub(crate) setting: String,
+    /// Whether its evaluations are a program's, and so worth a journal.
+    pub(crate) is_outside: bool,
     experiment_seed: u64,
     seed: u64,
     runner: Runner,
@@ -137,6 +138,7 @@ impl Pair {
         let pair = Self {
             key: digest(&json),
             setting: json,
+            is_outside: task.spec.name == "command",
             experiment_seed: seed,
             seed: pair_seed,
             runner,
@@ -148,20 +150,38 @@ impl Pair {
         run_seed(self.seed, run)
     }
 
+    pub(crate) fn run(&self, run: u32) -> Record {
+        self.attempt(run, None, None).unwrap_or_else(|cause| self.failure(run, &cause))
+    }
+
     /// Makes one run. Even a panic fails only that run.
-    pub(crate) fn run(&self, run: u32, stop: &AtomicBool) -> Record {
-        let job =
-            Job { seed: self.seed(run), shared_seed: run_seed(self.experiment_seed, run), stop };
-        let result =
+    pub(crate) fn attempt(
+        &self,
+        run: u32,
+        interrupt: Option<&'static AtomicBool>,
+        journal: Option<&Path>,
+    ) -> Result<Record, eclose_core::Error> {
+        let job = Job {
+            seed: self.seed(run),
+            shared_seed: run_seed(self.experiment_seed, run),
+            interrupt,
+            journal,
+        };
+        let record =
             catch_unwind(AssertUnwindSafe(|| (self.runner)(&job))).unwrap_or_else(|panic| {
                 let message = panic
                     .downcast_ref::<String>()
                     .map(String::as_str)
                     .or(panic.downcast_ref().copied());
-                Err(format!("the run panicked: {}", message.unwrap_or("no reason was given")))
-            });
-        let record =
-            result.unwrap_or_else(|error| Record { error: Some(error), ..Record::default() });
-        Record { run, seed: job.seed, ..record }
+                Err(eclose_core::Error::Objective(format!(
+                    "the run panicked: {}",
+                    message.unwrap_or("no reason was given")
+                )))
+            })?;
+        Ok(Record { run, seed: job.seed, ..record })
+    }
+
+    pub(crate) fn failure(&self, run: u32, cause: &eclose_core::Error) -> Record {
+        Record { run, seed: self.seed(run), error: Some(cause.to_string()), ..Record::default() }
     }
 }

@@ -42,9 +42,15 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// A parameter that is a number, such as `population`.
+    /// A parameter, or a swept key such as `budget` or a stage's `pso.population`.
+    pub fn value(&self, key: &str) -> Option<&Value> {
+        let swept = self.swept.iter().find(|(other, _)| other == key).map(|(_, value)| value);
+        swept.or_else(|| self.spec.parameters.get(key))
+    }
+
+    /// A [`value`](Self::value) that is a number, such as `population`.
     pub fn number(&self, key: &str) -> Option<f64> {
-        self.spec.parameters.get(key)?.as_f64()
+        self.value(key)?.as_f64()
     }
 }
 
@@ -118,7 +124,12 @@ impl Plan {
 
     /// Whether it compares rule learners on tables.
     pub fn is_on_rules(&self) -> bool {
-        self.problems.iter().any(|problem| problem.limits.folds.is_some())
+        self.problems.first().is_some_and(|problem| problem.limits.folds.is_some())
+    }
+
+    /// The words for its problems and for its algorithms.
+    pub(crate) fn nouns(&self) -> [&'static str; 2] {
+        if self.is_on_rules() { ["table", "learner"] } else { ["problem", "algorithm"] }
     }
 
     /// The problem and the algorithm of a pair, by its index among the keys.

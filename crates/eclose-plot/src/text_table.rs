@@ -73,11 +73,17 @@ fn join(row: &[String], escape: fn(&str) -> String, separator: &str) -> String {
 
 /// A CSV cell that no spreadsheet runs as a formula: such text gets an apostrophe in front.
 pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
-    // A signed figure such as `-1.5 [-2, -1]` has no name in it that a spreadsheet could call.
-    let figure = || {
-        text.parse::<f64>().is_ok() || text.chars().all(|c| c == 'e' || !c.is_ascii_alphabetic())
+    let start = text.trim_start();
+    // A lone sign, a number and a number with its interval, `-1.5 [-2, -1]`, are not formulas.
+    let is_plain = || {
+        let mut parts = start.split([' ', '[', ']', ',']).filter(|part| !part.is_empty());
+        let whole = start.parse::<f64>().is_ok() || start.contains(" [") && start.ends_with(']');
+        start.len() == 1 || whole && parts.all(|part| part.parse::<f64>().is_ok())
     };
-    if text.starts_with(['=', '@', '\t', '\r']) || text.starts_with(['+', '-']) && !figure() {
+    if text.starts_with(['\t', '\r'])
+        || start.starts_with(['=', '@'])
+        || start.starts_with(['+', '-']) && !is_plain()
+    {
         return format!("'{text}").into();
     }
     text.into()
@@ -116,6 +122,16 @@ fn latex_text(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_formulas_get_an_apostrophe() {
+        for formula in ["+1+1", "-1+2", "-e1", " =x", "@a", "-1 +2", "-1 [a]"] {
+            assert_eq!(spreadsheet_text(formula), format!("'{formula}"));
+        }
+        for plain in ["+", "-", "-1", "-1e-9", "-inf", "a=b"] {
+            assert_eq!(spreadsheet_text(plain), plain);
+        }
+    }
 
     #[test]
     fn labels_stay_text_in_every_format() {

@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use crate::{Facts, Limits};
 
-pub(crate) const ON_PROBLEMS: [&str; 6] =
+pub(super) const ON_PROBLEMS: [&str; 6] =
     ["budget", "target", "precision", "iterations", "stall", "time_limit"];
-pub(crate) const ON_TABLES: [&str; 1] = ["folds"];
+pub(super) const ON_TABLES: [&str; 1] = ["folds"];
 
 const DEFAULT_PRECISION: f64 = 1e-8;
 const DEFAULT_FOLDS: u64 = 10;

@@ -1,7 +1,8 @@
 //! Reading a config. Every mistake is found before any run, and is shown with its line.
 
 mod entries;
-pub(crate) mod limits;
+mod limits;
+mod schema;
 mod source;
 mod sweep;
 
@@ -14,6 +15,7 @@ use eclose_core::{DEFAULT_SEED, suggest};
 use crate::experiment::Pair;
 use crate::task::Task;
 use crate::{Entry, Error, Experiment, Plan, Problem};
+pub use schema::schema;
 use source::{Section, Source};
 
 const KEYS: [&str; 5] = ["name", "description", "seed", "runs", "measure"];
@@ -22,7 +24,13 @@ const KINDS: [&str; 4] = ["problem", "algorithm", "table", "learner"];
 /// Sections with their labels.
 type Sections = Vec<(Section, Option<String>)>;
 
-pub(crate) fn parse(text: &str, path: &Path) -> Result<Experiment, Error> {
+pub(crate) fn parse(text: &str, path: &Path, seed: Option<u64>) -> Result<Experiment, Error> {
+    if text.len() > Experiment::MAX_BYTES {
+        let (path, megabytes) = (path.display(), Experiment::MAX_BYTES >> 20);
+        return Err(Error::Refused(format!(
+            "{path} is over {megabytes} MB, the limit for a config"
+        )));
+    }
     let source = Source { path, text };
     let (top, sections) = source.sections(&KINDS)?;
     let on_rules = sections.iter().any(|section| section.kind == "table");
@@ -32,6 +40,7 @@ pub(crate) fn parse(text: &str, path: &Path) -> Result<Experiment, Error> {
     };
     check_keys(&source, &top, &sections, kinds, limit_keys)?;
     let mut plan = read_top(&source, &top, on_rules)?;
+    plan.seed = seed.unwrap_or(plan.seed);
 
     let mut shared = top.clone();
     shared.fields.retain(|field| limit_keys.contains(&field.key.as_str()));
@@ -71,7 +80,7 @@ pub(crate) fn parse(text: &str, path: &Path) -> Result<Experiment, Error> {
         plan.problems.push(problem);
     }
     check_measure(&source, &top, &plan)?;
-    Ok(Experiment { plan, pairs, config })
+    Ok(Experiment { plan, pairs, config, text: text.to_owned() })
 }
 
 fn check_keys(

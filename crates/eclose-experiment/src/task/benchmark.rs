@@ -52,11 +52,8 @@ impl<S: Stored> Subject for Benchmark<S> {
     }
 
     fn runner(self: Arc<Self>, algorithm: &Spec, limits: Limits) -> Result<Runner, Error> {
-        let algorithm = eclose_lifecycle::algorithm::<S>(algorithm)?;
-        algorithm.build(self.space())?;
-        Ok(Box::new(move |job| {
-            run(&self, &algorithm, &limits, job.seed).map_err(|cause| cause.to_string())
-        }))
+        let algorithm = search::checked(algorithm, self.space())?;
+        Ok(Box::new(move |job| run(&self, &algorithm, &limits, job.seed)))
     }
 }
 

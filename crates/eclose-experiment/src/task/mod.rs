@@ -1,6 +1,7 @@
 //! The things that an experiment runs on: benchmarks, tables and outside commands.
 
 mod benchmark;
+mod command;
 mod search;
 mod table;
 
@@ -25,11 +26,13 @@ pub(crate) struct Job<'a> {
     /// A seed that the runs with this number share, for every algorithm.
     pub(crate) shared_seed: u64,
     /// Set when the run's result is no longer wanted.
-    pub(crate) stop: &'a AtomicBool,
+    pub(crate) interrupt: Option<&'static AtomicBool>,
+    /// Where an outside command's evaluations are kept until the run is stored.
+    pub(crate) journal: Option<&'a Path>,
 }
 
 /// An algorithm on a problem, ready for any number of runs. An error is a failed run.
-pub(crate) type Runner = Box<dyn Fn(&Job<'_>) -> Result<Record, String> + Send + Sync>;
+pub(crate) type Runner = Box<dyn Fn(&Job<'_>) -> Result<Record, Error> + Send + Sync>;
 
 /// A problem or a table.
 pub(crate) trait Subject: Send + Sync {
@@ -61,6 +64,7 @@ impl Task {
     pub(crate) fn new(spec: &Spec, folder: &Path) -> Result<Self, Error> {
         match spec.name.as_str() {
             "table" => table::task(spec, folder),
+            "command" => command::task(spec, folder),
             _ => benchmark::task(spec, folder),
         }
     }
@@ -80,14 +84,16 @@ fn file_digests(paths: impl IntoIterator<Item = PathBuf>) -> Result<Vec<String>,
 /// What can be named in each kind of entry.
 pub(crate) fn descriptions(kind: &str) -> Vec<Description> {
     match kind {
-        "problem" => eclose_problems::problems().descriptions(),
+        "problem" => {
+            [eclose_problems::problems().descriptions(), command::COMMAND.descriptions()].concat()
+        }
         "learner" => Learner::catalogue().descriptions(),
         _ => [Bits::algorithms().descriptions(), Reals::algorithms().descriptions()].concat(),
     }
 }
 
 /// Whether a parameter's schema is that of a list.
-pub(crate) fn holds_list(schema: &Value) -> bool {
+fn holds_list(schema: &Value) -> bool {
     let types = &schema["type"];
     types == "array" || types.as_array().is_some_and(|types| types.contains(&"array".into()))
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use eclose_core::{Bits, Direction, Error, Reals, Report, Run, Space, Spec};
+use eclose_core::{Algorithm, Bits, Direction, Error, Reals, Report, Run, Space, Spec};
 use eclose_lifecycle::Genome;
 use serde_json::Value;
 
@@ -40,6 +40,13 @@ pub(super) fn complete<S: Genome>(algorithm: &Spec) -> Result<Spec, Error> {
     // Making the algorithm explains a name that belongs to the other genome.
     let explain = |cause| eclose_lifecycle::algorithm::<S>(algorithm).err().unwrap_or(cause);
     S::algorithms().complete(algorithm).map_err(explain)
+}
+
+/// An algorithm whose parameters suit the space.
+pub(super) fn checked<S: Genome>(spec: &Spec, space: &S) -> Result<Box<dyn Algorithm<S>>, Error> {
+    let algorithm = eclose_lifecycle::algorithm::<S>(spec)?;
+    algorithm.build(space)?;
+    Ok(algorithm)
 }
 
 pub(super) fn limited<'a, S: Space>(run: Run<'a, S>, limits: &Limits) -> Run<'a, S> {

@@ -143,9 +143,7 @@ impl Subject for Data {
     fn runner(self: Arc<Self>, learner: &Spec, limits: Limits) -> Result<Runner, Error> {
         let (spec, size) = split(learner)?;
         let learner = Learner::catalogue().make(&spec)?;
-        Ok(Box::new(move |job| {
-            self.validate(&learner, size, &limits, job).map_err(|cause| cause.to_string())
-        }))
+        Ok(Box::new(move |job| self.validate(&learner, size, &limits, job).map_err(failure)))
     }
 }
 

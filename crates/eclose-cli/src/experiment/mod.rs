@@ -1,0 +1,179 @@
+//! The commands of experiments, from writing a config to exporting its runs.
+
+mod run;
+mod submit;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, Subcommand, ValueEnum};
+use eclose_experiment::{Starter, Store};
+
+use crate::options::{Threads, print, print_json};
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Write a starter config for an experiment
+    #[command(after_help = "Example:\n  eclose init gaga\n  eclose run gaga.toml --out gaga")]
+    Init {
+        /// Which one
+        #[arg(default_value = Starter::ALL[0].name, value_parser = starters())]
+        starter: Starter,
+        /// The folder to write it into
+        #[arg(long, value_name = "DIR", default_value = ".")]
+        out: PathBuf,
+    },
+    /// Run an experiment, or the runs that its folder lacks, and write its report
+    #[command(after_help = run::EXAMPLES)]
+    Run(run::Arguments),
+    /// Go on with an experiment, from the copy of its config in its folder
+    Resume(run::Resume),
+    /// Write an experiment's runs.csv, tables, figures and report.html
+    Report {
+        /// The experiment's folder
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Submit an experiment to Slurm as a job array, with its report as a dependent job
+    #[command(after_help = submit::EXAMPLES)]
+    Submit(submit::Arguments),
+    /// Copy the runs of several folders into one, and write its report
+    #[command(after_help = "Example:\n  eclose merge part-0 part-1 --out whole")]
+    Merge {
+        /// The folders of the shards
+        #[arg(value_name = "DIR", required = true)]
+        folders: Vec<PathBuf>,
+        /// The folder to copy them into
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Make a stored run again, print its record as JSON, and check that it is the same
+    Replay {
+        /// The experiment's folder
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// The run, from the first column of runs.csv
+        id: String,
+    },
+    /// Write an experiment's runs in another tool's format
+    Export {
+        /// The experiment's folder
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// The format
+        #[arg(long, value_name = "FORMAT", default_value = "iohprofiler", ignore_case = true)]
+        to: Format,
+    },
+    /// Print the JSON Schema of an experiment's config, for editors
+    Schema,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Format {
+    /// For IOHanalyzer and iohinspector, in DIR/iohprofiler
+    #[value(alias = "ioh")]
+    Iohprofiler,
+}
+
+/// The options of every command that writes a report.
+#[derive(Args)]
+pub(crate) struct Output {
+    /// Print the verdict as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+fn starters() -> impl TypedValueParser<Value = Starter> {
+    let names = Starter::ALL.map(|starter| PossibleValue::new(starter.name).help(starter.summary));
+    PossibleValuesParser::new(names).try_map(|name| {
+        Starter::ALL.into_iter().find(|starter| starter.name == name).ok_or("no such starter")
+    })
+}
+
+pub(crate) fn run(command: Command) -> Result<()> {
+    match command {
+        Command::Init { starter, out } => {
+            let paths = starter.write(out)?;
+            paths.iter().try_for_each(|path| print(path.display()))?;
+            eprintln!("Next: eclose run {} --out {}", paths[0].display(), starter.name);
+            Ok(())
+        }
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Resume(arguments) => run::resume(&arguments),
+        Command::Report { folder, output } => {
+            output.threads.apply()?;
+            report(&noted(Store::open(folder)?), &output)
+        }
+        Command::Submit(arguments) => submit::run(arguments),
+        Command::Merge { folders, out, output } => {
+            output.threads.apply()?;
+            report(&noted(Store::merge(&folders, out)?), &output)
+        }
+        Command::Replay { folder, id } => replay(&Store::open(folder)?, &id),
+        Command::Export { folder, to: Format::Iohprofiler } => {
+            let store = noted(Store::open(folder)?);
+            print(store.export_iohprofiler()?.display())?;
+            ensure!(
+                store.missing() == 0,
+                "the export is partial, as {} runs are missing; `eclose report` lists them",
+                store.missing()
+            );
+            Ok(())
+        }
+        Command::Schema => print(format_args!("{:#}", eclose_experiment::schema())),
+    }
+}
+
+/// Tells the user of the records that a store does not use.
+fn noted(store: Store) -> Store {
+    store.damage().iter().for_each(|note| eprintln!("note: {note}"));
+    if store.unused() > 0 {
+        eprintln!(
+            "note: {} stored runs are not part of this config; they are kept, and left out of the report",
+            store.unused()
+        );
+    }
+    store
+}
+
+fn report(store: &Store, output: &Output) -> Result<()> {
+    let summary = store.report()?;
+    if output.json {
+        print_json(&summary)?;
+    } else {
+        [&summary.headline].into_iter().chain(&summary.evidence).try_for_each(print)?;
+        print(format_args!("Report: {}", summary.report.display()))?;
+    }
+    if let Some(failures) = &summary.failures {
+        eprintln!("note: {failures}\n`eclose run --retry-failed` makes them again.");
+    }
+    if let Some(missing) = &summary.missing {
+        bail!(
+            "the report is partial, as {missing}\n`eclose resume {}` makes them.",
+            store.folder().display()
+        );
+    }
+    ensure!(summary.broken.is_empty(), "every run on {} failed", summary.broken.join(", "));
+    Ok(())
+}
+
+fn replay(store: &Store, id: &str) -> Result<()> {
+    let replay = store.replay(id)?;
+    print(&replay.json)?;
+    if replay.repeated != replay.stored {
+        let cause = match replay.other_version {
+            Some(version) => format!("that was made by eclose {version}"),
+            None => "a time limit, a noisy program or another kind of CPU can do that".into(),
+        };
+        bail!("the run differs from the stored one; {cause}");
+    }
+    eprintln!("The run is the same as the stored one.");
+    Ok(())
+}

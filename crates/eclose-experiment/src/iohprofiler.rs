@@ -1,0 +1,168 @@
+//! Export in the format of IOHprofiler, which IOHanalyzer and iohinspector read.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use eclose_core::Direction;
+use serde_json::{Value, json};
+
+use crate::setting::VERSION;
+use crate::{Error, Plan, Problem, Record, Store};
+
+const FOLDER: &str = "iohprofiler";
+/// The records that are held at a time.
+const CHUNK: u32 = 256;
+
+/// What IOHprofiler calls a function: problems that differ only in their dimension and instance.
+struct Function {
+    name: String,
+    /// Each problem's dimension, instance and index, in that order.
+    problems: Vec<(usize, u64, usize)>,
+}
+
+fn functions(plan: &Plan) -> Vec<Function> {
+    let mut functions: Vec<Function> = Vec::new();
+    for (index, problem) in plan.problems.iter().enumerate() {
+        let mut spec = problem.spec.clone();
+        let instance =
+            spec.parameters.remove("instance").and_then(|value| value.as_u64()).unwrap_or(1);
+        spec.parameters.retain(|key, _| !["bits", "reals", "dimension"].contains(&key.as_str()));
+        let (name, dimension) = (spec.to_string(), problem.facts.dimension);
+        // Two problems that differ only in their limits must not pass for one.
+        let has_room = |function: &&mut Function| {
+            function.name == name
+                && function.problems.iter().all(|other| (other.0, other.1) != (dimension, instance))
+        };
+        match functions.iter_mut().find(has_room) {
+            Some(function) => function.problems.push((dimension, instance, index)),
+            None => functions.push(Function { name, problems: vec![(dimension, instance, index)] }),
+        }
+    }
+    functions.iter_mut().for_each(|function| function.problems.sort_unstable());
+    functions
+}
+
+impl Store {
+    /// Writes the stored runs into the folder `iohprofiler`, in place of an earlier export, and
+    /// returns its path. A run with no feasible point has the worst finite value.
+    pub fn export_iohprofiler(&self) -> Result<PathBuf, Error> {
+        if self.plan().is_on_rules() {
+            return Err(Error::Refused(
+                "IOHprofiler holds runs of optimisers; for rule learners, use runs.csv".into(),
+            ));
+        }
+        let target = self.folder().join(FOLDER);
+        let export = || {
+            let draft = tempfile::tempdir_in(self.folder())?;
+            let (new, functions) = (draft.path().join(FOLDER), functions(self.plan()));
+            for algorithm in 0..self.plan().algorithms.len() {
+                for (function, id) in functions.iter().zip(1..) {
+                    self.export_function(
+                        &new.join(format!("algorithm-{}", algorithm + 1)),
+                        algorithm,
+                        function,
+                        id,
+                    )?;
+                }
+            }
+            if !new.exists() {
+                return Err(io::Error::other(Error::Refused(
+                    "no run is stored yet, so there is nothing to export".into(),
+                )));
+            }
+            if target.exists() {
+                fs::rename(&target, draft.path().join("old"))?;
+            }
+            fs::rename(new, &target)
+        };
+        export().map_err(|cause| cause.downcast().unwrap_or_else(Error::writing(&target)))?;
+        Ok(target)
+    }
+
+    fn export_function(
+        &self,
+        folder: &Path,
+        algorithm: usize,
+        function: &Function,
+        id: usize,
+    ) -> io::Result<()> {
+        let plan = self.plan();
+        let first = &plan.problems[function.problems[0].2];
+        let stem = format!("f{id}_{}", first.spec.name);
+        let mut scenarios = Vec::new();
+        for alike in function.problems.chunk_by(|a, b| a.0 == b.0) {
+            let path = format!("data_{stem}/IOHprofiler_f{id}_DIM{}.dat", alike[0].0);
+            let (mut runs, mut data) = (Vec::new(), None);
+            for &(_, instance, problem) in alike {
+                for start in (0..plan.runs).step_by(CHUNK as usize) {
+                    let records = self.read(
+                        problem * plan.algorithms.len() + algorithm,
+                        start..start + CHUNK,
+                        true,
+                    );
+                    for record in records.map_err(io::Error::other)? {
+                        let data = match &mut data {
+                            Some(data) => data,
+                            None => {
+                                fs::create_dir_all(folder.join(format!("data_{stem}")))?;
+                                data.insert(BufWriter::new(File::create(folder.join(&path))?))
+                            }
+                        };
+                        runs.push(write_run(data, &record, &plan.problems[problem], instance)?);
+                    }
+                }
+            }
+            if let Some(mut data) = data {
+                data.flush()?;
+                scenarios.push(json!({ "dimension": alike[0].0, "path": path, "runs": runs }));
+            }
+        }
+        if scenarios.is_empty() {
+            return Ok(());
+        }
+        let algorithm = &plan.algorithms[algorithm];
+        let description = json!({
+            "version": VERSION,
+            "suite": plan.name,
+            "function_id": id,
+            "function_name": function.name,
+            "maximization": first.facts.direction == Direction::Maximize,
+            "algorithm": { "name": algorithm.label, "info": algorithm.spec.to_string() },
+            "attributes": ["evaluations", "raw_y"],
+            "scenarios": scenarios,
+        });
+        fs::write(folder.join(format!("IOHprofiler_{stem}.json")), description.to_string())
+    }
+}
+
+/// Writes a run's improvements, and returns its entry in the description.
+fn write_run(
+    data: &mut impl Write,
+    record: &Record,
+    problem: &Problem,
+    instance: u64,
+) -> io::Result<Value> {
+    let feasible = record.details.trace.iter().filter(|step| step.violation == 0.0);
+    let mut steps: Vec<(u64, f64)> =
+        feasible.map(|step| (step.evaluation, step.value.clamp(f64::MIN, f64::MAX))).collect();
+    // Readers find where a run starts by its first evaluation.
+    if steps.first().is_none_or(|&(evaluation, _)| evaluation > 1) {
+        steps.insert(0, (1, problem.facts.direction.orient(f64::MAX)));
+    }
+    let (found, best) = steps[steps.len() - 1];
+    let evaluations = record
+        .measures
+        .get("evaluations")
+        .map_or(problem.limits.budget.unwrap_or(1), |count| count as u64);
+    steps.extend((evaluations > found).then_some((evaluations, best)));
+    writeln!(data, "evaluations raw_y")?;
+    steps.iter().try_for_each(|(evaluation, value)| writeln!(data, "{evaluation} {value:?}"))?;
+    let point: Vec<Value> = match &record.details.best_point {
+        Value::String(bits) => bits.chars().map(|bit| u8::from(bit == '1').into()).collect(),
+        other => other.as_array().cloned().unwrap_or_default(),
+    };
+    Ok(
+        json!({ "instance": instance, "evals": evaluations, "best": { "evals": found, "y": best, "x": point } }),
+    )
+}

@@ -1,0 +1,110 @@
+//! One pass over a store, which writes `runs.csv` and keeps only one problem's values at a time.
+
+use std::io::{self, Write};
+
+use rayon::prelude::*;
+
+use super::contest::Contest;
+use super::figures::MOST_PROBLEMS;
+use super::measure::Yardstick;
+use super::runs_csv::Columns;
+use super::sample::{Row, Sample};
+use crate::statistics::Friedman;
+use crate::{Error, Plan, Problem, Store};
+
+/// The records that one thread reads at a time.
+const CHUNK: u32 = 256;
+/// The chunks that are read between two writes.
+const CHUNKS_AT_ONCE: usize = 16;
+
+pub(super) struct Analysis<'a> {
+    pub(super) plan: &'a Plan,
+    pub(super) problems: Vec<Outcome<'a>>,
+    pub(super) overall: Option<(Friedman, Contest)>,
+}
+
+/// How the algorithms did on one problem.
+pub(super) struct Outcome<'a> {
+    pub(super) problem: &'a Problem,
+    pub(super) rows: Vec<Row>,
+    pub(super) contest: Contest,
+}
+
+impl Outcome<'_> {
+    /// Whether every algorithm has runs here.
+    pub(super) fn is_contested(&self) -> bool {
+        self.rows.iter().all(|row| row.runs > 0)
+    }
+}
+
+impl<'a> Analysis<'a> {
+    /// An error in reading the store comes wrapped in the `io::Error`.
+    pub(super) fn new(store: &'a Store, runs_csv: &mut impl Write) -> io::Result<Self> {
+        let plan = store.plan();
+        let columns = Columns::new(plan);
+        runs_csv.write_all(&columns.header())?;
+        let mut problems = Vec::new();
+        for (index, problem) in plan.problems.iter().enumerate() {
+            let yardstick = Yardstick::new(plan, problem);
+            let mut samples: Vec<Sample> =
+                plan.algorithms.iter().map(|_| Sample::default()).collect();
+            let starts = |algorithm| {
+                (0..plan.runs).step_by(CHUNK as usize).map(move |start| (algorithm, start))
+            };
+            let chunks: Vec<(usize, u32)> = (0..samples.len()).flat_map(starts).collect();
+            let read = |&(algorithm, start): &(usize, u32)| {
+                let pair = index * plan.algorithms.len() + algorithm;
+                let records = store.read(pair, start..start + CHUNK, false)?;
+                Ok((algorithm, columns.rows(pair, &records), records))
+            };
+            for batch in chunks.chunks(CHUNKS_AT_ONCE) {
+                let batch: Result<Vec<_>, Error> = batch.par_iter().map(read).collect();
+                for (algorithm, rows, records) in batch.map_err(io::Error::other)? {
+                    runs_csv.write_all(&rows)?;
+                    records
+                        .iter()
+                        .for_each(|record| samples[algorithm].add(record, problem, &yardstick));
+                }
+            }
+            let (rows, contest) = rayon::join(
+                || {
+                    samples
+                        .par_iter()
+                        .map(|sample| sample.summarise(problem, index < MOST_PROBLEMS))
+                        .collect()
+                },
+                || Contest::on_problem(&samples, problem, &yardstick),
+            );
+            problems.push(Outcome { problem, rows, contest });
+        }
+        let contested = problems.iter().filter(|outcome| outcome.is_contested());
+        let overall = Contest::overall(contested.map(|outcome| &outcome.contest));
+        Ok(Self { plan, problems, overall })
+    }
+
+    pub(super) fn label(&self, algorithm: usize) -> &'a str {
+        &self.plan.algorithms[algorithm].label
+    }
+
+    /// The algorithms, the best first.
+    pub(super) fn order(&self) -> Vec<usize> {
+        let contest =
+            self.overall.as_ref().map_or(&self.problems[0].contest, |(_, contest)| contest);
+        [contest.leader]
+            .into_iter()
+            .chain(contest.leader_duels().iter().map(|duel| duel.second))
+            .collect()
+    }
+
+    /// The problems on which an algorithm beat every other, on which it is among several that
+    /// cannot be told from the leader, and on which the leader beat it.
+    pub(super) fn tally(&self, algorithm: usize) -> [usize; 3] {
+        let mut tally = [0; 3];
+        for Outcome { contest, .. } in self.problems.iter().filter(|outcome| outcome.is_contested())
+        {
+            let lost = contest.challenge(algorithm).is_some_and(|duel| duel.is_decisive());
+            tally[if lost { 2 } else { usize::from(contest.winner().is_none()) }] += 1;
+        }
+        tally
+    }
+}

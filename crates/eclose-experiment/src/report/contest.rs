@@ -1,0 +1,146 @@
+//! Who leads on a problem and over all of them, and whether the lead is more than chance.
+
+use super::measure::Yardstick;
+use super::sample::Sample;
+use crate::Problem;
+use crate::statistics::{
+    ALPHA, Friedman, fold_test, friedman, holm, mean, rank_sum, signed_rank, sorted,
+};
+
+/// With more algorithms than this, only the leader is tested against the others.
+pub(super) const MOST_PAIRED: usize = 30;
+
+pub(super) struct Contest {
+    /// A figure for each algorithm that is lower for a better one, and infinite for one with no runs.
+    pub(super) standings: Vec<f64>,
+    pub(super) leader: usize,
+    pub(super) duels: Vec<Duel>,
+}
+
+/// A test of two algorithms, of which the first has the better standing.
+#[derive(Clone, Copy)]
+pub(super) struct Duel {
+    pub(super) first: usize,
+    pub(super) second: usize,
+    pub(super) p_value: f64,
+    /// After Holm's correction.
+    pub(super) corrected: f64,
+    /// The chance that the first is the better, with a tie counted as half.
+    pub(super) effect: f64,
+}
+
+impl Duel {
+    pub(super) fn is_decisive(&self) -> bool {
+        self.corrected < ALPHA && self.effect > 0.5
+    }
+}
+
+impl Contest {
+    /// `test` gives the p-value and the effect of two algorithms.
+    fn new(standings: Vec<f64>, test: impl Fn(usize, usize) -> (f64, f64)) -> Self {
+        let mut order: Vec<usize> = (0..standings.len()).collect();
+        order.sort_by(|&a, &b| standings[a].total_cmp(&standings[b]));
+        let firsts = if order.len() <= MOST_PAIRED { order.len() } else { 1 };
+        let pairs =
+            (0..firsts).flat_map(|place| (place + 1..order.len()).map(move |later| (place, later)));
+        let duel = |(first, second)| {
+            let (p_value, effect) = test(order[first], order[second]);
+            Duel { first: order[first], second: order[second], p_value, corrected: p_value, effect }
+        };
+        let mut duels: Vec<Duel> = pairs.map(duel).collect();
+        let corrected = holm(&duels.iter().map(|duel| duel.p_value).collect::<Vec<_>>());
+        duels.iter_mut().zip(corrected).for_each(|(duel, corrected)| duel.corrected = corrected);
+        Self { standings, leader: order[0], duels }
+    }
+
+    pub(super) fn on_problem(
+        samples: &[Sample],
+        problem: &Problem,
+        yardstick: &Yardstick<'_>,
+    ) -> Self {
+        let Some(folds) = problem.limits.folds else { return Self::of_runs(samples, yardstick) };
+        let scores = |sample: &Sample| {
+            sample.values.iter().map(|&value| yardstick.direction.orient(value)).collect()
+        };
+        let scores: Vec<Vec<f64>> = samples.iter().map(scores).collect();
+        let standing = |scores: &Vec<f64>| {
+            let known: Vec<f64> = scores.iter().copied().filter(|score| !score.is_nan()).collect();
+            mean(&known).min(f64::INFINITY)
+        };
+        Self::new(scores.iter().map(standing).collect(), |first, second| {
+            let leads =
+                scores[second].iter().zip(&scores[first]).map(|(worse, better)| worse - better);
+            let leads: Vec<f64> = leads.filter(|lead| !lead.is_nan()).collect();
+            (fold_test(&leads, folds), share_ahead(&leads))
+        })
+    }
+
+    /// An algorithm's standing is the share of all the runs that beat one of its own.
+    fn of_runs(samples: &[Sample], yardstick: &Yardstick<'_>) -> Self {
+        let scores = |sample: &Sample| {
+            let runs = sample.values.iter().zip(&sample.successes);
+            sorted(
+                &runs.map(|(&value, &success)| yardstick.score(value, success)).collect::<Vec<_>>(),
+            )
+        };
+        let scores: Vec<Vec<f64>> = samples.iter().map(scores).collect();
+        let all = sorted(&scores.concat());
+        let ahead =
+            |score: &f64| all.partition_point(|x| x < score) + all.partition_point(|x| x <= score);
+        let standing = |own: &Vec<f64>| {
+            let share =
+                own.iter().map(ahead).sum::<usize>() as f64 / (2 * own.len() * all.len()) as f64;
+            share.min(f64::INFINITY)
+        };
+        Self::new(scores.iter().map(standing).collect(), |first, second| {
+            let test = rank_sum(&scores[second], &scores[first]);
+            (test.p_value, test.effect)
+        })
+    }
+
+    /// Friedman's ranks over the problems on which every algorithm has run, and signed-rank tests
+    /// of the standings there.
+    pub(super) fn overall<'a>(
+        contests: impl Iterator<Item = &'a Contest>,
+    ) -> Option<(Friedman, Self)> {
+        let rows: Vec<Vec<f64>> = contests.map(|contest| contest.standings.clone()).collect();
+        if rows.len() < 2 || rows[0].len() < 2 {
+            return None;
+        }
+        let ranks = friedman(&rows);
+        let column = |algorithm: usize| rows.iter().map(|row| row[algorithm]).collect::<Vec<_>>();
+        let contest = Self::new(ranks.mean_ranks.clone(), |first, second| {
+            let leads: Vec<f64> = rows.iter().map(|row| row[second] - row[first]).collect();
+            (signed_rank(&column(first), &column(second)), share_ahead(&leads))
+        });
+        Some((ranks, contest))
+    }
+
+    /// The leader's duels, the closest rival first.
+    pub(super) fn leader_duels(&self) -> &[Duel] {
+        &self.duels[..self.standings.len() - 1]
+    }
+
+    /// The leader, if it beat every other.
+    pub(super) fn winner(&self) -> Option<usize> {
+        self.leader_duels().iter().all(Duel::is_decisive).then_some(self.leader)
+    }
+
+    /// The leader's duel with an algorithm.
+    pub(super) fn challenge(&self, algorithm: usize) -> Option<&Duel> {
+        self.leader_duels().iter().find(|duel| duel.second == algorithm)
+    }
+}
+
+fn share_ahead(leads: &[f64]) -> f64 {
+    let points = |&lead: &f64| {
+        if lead > 0.0 {
+            1.0
+        } else if lead < 0.0 {
+            0.0
+        } else {
+            0.5
+        }
+    };
+    leads.iter().map(points).sum::<f64>() / leads.len() as f64
+}

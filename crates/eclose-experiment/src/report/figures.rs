@@ -1,0 +1,208 @@
+//! The report's figures.
+
+use eclose_plot::{Axis, Figure, Panel, Point, Series};
+use rayon::prelude::*;
+
+use super::analysis::{Analysis, Outcome};
+use super::measure::{compared_measure, heading};
+use super::sweeps::sweeps;
+use crate::{Error, Store, panels};
+
+/// The problems that get panels.
+pub(super) const MOST_PROBLEMS: usize = 48;
+/// The algorithms in a figure.
+pub(super) const MOST_SERIES: usize = 12;
+/// The runs of a pair whose histories are drawn.
+const MOST_HISTORIES: u32 = 100;
+const PANELS_PER_FIGURE: usize = 6;
+
+/// Each kind of figure: its file name, its title, and what it shows.
+pub(super) const KINDS: [(&str, &str, &str); 7] = [
+    (
+        "critical-difference",
+        "Critical differences",
+        "Friedman's mean ranks. A bar on the right joins those that Nemenyi's test cannot tell apart.",
+    ),
+    (
+        "convergence",
+        "Convergence",
+        "The median of the best value so far, with its 95% interval. A distance of zero is drawn at the bottom.",
+    ),
+    (
+        "runtime",
+        "Runtime distributions",
+        "The share of the runs that have reached the target, or the optimum.",
+    ),
+    (
+        "boxes",
+        "Box plots",
+        "Medians, quartiles, and whiskers to 1.5 times their distance. Runs with no such value are counted in the label.",
+    ),
+    ("sweep", "Parameter sweeps", "The results of the summary table, with their 95% intervals."),
+    ("scaling", "Problem sweeps", "The results of the summary table, with their 95% intervals."),
+    (
+        "stages",
+        "Members per stage",
+        "The mean number of individuals in each stage of a life cycle.",
+    ),
+];
+
+/// The figures of one kind.
+pub(super) struct Gallery {
+    pub(super) title: &'static str,
+    pub(super) caption: &'static str,
+    /// Each with its file name, and as SVG.
+    pub(super) figures: Vec<(String, Figure, String)>,
+}
+
+/// What the figures leave out.
+pub(super) fn omissions(analysis: &Analysis<'_>) -> Option<String> {
+    let (plan, [problem, algorithm]) = (analysis.plan, analysis.plan.nouns());
+    let limits = [
+        (plan.problems.len() > MOST_PROBLEMS)
+            .then(|| format!("the first {MOST_PROBLEMS} {problem}s")),
+        (plan.algorithms.len() > MOST_SERIES).then(|| {
+            format!(
+                "the best {MOST_SERIES} {algorithm}s (in sweeps, the first {MOST_SERIES} lines)"
+            )
+        }),
+        (plan.runs > MOST_HISTORIES)
+            .then(|| format!("the histories of the first {MOST_HISTORIES} runs")),
+    ];
+    let limits: Vec<String> = limits.into_iter().flatten().collect();
+    (!limits.is_empty()).then(|| {
+        format!("The figures show {}. The tables cover everything.", limits.join(", and "))
+    })
+}
+
+pub(super) fn galleries(store: &Store, analysis: &Analysis<'_>) -> Result<Vec<Gallery>, Error> {
+    let mut shown = analysis.order();
+    shown.truncate(MOST_SERIES);
+    let ranks = analysis.overall.iter().map(|(ranks, _)| {
+        let labelled =
+            shown.iter().map(|&index| (analysis.label(index).to_owned(), ranks.mean_ranks[index]));
+        Panel::ranks(labelled, ranks.critical_difference)
+    });
+    let ranks = ranks.collect();
+    shown.sort_unstable();
+    let drawn = &analysis.problems[..analysis.problems.len().min(MOST_PROBLEMS)];
+    let histories =
+        (0..drawn.len()).into_par_iter().map(|problem| histories(store, problem, &shown));
+    let (convergence, stages): (Vec<_>, Vec<_>) =
+        histories.collect::<Result<Vec<_>, Error>>()?.into_iter().unzip();
+    let started =
+        || drawn.iter().filter(|outcome| outcome.rows.iter().any(|row| row.runs > row.failed));
+    let [sweep, scaling] = sweeps(analysis, &shown);
+    let panels: [Vec<Panel>; 7] = [
+        ranks,
+        convergence.into_iter().flatten().collect(),
+        started().filter_map(|outcome| runtime(analysis, outcome, &shown)).collect(),
+        started().map(|outcome| boxes(analysis, outcome, &shown)).collect(),
+        sweep,
+        scaling,
+        stages.into_iter().flatten().collect(),
+    ];
+    let gallery = |((name, title, caption), panels): ((&str, _, _), Vec<Panel>)| {
+        let figure = |(page, panels): (usize, &[Panel])| {
+            let figure = Figure::new(panels.to_vec());
+            let figure = if name == "boxes" { figure.columns(2) } else { figure };
+            let svg = figure.to_svg();
+            (if page == 0 { name.to_owned() } else { format!("{name}-{}", page + 1) }, figure, svg)
+        };
+        let pages = panels[..panels.len().min(MOST_PROBLEMS)].chunks(PANELS_PER_FIGURE);
+        Gallery { title, caption, figures: pages.enumerate().map(figure).collect() }
+    };
+    Ok(KINDS
+        .into_iter()
+        .zip(panels)
+        .filter(|(_, panels)| !panels.is_empty())
+        .map(gallery)
+        .collect())
+}
+
+/// A problem's convergence, and the stages of each life cycle on it.
+fn histories(
+    store: &Store,
+    problem: usize,
+    shown: &[usize],
+) -> Result<(Option<Panel>, Vec<Panel>), Error> {
+    let plan = store.plan();
+    let read = |&algorithm: &usize| {
+        let records =
+            store.read(problem * plan.algorithms.len() + algorithm, 0..MOST_HISTORIES, true)?;
+        Ok((plan.algorithms[algorithm].label.as_str(), records))
+    };
+    let mut runs: Vec<_> = shown.par_iter().map(read).collect::<Result<_, Error>>()?;
+    runs.retain(|(_, records)| records.iter().any(|record| !record.details.trace.is_empty()));
+    let problem = &plan.problems[problem];
+    let stages = runs.iter().filter_map(|(label, records)| {
+        Some(panels::members(records)?.title(format!("{label} on {}", problem.label)))
+    });
+    let curves = runs.iter().map(|(label, records)| (*label, records.as_slice()));
+    Ok(((!runs.is_empty()).then(|| panels::convergence(problem, curves)), stages.collect()))
+}
+
+fn runtime(analysis: &Analysis<'_>, outcome: &Outcome<'_>, shown: &[usize]) -> Option<Panel> {
+    let reached = || {
+        shown
+            .iter()
+            .flat_map(|&index| &outcome.rows[index].drawn_successes)
+            .copied()
+            .filter(|count| count.is_finite())
+    };
+    let (first, last) = (reached().reduce(f64::min)?, reached().reduce(f64::max)?);
+    let series = shown.iter().map(|&index| {
+        let counts = &outcome.rows[index].drawn_successes;
+        let share = |count: f64| {
+            Point::new(
+                count,
+                counts.partition_point(|&other| other <= count) as f64 / counts.len() as f64,
+            )
+        };
+        let steps = counts.iter().copied().chain([last * 1.25]).map(share);
+        Series::new(analysis.label(index), [share(first * 0.8)].into_iter().chain(steps))
+    });
+    let y = Axis::linear("Share of runs that have succeeded").including([0.0, 1.0]);
+    Some(Panel::steps(Axis::log("Evaluations"), y, series).title(&outcome.problem.label))
+}
+
+fn boxes(analysis: &Analysis<'_>, outcome: &Outcome<'_>, shown: &[usize]) -> Panel {
+    let runtime = shows_runtime(analysis, outcome);
+    let sample = |&index: &usize| {
+        let row = &outcome.rows[index];
+        let values = if runtime { &row.drawn_successes } else { &row.drawn_values };
+        let share =
+            values.iter().filter(|value| !value.is_finite()).count() as f64 / values.len() as f64;
+        let without = if share > 0.0 {
+            format!(" ({}% without)", (100.0 * share).ceil())
+        } else {
+            String::new()
+        };
+        (format!("{}{without}", analysis.label(index)), values.clone())
+    };
+    let samples: Vec<_> = shown.iter().map(sample).collect();
+    let axis = axis_for(
+        &value_label(analysis, runtime),
+        samples.iter().flat_map(|(_, values)| values).copied(),
+        100.0,
+    );
+    Panel::boxes(axis, samples).title(&outcome.problem.label)
+}
+
+/// Where every algorithm usually succeeds, their values say less than their speed.
+pub(super) fn shows_runtime(analysis: &Analysis<'_>, outcome: &Outcome<'_>) -> bool {
+    analysis.plan.measure.is_none()
+        && outcome.rows.iter().all(|row| row.median_runtime.estimate.is_finite())
+}
+
+pub(super) fn value_label(analysis: &Analysis<'_>, runtime: bool) -> String {
+    heading(if runtime { "evaluations_to_target" } else { compared_measure(analysis.plan) })
+}
+
+/// A log axis if no value is negative and the positive ones span more than `ratio`.
+pub(super) fn axis_for(label: &str, values: impl Iterator<Item = f64>, ratio: f64) -> Axis {
+    let sizes = values.filter(|value| value.is_finite() && *value != 0.0);
+    let (low, high) =
+        sizes.fold((f64::INFINITY, 0.0), |(low, high), value| (value.min(low), value.max(high)));
+    if low > 0.0 && high > ratio * low { Axis::log(label) } else { Axis::linear(label) }
+}

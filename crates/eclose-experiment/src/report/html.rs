@@ -1,0 +1,125 @@
+//! `report.html`: one page with no scripts, which needs no other file.
+
+use eclose_plot::TextTable;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::Summary;
+use super::analysis::Analysis;
+use super::figures::{Gallery, omissions};
+use super::measure::compared_measure;
+use super::sheet::Sheet;
+use crate::setting::VERSION;
+use crate::{Plan, Store};
+
+/// A longer table is cut, and its file is named.
+const MOST_ROWS: usize = 2_000;
+
+pub(super) fn page(
+    store: &Store,
+    analysis: &Analysis<'_>,
+    summary: &Summary,
+    sheets: &[Sheet],
+    galleries: &[Gallery],
+) -> String {
+    let (plan, [problem, algorithm]) = (analysis.plan, analysis.plan.nouns());
+    let (main, further): (Vec<&Sheet>, Vec<&Sheet>) =
+        sheets.iter().partition(|sheet| ["ranks", "summary"].contains(&sheet.name));
+    let titles =
+        main.iter().map(|sheet| sheet.title).chain(galleries.iter().map(|gallery| gallery.title));
+    let titles = titles.chain(further.iter().map(|sheet| sheet.title)).chain(["Method"]);
+    let markup = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (plan.name) }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body {
+                p.quiet {
+                    (plan.name) ": " (counted(plan.algorithms.len(), algorithm)) " × " (counted(plan.problems.len(), problem))
+                    " × " (counted(plan.runs as usize, "run"))
+                }
+                h1 { (summary.headline) }
+                @for sentence in &summary.evidence { p { (sentence) } }
+                @for warning in summary.missing.iter().chain(&summary.failures) { div.warning { (warning) } }
+                @if !plan.description.is_empty() { p.quiet { (plan.description) } }
+                nav { p { @for title in titles { a href={ "#" (anchor(title)) } { (title) } " " } } }
+                @for sheet in &main { (heading(sheet.title, &sheet.caption)) (table(sheet, problem)) }
+                @if let Some(omissions) = omissions(analysis) { p.quiet { (omissions) } }
+                @for gallery in galleries {
+                    (heading(gallery.title, gallery.caption))
+                    @for (_, _, svg) in &gallery.figures {
+                        figure role="img" aria-label=(gallery.title) { (PreEscaped(svg)) }
+                    }
+                }
+                @for sheet in &further {
+                    (heading(sheet.title, &sheet.caption))
+                    details { summary { (counted(sheet.rows.len(), "row")) } (table(sheet, problem)) }
+                }
+                h2 id="method" { "Method" }
+                p { (method(plan)) }
+                p { "Made by eclose " (VERSION) " with seed " (plan.seed) ", from this config:" }
+                pre { (store.config_text()) }
+            }
+        }
+    };
+    markup.into_string()
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn anchor(title: &str) -> String {
+    title.to_lowercase().replace(' ', "-")
+}
+
+fn heading(title: &str, caption: &str) -> Markup {
+    html! { h2 id=(anchor(title)) { (title) } p.quiet { (caption) } }
+}
+
+/// If the first column is `group`, its values become headings between the rows.
+fn table(sheet: &Sheet, group: &str) -> Markup {
+    let whole: TextTable = sheet.readable();
+    let rows = &whole.rows[..whole.rows.len().min(MOST_ROWS)];
+    let first = usize::from(whole.header[0].eq_ignore_ascii_case(group));
+    let numeric: Vec<bool> =
+        (0..whole.header.len()).map(|column| whole.is_numeric(column)).collect();
+    let leads = |row: &[String]| {
+        sheet.name == "summary" && ["won", "shares lead"].contains(&row[row.len() - 1].as_str())
+    };
+    html! {
+        div.scroll { table {
+            thead { tr { @for (name, numeric) in whole.header.iter().zip(&numeric).skip(first) { th.number[*numeric] { (name) } } } }
+            @for rows in rows.chunk_by(|a, b| a[..first] == b[..first]) {
+                tbody {
+                    @if first == 1 { tr { th colspan=(whole.header.len() - 1) scope="rowgroup" { (rows[0][0]) } } }
+                    @for row in rows {
+                        tr.lead[leads(row)] { @for (cell, numeric) in row.iter().zip(&numeric).skip(first) { td.number[*numeric] { (cell) } } }
+                    }
+                }
+            }
+        } }
+        @if rows.len() < whole.rows.len() { p.quiet { "These are the first " (MOST_ROWS) " rows of tables/" (sheet.name) ".csv." } }
+    }
+}
+
+fn method(plan: &Plan) -> String {
+    let measure = compared_measure(plan).replace('_', " ");
+    if plan.is_on_rules() {
+        return format!(
+            "Learners are compared by {measure} under cross-validation, on the same folds. Intervals and tests on one table use Nadeau and Bengio's corrected t, \
+             since folds share their training rows. The effect is the share of folds on which the leader is ahead. A failed run counts as the worst result."
+        );
+    }
+    let order = match plan.measure {
+        Some(_) => format!("Runs are ordered by {measure}."),
+        None => "Runs that reach the target, or the optimum, come first, ordered by the evaluations that they took. The others follow by best value.".into(),
+    };
+    format!(
+        "{order} Failed and infeasible runs come last. A problem's leader is the algorithm whose runs have the best mean place among all its runs. \
+         Algorithms are compared with the two-sided rank-sum test. The effect is Vargha and Delaney's A: the chance that a run of the leader beats one of the other."
+    )
+}

@@ -1,0 +1,143 @@
+//! The report's tables.
+
+use super::analysis::{Analysis, Outcome};
+use super::contest::{Duel, MOST_PAIRED};
+use super::measure::compared_measure;
+use super::sheet::{Entry, Sheet, interval, number, text};
+
+pub(super) fn tables(analysis: &Analysis<'_>) -> Vec<Sheet> {
+    let all = [ranks(analysis), summary(analysis), means(analysis), tests(analysis)];
+    all.into_iter().filter(|sheet| !sheet.rows.is_empty()).collect()
+}
+
+/// The columns of a test.
+fn duel_entries(duel: Option<&Duel>) -> [(String, Entry); 2] {
+    let (corrected, effect) =
+        duel.map_or((f64::NAN, f64::NAN), |duel| (duel.corrected, duel.effect));
+    [number("holm_p", corrected, 2), number("effect", effect, 2)]
+}
+
+/// A row for each algorithm on each problem, which starts with their labels.
+fn for_each_pair(
+    analysis: &Analysis<'_>,
+    entries: impl Fn(&Outcome<'_>, usize) -> Vec<(String, Entry)>,
+) -> Vec<Vec<(String, Entry)>> {
+    let nouns = analysis.plan.nouns();
+    let mut rows = Vec::new();
+    for outcome in &analysis.problems {
+        for algorithm in 0..outcome.rows.len() {
+            let labels =
+                [text(nouns[0], &outcome.problem.label), text(nouns[1], analysis.label(algorithm))];
+            rows.push(labels.into_iter().chain(entries(outcome, algorithm)).collect());
+        }
+    }
+    rows
+}
+
+fn ranks(analysis: &Analysis<'_>) -> Sheet {
+    let [problem, algorithm] = analysis.plan.nouns();
+    let rows = analysis.overall.iter().flat_map(|(ranks, contest)| {
+        analysis.order().into_iter().map(move |index| {
+            let [won, shared, lost] = analysis.tally(index);
+            let start = [
+                text(algorithm, analysis.label(index)),
+                number("mean_rank", ranks.mean_ranks[index], 3),
+            ];
+            let tally = [text("won", won), text("shared_lead", shared), text("beaten", lost)];
+            start.into_iter().chain(tally).chain(duel_entries(contest.challenge(index))).collect()
+        })
+    });
+    let caption = format!(
+        "Friedman's mean ranks (1 is best), and the {problem}s on which each {algorithm} beat every other, shared the lead, or was beaten by the leader. \
+         Holm p is from the signed-rank test against the first row, with each {problem} as one observation. The effect is the share of {problem}s on which the first row is ahead."
+    );
+    Sheet { name: "ranks", title: "Ranks", caption, rows: rows.collect() }
+}
+
+fn summary(analysis: &Analysis<'_>) -> Sheet {
+    let (plan, measure) = (analysis.plan, compared_measure(analysis.plan));
+    let has_goals = plan.problems.iter().any(|problem| problem.limits.goal.is_some());
+    let centre = format!("{}_{measure}", if plan.is_on_rules() { "mean" } else { "median" });
+    let rows = for_each_pair(analysis, |outcome, algorithm| {
+        let (row, duel) = (&outcome.rows[algorithm], outcome.contest.challenge(algorithm));
+        let mut entries = vec![
+            text("runs", row.runs),
+            text("failed", row.failed),
+            interval(&centre, row.centre, 4),
+        ];
+        if has_goals {
+            let known = |value| {
+                if outcome.problem.limits.goal.is_some() && row.runs > 0 { value } else { f64::NAN }
+            };
+            entries.extend([
+                interval("success", row.success.map(known), 2),
+                number("expected_evaluations", known(row.expected_running_time), 3),
+            ]);
+        }
+        let standing = match duel {
+            _ if row.runs == 0 => "missing",
+            _ if outcome.rows.len() == 1 => "",
+            Some(duel) if duel.is_decisive() => "beaten",
+            _ if outcome.contest.winner().is_some() => "won",
+            _ => "shares lead",
+        };
+        entries.extend(duel_entries(duel));
+        entries.push(text("standing", standing));
+        entries
+    });
+    let caption = match plan.is_on_rules() {
+        true => {
+            "Means over the folds with 95% intervals. Holm p and the effect compare each learner with the table's leader."
+        }
+        false => {
+            "Medians with 95% bootstrap intervals, the share of runs that reached the target or the optimum, and the expected running time. \
+                  Holm p and the effect compare each algorithm with the problem's leader."
+        }
+    };
+    Sheet { name: "summary", title: "Results", caption: caption.into(), rows }
+}
+
+fn means(analysis: &Analysis<'_>) -> Sheet {
+    let mean = |outcome: &Outcome<'_>, algorithm: usize, name: &str| {
+        let index = outcome.problem.facts.measures.iter().position(|other| other == name);
+        index
+            .and_then(|index| outcome.rows[algorithm].means.get(index).copied())
+            .unwrap_or(f64::NAN)
+    };
+    let mut names = analysis.plan.measures();
+    names.retain(|name| {
+        let says_something = |outcome: &Outcome<'_>| {
+            (0..outcome.rows.len()).any(|algorithm| mean(outcome, algorithm, name).abs() > 0.0)
+        };
+        analysis.problems.iter().any(says_something)
+    });
+    let rows = for_each_pair(analysis, |outcome, algorithm| {
+        names.iter().map(|name| number(name, mean(outcome, algorithm, name), 4)).collect()
+    });
+    let caption =
+        "The mean of every measure, over the runs that have it. Failed runs have none.".into();
+    Sheet { name: "means", title: "Means", caption, rows }
+}
+
+fn tests(analysis: &Analysis<'_>) -> Sheet {
+    let [problem, _] = analysis.plan.nouns();
+    let overall = analysis.overall.iter().map(|(_, contest)| ("(all)", contest));
+    let each =
+        analysis.problems.iter().map(|outcome| (outcome.problem.label.as_str(), &outcome.contest));
+    let rows = overall.chain(each).flat_map(|(label, contest)| {
+        contest.duels.iter().map(move |duel| {
+            let (first, second) = (analysis.label(duel.first), analysis.label(duel.second));
+            let start = [
+                text(problem, label),
+                text("first", first),
+                text("second", second),
+                number("p", duel.p_value, 2),
+            ];
+            start.into_iter().chain(duel_entries(Some(duel))).collect()
+        })
+    });
+    let caption = format!(
+        "Every pair, or with more than {MOST_PAIRED} entries the leader and each other. The tests of one {problem} are one family for Holm's correction."
+    );
+    Sheet { name: "tests", title: "Tests", caption, rows: rows.collect() }
+}

@@ -1,0 +1,83 @@
+//! Who won and how surely, in words.
+
+use eclose_plot::rounded;
+
+use super::analysis::{Analysis, Outcome};
+use super::contest::{Contest, Duel};
+use crate::statistics::ALPHA;
+
+/// The rivals that a sentence names before it only counts them.
+const MOST_NAMED: usize = 3;
+
+/// The headline, and the sentences that back it.
+pub(super) fn verdict(analysis: &Analysis<'_>) -> (String, Vec<String>) {
+    let [problem, algorithm] = analysis.plan.nouns();
+    let contested: Vec<&Outcome<'_>> =
+        analysis.problems.iter().filter(|outcome| outcome.is_contested()).collect();
+    if analysis.plan.algorithms.len() == 1 {
+        return (
+            format!("{} is the only {algorithm}, so there is no contest.", analysis.label(0)),
+            Vec::new(),
+        );
+    }
+    let Some((ranks, overall)) = &analysis.overall else {
+        let Some(only) = contested.first() else {
+            return (
+                format!("No result yet: no {problem} has runs of every {algorithm}."),
+                Vec::new(),
+            );
+        };
+        let headline = match only.contest.winner() {
+            Some(winner) => format!("{} won on {}.", analysis.label(winner), only.problem.label),
+            None => format!("No clear winner on {}.", only.problem.label),
+        };
+        return (headline, vec![lead(analysis, &only.contest)]);
+    };
+    let (leader, count) = (analysis.label(overall.leader), contested.len());
+    let [won, shared, lost] = analysis.tally(overall.leader);
+    let headline = match won {
+        _ if won == count => format!("{leader} won on all {count} {problem}s."),
+        _ if overall.winner().is_some() => format!("{leader} won overall."),
+        _ if won > lost => format!("{leader} leads: it won on {won} of {count} {problem}s."),
+        _ => "No clear winner.".to_owned(),
+    };
+    let differ =
+        if ranks.p_value < ALPHA { "differ by more than chance" } else { "could be chance" };
+    let sentences = vec![
+        format!(
+            "{leader} beat every other {algorithm} on {won} of the {count} {problem}s, shared the lead on {shared}, and was beaten on {lost} (each at p < {ALPHA} after Holm's correction)."
+        ),
+        format!(
+            "Its mean rank is {} of {}. The ranks {differ} (Friedman's test, {}).",
+            rounded(ranks.mean_ranks[overall.leader], 3),
+            ranks.mean_ranks.len(),
+            p_value(ranks.p_value)
+        ),
+        format!("Taking each {problem} as one observation, {}", lead(analysis, overall)),
+    ];
+    (headline, sentences)
+}
+
+/// How sure a contest's lead is.
+fn lead(analysis: &Analysis<'_>, contest: &Contest) -> String {
+    let (leader, duels) = (analysis.label(contest.leader), contest.leader_duels());
+    let close: Vec<&Duel> = duels.iter().filter(|duel| !duel.is_decisive()).collect();
+    if close.is_empty() {
+        let highest = duels.iter().map(|duel| duel.corrected).fold(0.0, f64::max);
+        let (rival, chance) =
+            (analysis.label(duels[0].second), rounded(100.0 * duels[0].effect, 3));
+        return format!(
+            "{leader} is better than every other (at worst {} after Holm's correction), and beats the runner-up, {rival}, {chance}% of the time.",
+            p_value(highest)
+        );
+    }
+    let named =
+        |duel: &&Duel| format!("{} ({})", analysis.label(duel.second), p_value(duel.corrected));
+    let mut rivals: Vec<String> = close.iter().take(MOST_NAMED).map(named).collect();
+    rivals.extend((close.len() > MOST_NAMED).then(|| format!("{} more", close.len() - MOST_NAMED)));
+    format!("{leader} cannot be told from {}.", rivals.join(" or "))
+}
+
+fn p_value(value: f64) -> String {
+    if value < 1e-15 { "p < 1e-15".into() } else { format!("p = {}", rounded(value, 2)) }
+}

@@ -1,0 +1,164 @@
+//! Running an experiment as a Slurm job array.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use eclose_core::write_atomically;
+
+use crate::{Error, RunOptions, Shard, Store};
+
+const FOLDER: &str = "slurm";
+
+/// How to run an experiment on a cluster.
+#[derive(Debug, Clone)]
+pub struct Slurm {
+    /// The `eclose` binary, at a path that the nodes can read.
+    pub program: PathBuf,
+    /// The tasks of the array. Each makes one shard.
+    pub shards: usize,
+    /// The cores of each task.
+    pub threads: usize,
+    /// Whether to make failed runs again.
+    pub retry_failed: bool,
+    /// Further options for `sbatch`, such as `--time=2:00:00`.
+    pub options: Vec<String>,
+}
+
+/// The scripts of an experiment.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Scripts {
+    /// The job array.
+    pub array: PathBuf,
+    /// The job that writes the report.
+    pub report: PathBuf,
+    /// The shards that have runs to make.
+    pub tasks: Vec<usize>,
+}
+
+/// The ids of the jobs that were submitted.
+#[derive(Debug, Clone, serde::Serialize)]
+#[non_exhaustive]
+pub struct Jobs {
+    /// The array, unless no run was left to make.
+    pub array: Option<String>,
+    /// The report, which starts once the array has ended in any way.
+    pub report: String,
+}
+
+impl Slurm {
+    /// Writes the scripts into the store's folder `slurm`, where the logs go too. The jobs run the
+    /// store's copy of the config, so the file may be edited while they wait.
+    pub fn write(&self, store: &Store) -> Result<Scripts, Error> {
+        let folder = std::path::absolute(store.folder()).map_err(Error::reading(store.folder()))?;
+        let (program, results) =
+            (quoted(&self.program.to_string_lossy())?, quoted(&folder.to_string_lossy())?);
+        let shards = self.shards.clamp(1, store.plan().run_count());
+        let is_pending = |&index: &usize| {
+            let shard = Shard::new(index, shards).unwrap_or_default();
+            store.pending(&RunOptions { shard, retry_failed: self.retry_failed, interrupt: None })
+                > 0
+        };
+        let tasks: Vec<usize> = (0..shards).filter(is_pending).collect();
+
+        let name: String = store
+            .plan()
+            .name
+            .chars()
+            .map(|c| if c.is_ascii_alphanumeric() { c } else { '-' })
+            .take(40)
+            .collect();
+        let options = self
+            .options
+            .iter()
+            .map(|option| quoted(option))
+            .collect::<Result<Vec<_>, _>>()?
+            .join(" ");
+        let script = |job: &str, own: String, command: String| {
+            let text = format!(
+                "#!/bin/sh\n\
+                 #SBATCH --job-name=eclose-{name}-{job}\n\
+                 #SBATCH --chdir={results}\n\
+                 #SBATCH --cpus-per-task={}\n\
+                 #SBATCH --requeue --open-mode=append\n\
+                 #SBATCH {own}\n\
+                 #SBATCH {options}\n\
+                 exec {program} {command} --threads \"${{SLURM_CPUS_PER_TASK:-1}}\"\n",
+                self.threads
+            );
+            let path = folder.join(FOLDER).join(job).with_extension("sh");
+            let made = fs::create_dir_all(folder.join(FOLDER));
+            made.and_then(|()| write_atomically(&path, text.replace("#SBATCH \n", "")))
+                .map_err(Error::writing(&path))?;
+            Ok::<_, Error>(path)
+        };
+        let retry = if self.retry_failed { " --retry-failed" } else { "" };
+        let array = script(
+            "runs",
+            format!("--array=0-{} --output={FOLDER}/runs-%A_%a.log", shards - 1),
+            format!("resume {results} --shard \"$SLURM_ARRAY_TASK_ID/{shards}\"{retry}"),
+        )?;
+        let report = script(
+            "report",
+            format!("--output={FOLDER}/report-%j.log"),
+            format!("report {results}"),
+        )?;
+        Ok(Scripts { array, report, tasks })
+    }
+}
+
+impl Scripts {
+    /// Submits the tasks that have runs to make, and the report after them.
+    pub fn submit(&self) -> Result<Jobs, Error> {
+        let array = (!self.tasks.is_empty())
+            .then(|| sbatch(Some(format!("--array={}", ranges(&self.tasks))), &self.array));
+        let array = array.transpose()?;
+        let report =
+            sbatch(array.as_ref().map(|id| format!("--dependency=afterany:{id}")), &self.report);
+        let report = report.map_err(|cause| match &array {
+            Some(id) => Error::Refused(format!("the runs were submitted as job {id}, but not the report, so give `eclose report` when they end; {cause}")),
+            None => cause,
+        })?;
+        Ok(Jobs { array, report })
+    }
+}
+
+/// One word for both the shell and `#SBATCH`, neither of which reads past the end of a line.
+fn quoted(word: &str) -> Result<String, Error> {
+    let quoted = shlex::try_quote(word).ok().filter(|_| !word.contains(char::is_control));
+    quoted.map(Into::into).ok_or_else(|| {
+        Error::Refused(format!(
+            "{word:?} has a control character, which a Slurm script cannot hold"
+        ))
+    })
+}
+
+/// Rising numbers as Slurm takes them, such as `0-3,7`.
+fn ranges(numbers: &[usize]) -> String {
+    let range = |run: &[usize]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    numbers.chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>().join(",")
+}
+
+fn sbatch(option: Option<String>, script: &Path) -> Result<String, Error> {
+    let output = Command::new("sbatch").arg("--parsable").args(option).arg(script).output().map_err(|cause| {
+        Error::Refused(match cause.kind() {
+            ErrorKind::NotFound => "there is no `sbatch` here; submit from the cluster's login node, or use `eclose run`".into(),
+            _ => format!("cannot start `sbatch`: {cause}"),
+        })
+    })?;
+    // The id may be followed by `;cluster`.
+    let printed = String::from_utf8_lossy(&output.stdout);
+    let id = printed.lines().last().and_then(|line| line.split(';').next()).map(str::trim);
+    id.filter(|_| output.status.success()).map(Into::into).ok_or_else(|| {
+        Error::Refused(format!(
+            "`sbatch` refused {}: {}",
+            script.display(),
+            String::from_utf8_lossy(&output.stderr).trim()
+        ))
+    })
+}

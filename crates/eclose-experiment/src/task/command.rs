@@ -1,0 +1,166 @@
+//! Runs on a program of the user's.
+
+use std::borrow::Borrow;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use eclose_command::{AnySpace, Options, Program, SpaceOptions};
+use eclose_core::{Algorithm, Catalogue, Direction, Error, JsonSpace, Run, Spec};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::search::{self, Stored};
+use super::{Job, Runner, Subject, Task, file_digests};
+use crate::{Facts, Limits, Record};
+
+/// The endings of the files that a command is taken to run, and not to write.
+const SCRIPTS: [&str; 11] = ["py", "sh", "r", "jl", "js", "ts", "rb", "pl", "m", "lua", "jar"];
+
+pub(super) static COMMAND: LazyLock<Catalogue<Params>> =
+    LazyLock::new(|| Catalogue::new("problem").with("command", Ok::<Params, Error>));
+
+/// A program that answers a line of JSON with a number, as for `eclose optimize --command`.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Params {
+    /// The shell command, which runs in the config's folder.
+    command: String,
+    /// Search strings of this many bits.
+    bits: Option<usize>,
+    /// Search this many real numbers, between `lower` and `upper`.
+    reals: Option<usize>,
+    /// The lower bound: one for all, or one for each.
+    #[schemars(extend("type" = ["array", "number"]))]
+    lower: Option<Bounds>,
+    /// The upper bound: one for all, or one for each.
+    #[schemars(extend("type" = ["array", "number"]))]
+    upper: Option<Bounds>,
+    /// Search the named variables of this file.
+    space: Option<PathBuf>,
+    /// Whether higher values are better.
+    #[serde(default)]
+    maximize: bool,
+    /// Whether one point can give different values.
+    #[serde(default)]
+    noisy: bool,
+    /// The seconds after which an answer counts as failed.
+    timeout: Option<f64>,
+    /// The best value, if it is known.
+    optimum: Option<f64>,
+    /// Further files, such as data, whose change makes the stored runs stale.
+    #[serde(default)]
+    depends: Vec<PathBuf>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a number, or a list of numbers")]
+enum Bounds {
+    All(f64),
+    Each(Vec<f64>),
+}
+
+struct Outside<S> {
+    params: Params,
+    options: Options,
+    space: S,
+}
+
+pub(super) fn task(spec: &Spec, folder: &Path) -> Result<Task, Error> {
+    let params = COMMAND.make(spec)?;
+    let bounds = |bounds: &Option<Bounds>| match bounds.clone() {
+        Some(Bounds::All(bound)) => vec![bound],
+        Some(Bounds::Each(bounds)) => bounds,
+        None => Vec::new(),
+    };
+    let space_file = params.space.as_ref().map(|path| folder.join(path));
+    let space = SpaceOptions {
+        bits: params.bits,
+        reals: params.reals,
+        lower: bounds(&params.lower),
+        upper: bounds(&params.upper),
+        space: space_file.clone(),
+    };
+    let timeout = params.timeout.map(Duration::try_from_secs_f64).transpose();
+    let options = Options {
+        timeout: timeout
+            .map_err(|_| Error::parameter("timeout", "must be a number of seconds above 0"))?,
+        directory: Some(folder.to_owned()),
+        ..Options::default()
+    };
+    Program::new(&params.command, options.clone())?;
+    let depends = params.depends.iter().map(|path| folder.join(path));
+    let files = file_digests(scripts(&params.command, folder).chain(space_file).chain(depends))?;
+    let identity = params.command.clone();
+    let subject: Arc<dyn Subject> = match space.build()? {
+        AnySpace::Bits(space) => Arc::new(Outside { params, options, space }),
+        AnySpace::Reals(space) => Arc::new(Outside { params, options, space }),
+    };
+    Ok(Task { subject, spec: COMMAND.complete(spec)?, identity, files })
+}
+
+/// The files of the program itself: its first word, and any script among the others.
+fn scripts(command: &str, folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let words = shlex::split(command).unwrap_or_default().into_iter().enumerate();
+    let is_program = |(index, word): &(usize, String)| {
+        let ending = Path::new(word).extension().unwrap_or_default();
+        *index == 0 && Path::new(word).is_relative()
+            || SCRIPTS.iter().any(|script| ending.eq_ignore_ascii_case(script))
+    };
+    words.filter(is_program).map(|(_, word)| folder.join(word)).filter(|path| path.is_file())
+}
+
+impl<S: Stored + JsonSpace> Subject for Outside<S> {
+    fn facts(&self) -> Facts {
+        Facts {
+            direction: self.direction(),
+            dimension: self.space.dimension(),
+            optimum: self.params.optimum,
+            measures: search::MEASURES.map(String::from).into(),
+        }
+    }
+
+    fn settle(&self, limits: Limits) -> Result<Limits, Error> {
+        Ok(search::with_default_budget(limits, &self.space))
+    }
+
+    fn complete(&self, algorithm: &Spec) -> Result<Spec, Error> {
+        search::complete::<S>(algorithm)
+    }
+
+    fn runner(self: Arc<Self>, algorithm: &Spec, limits: Limits) -> Result<Runner, Error> {
+        let algorithm = search::checked(algorithm, &self.space)?;
+        Ok(Box::new(move |job| self.run(&algorithm, &limits, job)))
+    }
+}
+
+impl<S: Stored + JsonSpace> Outside<S> {
+    fn direction(&self) -> Direction {
+        if self.params.maximize { Direction::Maximize } else { Direction::Minimize }
+    }
+
+    fn run(
+        &self,
+        algorithm: &dyn Algorithm<S>,
+        limits: &Limits,
+        job: &Job<'_>,
+    ) -> Result<Record, Error> {
+        let options = Options { interrupt: job.interrupt, ..self.options.clone() };
+        let mut program = Program::new(&self.params.command, options)?;
+        let run = Run::new(self.space.clone()).direction(self.direction()).seed(job.seed);
+        let mut run = search::limited(run, limits).cache(true).noisy(self.params.noisy);
+        if let Some(journal) = job.journal {
+            run = run.journal(journal);
+        }
+        let mut report = run.optimize(algorithm, &mut program)?;
+        report.error.take().map_or(Ok(()), Err)?;
+        let text = |genes: &[S::Gene]| {
+            serde_json::from_str(&self.space.point_text(genes)).unwrap_or_default()
+        };
+        let best_point = text(&self.space.genes(report.best_point.borrow())?);
+        let final_point = report.findings.final_point.as_deref().map(text).unwrap_or_default();
+        let mut record = search::record(report, self.direction(), limits);
+        (record.details.best_point, record.details.final_point) = (best_point, final_point);
+        Ok(record)
+    }
+}
