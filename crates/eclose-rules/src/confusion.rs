@@ -16,6 +16,7 @@ impl Confusion {
         Self { classes: classes.to_vec(), counts: vec![vec![0.0; classes.len()]; classes.len()] }
     }
 
+    #[inline]
     pub(crate) fn add(&mut self, actual: u32, predicted: u32, weight: f64) {
         self.counts[actual as usize][predicted as usize] += weight;
     }

@@ -8,7 +8,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::Error;
 
-const MOST_MEGABYTES: u64 = 256;
+const MOST_MEGABYTES: u64 = 64;
 
 /// A file's text, with `\n` at the end of each line.
 pub(crate) fn read_text(path: &Path) -> Result<String, Error> {

@@ -1,29 +1,32 @@
 //! Finds the first rule that matches a row, without a branch for each condition.
 //!
 //! A feature's thresholds cut its values into ranges, and each range has a bit for every rule that
-//! it leaves possible. The lowest bit that all the features leave is the rule that fires.
+//! it leaves possible. The lowest bit that all of a row's ranges leave is the rule that fires.
 
 use std::collections::BTreeMap;
 
-use crate::{MISSING, Rule, RuleList, Test, TrainingSet, Values};
+use crate::{MISSING, RuleList, Test, TrainingSet, Values};
 
-const RULES_IN_BLOCK: usize = u64::BITS as usize;
+const RULES_IN_WORD: usize = u64::BITS as usize;
 
 pub(crate) struct Matcher {
-    blocks: Vec<Vec<Ranges>>,
-    rules: usize,
+    /// For the features that are tested, in order.
+    cuts: Vec<Cuts>,
+    /// `words` for each range. The bit after the last rule's is the default rule's, and always set.
+    possible: Vec<u64>,
+    words: usize,
 }
 
-/// What one feature says about one block of rules.
-struct Ranges {
+/// One feature's ranges. A missing value has one of its own, after the others.
+struct Cuts {
     feature: usize,
     /// The upper end of each range but the last, in order.
     ends: Vec<f64>,
-    /// The rules left possible by each range, and then by a missing value.
-    possible: Vec<u64>,
+    /// The number of the first range, among those of all the features.
+    first: usize,
 }
 
-/// A category as [`Matcher::position`] takes it.
+/// A category as [`Matcher::range`] takes it.
 #[inline]
 pub(crate) fn category_value(code: u32) -> f64 {
     if code == MISSING { f64::NAN } else { f64::from(code) }
@@ -31,86 +34,107 @@ pub(crate) fn category_value(code: u32) -> f64 {
 
 impl Matcher {
     pub(crate) fn new(list: &RuleList) -> Self {
-        Self {
-            blocks: list.rules.chunks(RULES_IN_BLOCK).map(block).collect(),
-            rules: list.rules.len(),
+        let mut tests: BTreeMap<usize, Vec<(usize, Test)>> = BTreeMap::new();
+        for (position, rule) in list.rules.iter().enumerate() {
+            for condition in &rule.conditions {
+                tests
+                    .entry(condition.feature)
+                    .or_default()
+                    .push((position, on_sorted_numbers(&condition.test)));
+            }
         }
+        let words = list.rules.len() / RULES_IN_WORD + 1;
+        let (mut cuts, mut possible) = (Vec::new(), Vec::new());
+        for (feature, tests) in tests {
+            let (ends, first) = (ends(&tests), possible.len() / words);
+            for value in ends.iter().copied().chain([f64::INFINITY, f64::NAN]) {
+                let start = possible.len();
+                possible.resize(start + words, u64::MAX);
+                for (position, _) in tests.iter().filter(|(_, test)| !passes(test, value)) {
+                    possible[start + position / RULES_IN_WORD] &=
+                        !(1 << (position % RULES_IN_WORD));
+                }
+            }
+            cuts.push(Cuts { feature, ends, first });
+        }
+        Self { cuts, possible, words }
+    }
+
+    /// The range of a value. `index` counts the features that are tested, which in a model is all.
+    #[inline]
+    pub(crate) fn range(&self, index: usize, value: f64) -> u32 {
+        let Cuts { ends, first, .. } = &self.cuts[index];
+        let range = ends.partition_point(|&end| end < value);
+        (first + if value.is_nan() { ends.len() + 1 } else { range }) as u32
     }
 
     /// The position of the rule that decides a row. The default rule follows the others.
     #[inline]
-    pub(crate) fn position(&self, value_of: impl Fn(usize) -> f64) -> usize {
-        for (index, block) in self.blocks.iter().enumerate() {
-            let possible = block
-                .iter()
-                .fold(u64::MAX, |possible, ranges| possible & ranges.at(value_of(ranges.feature)));
-            if possible != 0 {
-                // In a block that is not full, the first spare bit is the default rule's.
-                return index * RULES_IN_BLOCK + possible.trailing_zeros() as usize;
-            }
-        }
-        self.rules
+    pub(crate) fn position(&self, ranges: &[u32]) -> usize {
+        let first_in = |word: usize| {
+            let possible = ranges.iter().fold(u64::MAX, |left, &range| {
+                left & self.possible[range as usize * self.words + word]
+            });
+            (possible != 0).then(|| word * RULES_IN_WORD + possible.trailing_zeros() as usize)
+        };
+        (0..self.words).find_map(first_in).expect("the default rule is always possible")
     }
 
     /// The position for each row of `data`, whose codes the rules must use.
-    pub(crate) fn positions(self, data: &TrainingSet) -> impl Iterator<Item = usize> {
+    pub(crate) fn positions(self, data: &TrainingSet) -> impl Iterator<Item = usize> + use<'_> {
+        let mut ranges = vec![0; self.cuts.len()];
         (0..data.rows()).map(move |row| {
-            self.position(|feature| match &data.values()[feature] {
-                Values::Numbers(numbers) => numbers[row],
-                Values::Categories { codes, .. } => category_value(codes[row]),
-            })
+            for (index, (range, cuts)) in ranges.iter_mut().zip(&self.cuts).enumerate() {
+                let value = match &data.values()[cuts.feature] {
+                    Values::Numbers(numbers) => numbers[row],
+                    Values::Categories { codes, .. } => category_value(codes[row]),
+                };
+                *range = self.range(index, value);
+            }
+            self.position(&ranges)
         })
     }
 }
 
-fn block(rules: &[Rule]) -> Vec<Ranges> {
-    let mut tests: BTreeMap<usize, Vec<(usize, Test)>> = BTreeMap::new();
-    for (bit, rule) in rules.iter().enumerate() {
-        for condition in &rule.conditions {
-            tests.entry(condition.feature).or_default().push((bit, on_numbers(&condition.test)));
-        }
-    }
-    tests.into_iter().map(|(feature, tests)| Ranges::new(feature, &tests)).collect()
-}
-
-fn on_numbers(test: &Test) -> Test {
+fn on_sorted_numbers(test: &Test) -> Test {
     let numbers = |codes: &[u32]| codes.iter().copied().map(category_value).collect();
-    match test {
+    let mut test = match test {
         Test::In(codes) => Test::AnyOf(numbers(codes)),
         Test::NotIn(codes) => Test::NoneOf(numbers(codes)),
         _ => test.clone(),
+    };
+    if let Test::AnyOf(numbers) | Test::NoneOf(numbers) = &mut test {
+        numbers.sort_by(f64::total_cmp);
+    }
+    test
+}
+
+/// As [`Test::passes_number`], but quick on a long sorted set.
+fn passes(test: &Test, value: f64) -> bool {
+    let holds = |numbers: &[f64]| {
+        numbers.get(numbers.partition_point(|&number| number < value)) == Some(&value)
+    };
+    match test {
+        Test::AnyOf(numbers) => holds(numbers),
+        Test::NoneOf(numbers) => !value.is_nan() && !holds(numbers),
+        _ => test.passes_number(value),
     }
 }
 
-impl Ranges {
-    fn new(feature: usize, tests: &[(usize, Test)]) -> Self {
-        let mut ends = Vec::new();
-        for (_, test) in tests {
-            match test {
-                Test::AtMost(threshold) | Test::Above(threshold) => ends.push(*threshold),
-                Test::Below(threshold) | Test::AtLeast(threshold) => {
-                    ends.push(threshold.next_down())
-                }
-                Test::AnyOf(numbers) | Test::NoneOf(numbers) => {
-                    ends.extend(numbers.iter().flat_map(|&number| [number.next_down(), number]));
-                }
-                _ => {}
+/// The values after which some test changes its answer.
+fn ends(tests: &[(usize, Test)]) -> Vec<f64> {
+    let mut ends = Vec::new();
+    for (_, test) in tests {
+        match test {
+            Test::AtMost(threshold) | Test::Above(threshold) => ends.push(*threshold),
+            Test::Below(threshold) | Test::AtLeast(threshold) => ends.push(threshold.next_down()),
+            Test::AnyOf(numbers) | Test::NoneOf(numbers) => {
+                ends.extend(numbers.iter().flat_map(|&number| [number.next_down(), number]));
             }
+            _ => {}
         }
-        ends.sort_by(f64::total_cmp);
-        ends.dedup();
-        let possible_at = |value: f64| {
-            let failed = tests.iter().filter(|(_, test)| !test.passes_number(value));
-            failed.fold(u64::MAX, |possible, (bit, _)| possible & !(1 << bit))
-        };
-        let possible =
-            ends.iter().copied().chain([f64::INFINITY, f64::NAN]).map(possible_at).collect();
-        Self { feature, ends, possible }
     }
-
-    #[inline]
-    fn at(&self, value: f64) -> u64 {
-        let range = self.ends.partition_point(|&end| end < value);
-        self.possible[if value.is_nan() { self.ends.len() + 1 } else { range }]
-    }
+    ends.sort_by(f64::total_cmp);
+    ends.dedup();
+    ends
 }

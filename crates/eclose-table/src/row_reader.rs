@@ -116,6 +116,7 @@ impl RowReader {
             None if self.source.read(&mut self.record)? => {}
             None => return self.check_kinds().map(|()| false),
         }
+        self.record.pad();
         Ok(true)
     }
 
@@ -128,6 +129,12 @@ impl RowReader {
     #[inline]
     pub fn text(&self, column: usize) -> &str {
         self.record.get(column)
+    }
+
+    /// A short cell as one integer that no other text shares, to remember cheaply what it meant.
+    #[inline]
+    pub fn fingerprint(&self, column: usize) -> Option<u128> {
+        self.record.fingerprint(column)
     }
 
     /// A cell as a category, unless it is missing.

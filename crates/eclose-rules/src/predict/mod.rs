@@ -1,5 +1,6 @@
 //! Applies a model to a table, in memory or one row at a time.
 
+mod memo;
 mod output;
 mod scorer;
 
@@ -8,10 +9,11 @@ use std::path::Path;
 use eclose_table::{Column, ReadOptions, RowReader, Table, excerpt, same_name};
 use serde::Serialize;
 
+use memo::{Meaning, Memo};
 pub use output::OutputOptions;
 pub use scorer::Scores;
 
-use crate::{Error, Feature, Kind, Model};
+use crate::{Error, Feature, Kind, MISSING, Model};
 use scorer::Scorer;
 
 /// What a model says of one row.
@@ -46,18 +48,17 @@ impl Model {
         let columns: Vec<&Column> = columns.collect::<Result<_, _>>()?;
         let target = named(&self.target).ok().flatten();
 
-        let mut scorer = Scorer::new(self);
+        let (mut scorer, mut ranges) = (Scorer::new(self), vec![0; columns.len()]);
         let predict_row = |row: usize| {
             for (index, (column, feature)) in columns.iter().zip(&self.features).enumerate() {
-                match feature.kind {
-                    Kind::Category(_) => scorer.set_category(index, column.text(row).as_deref()),
-                    _ => scorer.set_number(
-                        index,
-                        column.as_ordered().map_or(f64::NAN, |cells| cells[row]),
-                    ),
-                }
+                ranges[index] = match feature.kind {
+                    Kind::Category(_) => scorer.category(index, column.text(row).as_deref()).code,
+                    _ => scorer
+                        .number(index, column.as_ordered().map_or(f64::NAN, |cells| cells[row])),
+                };
             }
-            self.prediction(scorer.decide(target.and_then(|target| target.text(row)).as_deref()))
+            let actual = scorer.class(target.and_then(|target| target.text(row)).as_deref());
+            self.prediction(scorer.decide(&ranges, actual.code))
         };
         let predictions = (0..table.rows()).map(predict_row).collect();
         Ok((predictions, scorer.finish(Vec::new())))
@@ -114,17 +115,31 @@ impl Model {
         mut decided: impl FnMut(&RowReader, usize) -> Result<(), Error>,
     ) -> Result<Scores, Error> {
         let target = rows.find(&self.target).ok();
-        let mut scorer = Scorer::new(self);
+        let (mut scorer, mut memo) = (Scorer::new(self), Memo::new(columns.len() + 1));
+        let mut ranges = vec![0; columns.len()];
         while rows.advance()? {
-            for (index, (&column, feature)) in columns.iter().zip(&self.features).enumerate() {
-                match feature.kind {
-                    Kind::Number => scorer.set_number(index, rows.number(column)?),
-                    Kind::Date => scorer.set_number(index, rows.date(column)?),
-                    Kind::Category(_) => scorer.set_category(index, rows.category(column)),
-                }
+            for (index, (&column, range)) in columns.iter().zip(&mut ranges).enumerate() {
+                *range = memo.code(index, rows.fingerprint(column), || {
+                    let number = match self.features[index].kind {
+                        Kind::Number => rows.number(column)?,
+                        Kind::Date => rows.date(column)?,
+                        Kind::Category(_) => {
+                            return Ok(scorer.category(index, rows.category(column)));
+                        }
+                    };
+                    let is_plain = !number.is_nan() || rows.category(column).is_none();
+                    Ok::<_, eclose_table::Error>(Meaning {
+                        code: scorer.number(index, number),
+                        is_plain,
+                    })
+                })?;
             }
-            let position = scorer.decide(target.and_then(|target| rows.category(target)));
-            decided(&rows, position)?;
+            let actual = target.map_or(Ok(MISSING), |target| {
+                memo.code(columns.len(), rows.fingerprint(target), || {
+                    Ok::<_, Error>(scorer.class(rows.category(target)))
+                })
+            })?;
+            decided(&rows, scorer.decide(&ranges, actual))?;
         }
         Ok(scorer.finish(rows.notes()))
     }

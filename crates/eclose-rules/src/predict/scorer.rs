@@ -3,8 +3,9 @@
 use eclose_table::{LabelMatcher, counted};
 use serde::Serialize;
 
+use super::memo::Meaning;
 use crate::matcher::{Matcher, category_value};
-use crate::{Confusion, Evidence, Model};
+use crate::{Confusion, Evidence, MISSING, Model};
 
 /// Stands for every class of the table that the model does not know.
 const OTHER_CLASSES: &str = "(other)";
@@ -30,13 +31,13 @@ pub struct Scores {
 pub(super) struct Scorer<'a> {
     model: &'a Model,
     matcher: Matcher,
-    /// The current row.
-    values: Vec<f64>,
     categories: Vec<LabelMatcher>,
     classes: LabelMatcher,
+    /// The class of each rule, and then of the default rule.
+    labels: Vec<u32>,
     rows: u64,
     /// For each rule, the rows with a class that it decided, and those that it got right.
-    tallies: Vec<(f64, f64)>,
+    tallies: Vec<(u64, u64)>,
     confusion: Confusion,
 }
 
@@ -48,43 +49,63 @@ impl<'a> Scorer<'a> {
         Self {
             model,
             matcher: Matcher::new(&model.list),
-            values: vec![f64::NAN; model.features.len()],
             categories: model
                 .features
                 .iter()
                 .map(|feature| matcher(&feature.name, feature.categories()))
                 .collect(),
             classes: matcher(&model.target, &model.classes),
+            labels: (0..=model.rule_count())
+                .map(|position| model.list.class_at(position))
+                .collect(),
             rows: 0,
-            tallies: vec![(0.0, 0.0); model.evidence.len()],
+            tallies: vec![(0, 0); model.evidence.len()],
             confusion: Confusion::new(&[&model.classes[..], &[OTHER_CLASSES.to_owned()]].concat()),
         }
     }
 
+    /// The range of a feature's number or date.
     #[inline]
-    pub(super) fn set_number(&mut self, feature: usize, number: f64) {
-        self.values[feature] = number;
+    pub(super) fn number(&self, feature: usize, number: f64) -> u32 {
+        self.matcher.range(feature, number)
     }
 
-    #[inline]
-    pub(super) fn set_category(&mut self, feature: usize, text: Option<&str>) {
+    /// The range of a feature's category.
+    pub(super) fn category(&mut self, feature: usize, text: Option<&str>) -> Meaning {
         // An unseen category is present, and equals none that a rule names.
         const UNSEEN: f64 = -1.0;
-        let value = |text| self.categories[feature].code(text).map_or(UNSEEN, category_value);
-        self.values[feature] = text.map_or(f64::NAN, value);
+        let Some(text) = text else {
+            return Meaning { code: self.number(feature, f64::NAN), is_plain: true };
+        };
+        let (code, known) =
+            (self.categories[feature].code(text), self.model.features[feature].categories());
+        Meaning {
+            code: self.number(feature, code.map_or(UNSEEN, category_value)),
+            is_plain: self.model.unlisted[feature]
+                || code.is_some_and(|code| known[code as usize] == text),
+        }
     }
 
-    /// The position of the rule that decides the current row, whose class is `actual` if known.
+    /// The position of a row's actual class, or [`MISSING`].
+    pub(super) fn class(&mut self, text: Option<&str>) -> Meaning {
+        let Some(text) = text else { return Meaning { code: MISSING, is_plain: true } };
+        let (code, known) = (self.classes.code(text), &self.model.classes);
+        Meaning {
+            code: code.unwrap_or(known.len() as u32),
+            is_plain: code.is_some_and(|code| known[code as usize] == text),
+        }
+    }
+
+    /// The position of the rule that decides a row with these ranges and this actual class.
     #[inline]
-    pub(super) fn decide(&mut self, actual: Option<&str>) -> usize {
-        let position = self.matcher.position(|feature| self.values[feature]);
+    pub(super) fn decide(&mut self, ranges: &[u32], actual: u32) -> usize {
+        let position = self.matcher.position(ranges);
         self.rows += 1;
-        if let Some(actual) = actual {
-            let actual = self.classes.code(actual).unwrap_or(self.model.classes.len() as u32);
-            let predicted = self.model.list.class_at(position);
+        if actual != MISSING {
+            let predicted = self.labels[position];
             self.confusion.add(actual, predicted, 1.0);
-            self.tallies[position].0 += 1.0;
-            self.tallies[position].1 += f64::from(actual == predicted);
+            self.tallies[position].0 += 1;
+            self.tallies[position].1 += u64::from(actual == predicted);
         }
         position
     }
@@ -115,7 +136,7 @@ impl<'a> Scorer<'a> {
             evidence: self
                 .tallies
                 .into_iter()
-                .map(|(cover, right)| Evidence::measured(cover, right))
+                .map(|(cover, right)| Evidence::measured(cover as f64, right as f64))
                 .collect(),
         }
     }

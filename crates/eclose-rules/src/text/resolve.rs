@@ -12,7 +12,9 @@ use super::parser::{Declared, Operator, Statements, WrittenCondition, WrittenRul
 use super::print::word;
 use crate::{Condition, Error, Feature, Kind, Model, Rule, RuleList, Test};
 
-const MOST_RULES: usize = 1_000_000;
+const MOST_RULES: usize = 10_000;
+const MOST_CONDITIONS: usize = 100_000;
+const HIGHEST_NUMBER: usize = 1_000_000;
 
 /// Names with their codes. One that is not there exactly is looked for in any letter case.
 #[derive(Default)]
@@ -91,6 +93,8 @@ pub(super) fn model(statements: Statements) -> Result<Model, Error> {
         mistake(last_line, "add a line `otherwise CLASS` after the rules, for the other rows")
     })?;
 
+    check_size(&rules)?;
+
     let mut classes =
         listed.map_or_else(Names::default, |listed| Names::listed(target.line, &listed));
     let mut columns = Columns::new(columns, &rules)?;
@@ -132,6 +136,21 @@ pub(super) fn model(statements: Statements) -> Result<Model, Error> {
     })
 }
 
+fn check_size(rules: &[WrittenRule]) -> Result<(), Error> {
+    let mut conditions = 0;
+    for (position, rule) in rules.iter().enumerate() {
+        conditions +=
+            rule.conditions.iter().map(|condition| condition.values.len().max(1)).sum::<usize>();
+        if position == MOST_RULES || conditions > MOST_CONDITIONS {
+            return Err(mistake(
+                rule.line,
+                format!("the limit is {MOST_RULES} rules and {MOST_CONDITIONS} conditions"),
+            ));
+        }
+    }
+    Ok(())
+}
+
 /// Each rule's own number, or else the next that is free.
 fn numbers(rules: &[WrittenRule]) -> Result<Vec<usize>, Error> {
     let mut highest = rules.iter().filter_map(|rule| rule.number).max().unwrap_or(0);
@@ -141,8 +160,8 @@ fn numbers(rules: &[WrittenRule]) -> Result<Vec<usize>, Error> {
             highest += 1;
             highest
         });
-        if number > MOST_RULES {
-            return Err(mistake(rule.line, format!("rules are numbered up to {MOST_RULES}")));
+        if number > HIGHEST_NUMBER {
+            return Err(mistake(rule.line, format!("rules are numbered up to {HIGHEST_NUMBER}")));
         }
         match lines.insert(number, rule.line) {
             Some(line) => Err(mistake(
