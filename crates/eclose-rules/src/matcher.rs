@@ -7,13 +7,14 @@ use std::collections::BTreeMap;
 
 use crate::{MISSING, RuleList, Test, TrainingSet, Values};
 
-const RULES_IN_WORD: usize = u64::BITS as usize;
+const RULES_IN_WORD: usize = u128::BITS as usize;
+const LONGEST_COUNTED: usize = 48;
 
 pub(crate) struct Matcher {
     /// For the features that are tested, in order.
     cuts: Vec<Cuts>,
     /// `words` for each range. The bit after the last rule's is the default rule's, and always set.
-    possible: Vec<u64>,
+    possible: Vec<u128>,
     words: usize,
 }
 
@@ -49,7 +50,7 @@ impl Matcher {
             let (ends, first) = (ends(&tests), possible.len() / words);
             for value in ends.iter().copied().chain([f64::INFINITY, f64::NAN]) {
                 let start = possible.len();
-                possible.resize(start + words, u64::MAX);
+                possible.resize(start + words, u128::MAX);
                 for (position, _) in tests.iter().filter(|(_, test)| !passes(test, value)) {
                     possible[start + position / RULES_IN_WORD] &=
                         !(1 << (position % RULES_IN_WORD));
@@ -64,7 +65,11 @@ impl Matcher {
     #[inline]
     pub(crate) fn range(&self, index: usize, value: f64) -> u32 {
         let Cuts { ends, first, .. } = &self.cuts[index];
-        let range = ends.partition_point(|&end| end < value);
+        // Counting has no chain of dependent loads, so it beats bisection on short lists.
+        let range = match ends.len() {
+            ..=LONGEST_COUNTED => ends.iter().filter(|&&end| end < value).count(),
+            _ => ends.partition_point(|&end| end < value),
+        };
         (first + if value.is_nan() { ends.len() + 1 } else { range }) as u32
     }
 
@@ -72,7 +77,7 @@ impl Matcher {
     #[inline]
     pub(crate) fn position(&self, ranges: &[u32]) -> usize {
         let first_in = |word: usize| {
-            let possible = ranges.iter().fold(u64::MAX, |left, &range| {
+            let possible = ranges.iter().fold(u128::MAX, |left, &range| {
                 left & self.possible[range as usize * self.words + word]
             });
             (possible != 0).then(|| word * RULES_IN_WORD + possible.trailing_zeros() as usize)

@@ -146,6 +146,12 @@ impl RowReader {
     /// A cell as a number; NaN if it is missing, or holds none (see [`notes`](Self::notes)).
     #[inline]
     pub fn number(&mut self, column: usize) -> Result<f64> {
+        if let (Some(state), Some(cell)) = (&self.columns[column], self.category(column))
+            && let Some(reading) = state.tally.routine_number(cell)
+            && (state.convention.is_some() || matches!(reading, Reading::Sure(..)))
+        {
+            return Ok(reading.under(state.convention.unwrap_or(0)));
+        }
         self.ordered(column, Kind::Numeric)
     }
 

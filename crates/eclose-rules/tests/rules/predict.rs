@@ -23,7 +23,7 @@ proptest! {
 
 #[test]
 fn the_first_matching_rule_fires_in_a_list_of_any_length() {
-    for rules in [1, 63, 64, 65, 128, 200] {
+    for rules in [1, 64, 127, 128, 129, 256, 300] {
         let model = written(
             &(csv("", rules, |rule| format!("if x <= {rule} then c{rule}")) + "otherwise rest"),
         );
@@ -143,4 +143,28 @@ fn json_is_one_object_with_the_predictions_and_the_scores() {
         { "id": "v", "prediction": "b", "probability": null, "rule": null },
     ]);
     assert_eq!((&json["predictions"], json["accuracy"].as_f64()), (&expected, Some(0.5)));
+}
+
+#[test]
+fn notes_count_every_cell_however_often_its_text_repeats() {
+    let model = written("if x > 1 and c = red then a\notherwise b\ncolumn c in {red, blue}");
+    let table = csv("x,c", 900, |row| ["2,red", "oops,blue", "2,RED"][row % 3].into());
+    let (out, scores) = predict_with(&model, &table, &Default::default()).unwrap();
+    assert_eq!(out.matches("a,,1").count(), 600);
+    assert_eq!(
+        scores.notes.iter().filter(|note| note.contains("300 cells")).count(),
+        2,
+        "{:?}",
+        scores.notes
+    );
+}
+
+#[test]
+fn a_late_number_that_contradicts_the_decimal_mark_is_refused() {
+    let table = csv("x;z", 200_000, |row| format!("1,{:03};a", row % 1000))
+        .replacen("1,000", "1,5", 1)
+        + "1.5;a\n";
+    let error = predict_with(&written("if x > 2 then a\notherwise b"), &table, &Default::default())
+        .unwrap_err();
+    assert!(error.contains("--decimal"), "{error}");
 }

@@ -124,3 +124,16 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_model_past_the_limits_is_refused() {
+    let text = crate::csv("eclose rules version 1\ntarget y", 10_001, |rule| {
+        format!("if x = {rule} then a")
+    }) + "otherwise b";
+    assert!(
+        text.parse::<Model>()
+            .unwrap_err()
+            .to_string()
+            .starts_with("line 10003: the limit is 10000 rules")
+    );
+}

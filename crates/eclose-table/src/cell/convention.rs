@@ -92,6 +92,13 @@ impl Evidence {
         }
     }
 
+    /// Whether [`add`](Self::add) would learn nothing from this cell.
+    #[inline]
+    pub(super) fn has_seen(&self, reading: Reading) -> bool {
+        self.possible & !reading.conventions() == 0
+            && (self.ambiguous.is_some() || matches!(reading, Reading::Sure(..)))
+    }
+
     /// Adds what other cells of the same column have shown.
     pub(crate) fn merge(&mut self, other: &Self) {
         if self.possible & !other.possible != 0 {

@@ -37,7 +37,7 @@ pub(crate) fn parse_number(text: &str) -> Option<Number> {
 /// The usual cell: a sign, up to 15 digits and one mark. Both operands of the division are exact,
 /// so its result is correctly rounded.
 #[inline(always)]
-fn short_decimal(text: &[u8]) -> Option<Reading> {
+pub(super) fn short_decimal(text: &[u8]) -> Option<Reading> {
     const POWERS: [f64; 16] =
         [1., 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
     let is_negative = *text.first()? == b'-';

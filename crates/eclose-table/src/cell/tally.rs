@@ -2,7 +2,7 @@
 
 use super::convention::{Context, Evidence, Reading};
 use super::date::format_date;
-use super::number::Number;
+use super::number::{Number, short_decimal};
 use super::{Example, is_placeholder, parse_as};
 use crate::column::Kind;
 use crate::error::{Error, counted, excerpt};
@@ -55,6 +55,13 @@ impl Tally {
             self.add_unit(unit, reading, text, line);
         }
         Some(reading)
+    }
+
+    /// A bare number of a form that the column has shown before, and so cannot be refused.
+    #[inline(always)]
+    pub(crate) fn routine_number(&self, text: &str) -> Option<Reading> {
+        let is_bare = self.kind == Kind::Numeric && matches!(self.units[..], [(None, _)]);
+        short_decimal(text.as_bytes()).filter(|&reading| is_bare && self.evidence.has_seen(reading))
     }
 
     fn add_unit(&mut self, unit: Option<&'static str>, reading: Reading, text: &str, line: u64) {

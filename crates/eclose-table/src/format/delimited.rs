@@ -32,9 +32,9 @@ impl<'a> Delimited<'a> {
         }
         if separator != b' ' {
             split_at_every(separator, rest, &mut self.positions, record);
-            let quotes = memchr::memchr_iter(b'"', rest.as_bytes()).count();
-            record.has_quotes = quotes > 0;
-            if quotes == 0 || quotes == 2 * wholly_quoted_cells(record) {
+            record.has_quotes = memchr::memchr(b'"', rest.as_bytes()).is_some();
+            let quotes = || memchr::memchr_iter(b'"', rest.as_bytes()).count();
+            if !record.has_quotes || quotes() == 2 * wholly_quoted_cells(record) {
                 return Ok(true);
             }
             record.start(number);
@@ -100,7 +100,7 @@ fn split_at_every(separator: u8, line: &str, positions: &mut Vec<u32>, record: &
     if positions.len() <= line.len() {
         positions.resize(line.len() + 1, 0);
     }
-    let mut count = 0;
+    let (positions, mut count) = (&mut positions[..], 0);
     for (position, byte) in line.bytes().enumerate() {
         positions[count] = position as u32;
         count += usize::from(byte == separator);

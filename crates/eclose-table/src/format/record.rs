@@ -2,6 +2,16 @@
 
 use std::ops::Range;
 
+/// For each length, a mask of that many bytes. Looking it up is quicker than a 128-bit shift.
+const LOW_BYTES: [u128; 16] = {
+    let (mut masks, mut length) = ([0; 16], 0);
+    while length < 16 {
+        masks[length] = (1 << (8 * length)) - 1;
+        length += 1;
+    }
+    masks
+};
+
 /// The cells of a row, end to end with one byte between them. Its buffers are reused.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Record {
@@ -80,7 +90,7 @@ impl Record {
         let span = self.span(column).filter(|span| span.len() < 16)?;
         let bytes = u128::from_le_bytes(*self.text.as_bytes()[span.start..].first_chunk()?);
         let tag = span.len() as u128 | u128::from(self.has_quotes) << 4;
-        Some(bytes & ((1 << (8 * span.len())) - 1) | tag << 120)
+        Some(bytes & LOW_BYTES[span.len()] | tag << 120)
     }
 
     pub(crate) fn cells(&self) -> impl Iterator<Item = &str> + Clone {
