@@ -72,8 +72,9 @@ pub fn read_space(path: impl AsRef<Path>) -> Result<Variables, Error> {
     if malformed {
         return Err(Error::file(path, "this is not UTF-8 text; save it as UTF-8"));
     }
-    let file: SpaceFile =
-        toml::from_str(&text).map_err(|error| Error::file(path, error.to_string().trim_end()))?;
+    let file: SpaceFile = toml::from_str(&text).map_err(|error| {
+        Error::file(path, error.to_string().trim_end().replace("expected f64", "expected a number"))
+    })?;
     if file.variable.is_empty() {
         return Err(Error::file(path, "there are no variables; add a [[variable]] table for each"));
     }

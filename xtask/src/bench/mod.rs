@@ -2,6 +2,7 @@
 
 mod bit_speed;
 mod harness;
+mod overhead;
 mod predict;
 mod real_speed;
 mod tables;
@@ -30,6 +31,8 @@ enum Suite {
     Tables,
     /// Predicting a file with rules, beside the csv crate only reading it
     Predict,
+    /// What eclose adds to a closure and to an outside program, and its time to start
+    Overhead(overhead::Arguments),
 }
 
 impl Suite {
@@ -38,6 +41,7 @@ impl Suite {
             Self::BitSpeed => bit_speed::run(options),
             Self::RealSpeed => real_speed::run(options),
             Self::Tables => tables::run(options),
+            Self::Overhead(arguments) => overhead::run(&arguments, options),
             Self::Predict => predict::run(options),
         }
     }

@@ -8,9 +8,9 @@ use crate::for_each_algorithm;
 #[test]
 fn only_whole_numbers_are_evaluated_and_the_best_is_found() {
     let space = Reals::mixed([(-9.0, 9.0, Kind::Integer)]).unwrap();
-    let cases: [(fn(f64) -> f64, f64); 2] = [(|n| (4.0 * n - 3.0).powi(2), 1.0), (|n| -n, 9.0)];
+    let parabola: fn(f64) -> f64 = |n| (4.0 * n - 3.0).powi(2);
     for_each_algorithm(|algorithm| {
-        for (value, best) in cases {
+        for (value, best) in [(parabola, 1.0), (|n| -n, 9.0)] {
             for (seed, cache) in [(0, false), (1, false), (1, true), (2, true)] {
                 let run = Run::new(space.clone()).seed(seed).cache(cache);
                 let report = run.minimize(algorithm, |x| {

@@ -1,0 +1,204 @@
+//! What eclose itself costs: around a closure, around an outside program, and to start.
+
+use std::hint::black_box;
+use std::io::{BufRead, BufReader, Write, stdin};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use eclose_core::{
+    Closure, Cost, Evaluator, JsonSpace, Reals, Rng, Run, Search, Space, Stop, seeded,
+};
+use eclose_plot::TextTable;
+use serde_json::Value;
+
+use super::Options;
+use super::harness::{Contender, alternate, eclose_binary, median, output};
+
+const DIMENSION: usize = 20;
+const BOX: &str = "--reals 20 --lower -5 --upper 5";
+const POPULATION: usize = 40;
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// Be the outside program, and take this many milliseconds for each answer
+    #[arg(long, hide = true)]
+    answer_after: Option<u64>,
+}
+
+pub(crate) fn run(arguments: &Arguments, options: &Options) -> Result<()> {
+    if let Some(milliseconds) = arguments.answer_after {
+        return answer(Duration::from_millis(milliseconds));
+    }
+    let cli = Cli { eclose: eclose_binary()?, program: std::env::current_exe()? };
+    let rounds = if options.quick { 1 } else { 5 };
+    for (name, table) in [
+        ("overhead-closure.csv", closure(rounds)?),
+        ("overhead-command.csv", cli.command(rounds)?),
+        ("overhead-start.csv", cli.start(rounds * 20)?),
+        ("overhead-workers.csv", cli.workers(if options.quick { 5 } else { 50 })?),
+    ] {
+        println!("{}", table.to_markdown());
+        options.save(name, table.to_csv())?;
+    }
+    Ok(())
+}
+
+/// An objective that costs next to nothing: a hash of the point's text.
+fn answer(pause: Duration) -> Result<()> {
+    for line in stdin().lines() {
+        std::thread::sleep(pause);
+        println!("{}", eclose_core::derive_seed(0, line?) % 1000);
+    }
+    Ok(())
+}
+
+/// An algorithm with no work of its own: it asks for the same points again and again.
+struct Repeat<'a> {
+    points: &'a [f64],
+    as_batch: bool,
+}
+
+impl Search<Reals> for Repeat<'_> {
+    fn step(&mut self, evaluator: &mut Evaluator<'_, Reals>, _: &mut Rng) -> Result<(), Stop> {
+        if self.as_batch {
+            return evaluator.evaluate_batch(self.points, &mut [Cost::FAILED; POPULATION]);
+        }
+        self.points.chunks_exact(DIMENSION).try_for_each(|x| evaluator.evaluate(x).map(drop))
+    }
+}
+
+fn sample(count: usize) -> Result<(Reals, Vec<f64>)> {
+    let (space, mut rng) = (Reals::cube(DIMENSION, -5.0, 5.0)?, seeded(1));
+    let mut points = vec![0.0; count * DIMENSION];
+    points.chunks_exact_mut(DIMENSION).for_each(|x| space.sample(x, &mut rng));
+    Ok((space, points))
+}
+
+fn closure(rounds: usize) -> Result<TextTable> {
+    const CALLS: usize = 4_000_000;
+    let (space, points) = sample(POPULATION)?;
+    let function = |x: &[f64]| black_box(x)[0];
+    let nanoseconds = |start: Instant| start.elapsed().as_secs_f64() * 1e9 / CALLS as f64;
+    let plain_loop = || {
+        let start = Instant::now();
+        for _ in 0..CALLS / POPULATION {
+            points.chunks_exact(DIMENSION).for_each(|x| _ = black_box(function(x)));
+        }
+        Ok(nanoseconds(start))
+    };
+    let mut table = TextTable::new(["closure", "plain loop, ns", "eclose, ns", "added, ns"]);
+    for (name, as_batch, watched) in [
+        ("batches of 40", true, false),
+        ("single points", false, false),
+        ("batches, with a callback", true, true),
+    ] {
+        let through_eclose = || {
+            let mut run = Run::new(space.clone()).budget(CALLS as u64);
+            if watched {
+                run = run.watch(|_| std::ops::ControlFlow::Continue(()));
+            }
+            let start = Instant::now();
+            run.drive(&mut Repeat { points: &points, as_batch }, &mut Closure(function))?;
+            Ok(nanoseconds(start))
+        };
+        let times = alternate(rounds, &mut [Box::new(plain_loop), Box::new(through_eclose)])?;
+        table.push(row(name, [times[0], times[1], times[1] - times[0]]));
+    }
+    Ok(table)
+}
+
+fn row(name: &str, figures: impl IntoIterator<Item = f64>) -> impl Iterator<Item = String> {
+    [name.to_owned()].into_iter().chain(figures.into_iter().map(|figure| format!("{figure:.1}")))
+}
+
+struct Cli {
+    eclose: PathBuf,
+    program: PathBuf,
+}
+
+impl Cli {
+    /// The seconds that each evaluation of a whole command took, its start included.
+    fn optimize(&self, pause: u64, flags: &str) -> Result<f64> {
+        let folder = tempfile::tempdir()?;
+        let program =
+            format!("\"{}\" bench overhead --answer-after {pause}", self.program.display());
+        let mut eclose = Command::new(&self.eclose);
+        eclose.current_dir(&folder).args(["optimize", "--json", "--command", &program]);
+        let start = Instant::now();
+        let result: Value = serde_json::from_str(&output(eclose.args(flags.split(' ')))?)?;
+        Ok(start.elapsed().as_secs_f64() / result["evaluations"].as_f64().context("no count")?)
+    }
+
+    /// The seconds for one line to the program and one back, with no eclose at all.
+    fn bare_round_trip(&self, count: u32) -> Result<f64> {
+        let (space, point) = sample(1)?;
+        let request = space.point_text(&point) + "\n";
+        let mut program = Command::new(&self.program);
+        program.args(["bench", "overhead", "--answer-after", "0"]);
+        let mut child = program.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let (mut input, output) =
+            child.stdin.take().zip(child.stdout.take()).context("no pipes")?;
+        let mut answers = BufReader::new(output).lines();
+        let start = Instant::now();
+        for _ in 0..count {
+            input.write_all(request.as_bytes())?;
+            answers.next().context("no answer")??;
+        }
+        let time = start.elapsed() / count;
+        drop(input);
+        child.wait()?;
+        Ok(time.as_secs_f64())
+    }
+
+    fn command(&self, rounds: usize) -> Result<TextTable> {
+        const CALLS: u32 = 10_000;
+        let cases = [
+            ("20 reals", format!("{BOX} --algorithm random")),
+            ("20 reals, with a journal", format!("{BOX} --algorithm random --journal run.jsonl")),
+            ("20 reals, one at a time", format!("{BOX} --algorithm random:population=1")),
+            ("20 reals, 2 workers", format!("{BOX} --algorithm random --workers 2")),
+            ("1,000 bits", "--bits 1000 --algorithm random".to_owned()),
+        ];
+        let mut contenders: Vec<Contender> = vec![Box::new(|| self.bare_round_trip(CALLS))];
+        for (_, flags) in &cases {
+            contenders
+                .push(Box::new(move || self.optimize(0, &format!("{flags} --budget {CALLS}"))));
+        }
+        let names = ["two pipes and no eclose"].into_iter().chain(cases.iter().map(|case| case.0));
+        let mut table = TextTable::new(["--command", "µs an evaluation"]);
+        for (name, time) in names.zip(alternate(rounds, &mut contenders)?) {
+            table.push(row(name, [time * 1e6]));
+        }
+        Ok(table)
+    }
+
+    fn start(&self, rounds: usize) -> Result<TextTable> {
+        let mut table = TextTable::new(["eclose", "ms"]);
+        for arguments in ["--version", "list", "optimize --problem sphere --budget 1"] {
+            let time = |_| {
+                let start = Instant::now();
+                output(Command::new(&self.eclose).args(arguments.split(' ')))?;
+                Ok(start.elapsed().as_secs_f64() * 1e3)
+            };
+            table.push(row(arguments, [median((0..rounds).map(time).collect::<Result<_>>()?)]));
+        }
+        Ok(table)
+    }
+
+    fn workers(&self, pause: u64) -> Result<TextTable> {
+        let mut table = TextTable::new(["algorithm", "1 worker, ms", "8 workers, ms", "speed-up"]);
+        for algorithm in ["pso:population=40", "ga:population=40", "cma-es:population=40"] {
+            let time = |workers: u32| {
+                let flags =
+                    format!("{BOX} --algorithm {algorithm} --iterations 2 --workers {workers}");
+                self.optimize(pause, &flags)
+            };
+            let (one, eight) = (time(1)?, time(8)?);
+            table.push(row(algorithm, [one * 1e3, eight * 1e3, one / eight]));
+        }
+        Ok(table)
+    }
+}
