@@ -59,15 +59,12 @@ impl Model {
                 vec![clause]
             }
             ref test => {
-                let values: Vec<String> =
-                    values.iter().map(|value| column.literal(value)).collect();
                 let could_pass = |number| match test {
                     Test::In(_) => false,
                     Test::NotIn(_) => true,
                     _ => feature.kind == Kind::Date || test.passes_number(number),
                 };
-                [vec![comparison(&column.value(), operator, &values)], column.guards(could_pass)]
-                    .concat()
+                [vec![column.compared(operator, values)], column.guards(could_pass)].concat()
             }
         }
     }
@@ -97,6 +94,25 @@ impl<'a> SqlColumn<'a> {
                     .all(|name| folded.insert(name.trim().to_lowercase())),
             missing,
         }
+    }
+
+    fn compared(&self, operator: &str, mut values: Vec<String>) -> String {
+        let mut value = self.value();
+        // As text, a time of day may follow a T, and may lack its seconds.
+        if self.is_imported
+            && *self.kind == Kind::Date
+            && values.iter().any(|date| date.contains(':'))
+        {
+            value = format!("REPLACE(CAST({value} AS VARCHAR(32)), 'T', ' ')");
+            if let ("<" | ">=", Some(minute)) = (operator, values[0].strip_suffix(":00")) {
+                values[0] = minute.to_owned();
+            }
+        }
+        comparison(
+            &value,
+            operator,
+            &values.iter().map(|text| self.literal(text)).collect::<Vec<_>>(),
+        )
     }
 
     /// The cell, ready to be compared.

@@ -68,6 +68,16 @@ fn sqlite_agrees_with_predict_on_untidy_cells() {
 }
 
 #[test]
+#[ignore = "needs sqlite3"]
+fn sqlite_agrees_with_predict_on_each_spelling_of_an_iso_time() {
+    let model = written("if t >= \"2021-03-01 10:00:00\" then late\notherwise early");
+    let table = "id,t\na,2021-03-01T09:59:59\nb,2021-03-01 10:00\nc,2021-03-01T10:00:00\nd,2021-03-01\ne,?\n";
+    let expected = ["early", "late", "late", "early", "early"];
+    assert_eq!(labels(&model, table), expected);
+    assert_eq!(sqlite_labels(None, table, &model.to_sql(SqlColumns::AsImported)), expected);
+}
+
+#[test]
 fn typed_sql_is_plain_and_quotes_names_and_values() {
     let model = written(
         "if \"a \\\"b\\\"\" > 1.5 and c not in {\"it's\", x} and d is missing then \"o'k\"\notherwise -1",
