@@ -60,24 +60,19 @@ impl Paper {
         }
     }
 
-    fn configs(self) -> &'static [&'static str] {
+    fn configs(self) -> [&'static str; 4] {
         match self {
-            Self::Gaga => &["onemax", "trap", "readings", "generations"],
-            Self::LifeCycle => &["rules", "readings", "functions"],
+            Self::Gaga => ["onemax", "trap", "readings", "generations"],
+            Self::LifeCycle => ["rules", "readings", "searches", "functions"],
         }
     }
 
     /// `studies` are those of [`configs`](Self::configs), in order.
-    fn report(self, studies: &[Study]) -> Result<Section> {
+    fn report(self, studies: &[Study; 4]) -> Result<Section> {
         let mut section = Section::new(self.folder());
-        match (self, studies) {
-            (Self::Gaga, [onemax, trap, readings, generations]) => {
-                gaga::report(&mut section, [onemax, trap, readings, generations])?;
-            }
-            (Self::LifeCycle, [rules, readings, functions]) => {
-                life_cycle::report(&mut section, [rules, readings, functions])?;
-            }
-            _ => unreachable!("there is a study for each config"),
+        match self {
+            Self::Gaga => gaga::report(&mut section, studies.each_ref())?,
+            Self::LifeCycle => life_cycle::report(&mut section, studies.each_ref())?,
         }
         Ok(section)
     }
@@ -136,7 +131,7 @@ fn reproduce(papers: &[Paper], configs: &Path) -> Result<Vec<(Paper, Section)>> 
         let studies = experiments.into_par_iter().map(|experiment| Study::run(experiment, &bar));
         let studies: Vec<Study> = studies.collect::<Result<_>>()?;
         bar.finish();
-        Ok((paper, paper.report(&studies)?))
+        Ok((paper, paper.report(studies[..].try_into()?)?))
     };
     papers.iter().zip(experiments).map(report).collect()
 }

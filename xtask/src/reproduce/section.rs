@@ -59,7 +59,8 @@ impl Section {
         }
         self.heading("Claims");
         self.paragraph(
-            "\"Measured\" gives the lowest and the highest figure among a claim's settings.",
+            "\"Measured\" gives the lowest and the highest figure among a claim's settings. \
+             A difference is the subject's mean less its rival's, or less the published figure.",
         );
         self.table("claims", &table);
         let evidence = Claim::evidence(claims);

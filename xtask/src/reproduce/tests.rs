@@ -21,6 +21,7 @@ fn configs(edit: impl Fn(&str, &mut toml::Table)) -> tempfile::TempDir {
                 .replace("fitness =", "iterations = 20\nfitness =")
                 .replace("weight = 2", "weight = 2\niterations = 20")
                 .replace("budget = 30_000", "budget = 500")
+                .replace("budget = 15_000", "budget = 500")
                 .replace("folds = 10", "folds = 2");
             let mut config: toml::Table = text.parse().unwrap();
             config["runs"] = 2.into();

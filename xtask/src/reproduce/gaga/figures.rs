@@ -37,7 +37,7 @@ fn evaluations() -> Axis {
 
 fn by_pressure<'a>(trials: impl Iterator<Item = Trial<'a>>, x: Axis, y: Axis) -> Figure {
     let layout = Layout { key: "population", hidden: &["tournament", "sample"], x, y };
-    layout.draw(trials, |trial| format!(", tournament or sample {}", trial.pressure))
+    layout.draw(trials, |trial| format!(", s = {}", trial.pressure))
 }
 
 struct Layout {
@@ -57,16 +57,22 @@ impl Layout {
         trials: impl Iterator<Item = Trial<'a>>,
         row: impl Fn(&Trial<'a>) -> String,
     ) -> Figure {
-        let rows = grouped(trials, |trial| format!("{}{}", trial.cell.problem.label, row(trial)));
-        let panels = rows.iter().flat_map(|(title, trials)| {
+        let rows = grouped(trials, |trial| (&trial.cell.problem.label, row(trial)));
+        let panels = rows.iter().flat_map(|((problem, row), trials)| {
+            // The rows of a problem share their scale of quality.
+            let alike = rows.iter().filter(|(key, _)| key.0 == *problem).flat_map(|(_, all)| all);
+            let range = alike
+                .flat_map(|trial| [trial.mean(Measure::Quality).estimate, trial.best_quality()]);
             let what = trials[0].names(Measure::Quality).1;
-            let quality = Axis::linear(format!("Quality at convergence, {what}"))
-                .including([trials[0].best_quality()]);
-            [(quality, Measure::Quality), (self.y.clone(), Measure::Evaluations)].map(
-                |(y, measure)| {
-                    Panel::lines(self.x.clone(), y, self.series(trials, measure)).title(title)
-                },
-            )
+            let quality = Axis::linear(format!("Quality at convergence, {what}")).including(range);
+            let sides = [
+                ("quality", quality, Measure::Quality),
+                ("evaluations", self.y.clone(), Measure::Evaluations),
+            ];
+            sides.map(|(side, y, measure)| {
+                let title = format!("{problem}{row}: {side}");
+                Panel::lines(self.x.clone(), y, self.series(trials, measure)).title(title)
+            })
         });
         Figure::new(panels).columns(2)
     }

@@ -35,9 +35,10 @@ pub(super) fn report(section: &mut Section, studies: [&Study; 4]) -> Result<()> 
     section.heading("Table 2: the points that each method really holds");
     section.table("table-2", &sizes_table);
     section.heading("Figure 5: OneMax");
-    section.figure("figure-5", "Quality and evaluations on OneMax", &figures::onemax(&onemax));
+    let description = "OneMax, where s is the tournament or sub-probability's sample";
+    section.figure("figure-5", description, &figures::onemax(&onemax));
     section.heading("Figure 6: sub-probability on the trap");
-    let description = "Sub-probability beside sGA and cGA on the trap";
+    let description = "Sub-probability beside sGA and cGA, where s is the sample or the tournament";
     section.figure("figure-6", description, &figures::sub_probability(&trap));
     section.heading("Figure 7: sub-GA on the trap");
     let description = "Sub-GA beside sub-probability on the trap";
@@ -60,7 +61,7 @@ fn protocol(studies: [&Study; 4]) -> String {
     let all = records.clone().count();
     let converged = records.filter(|record| record.stop == Some(Stop::Converged)).count();
     format!(
-        "Each figure is a mean of {onemax} runs on OneMax, or of {trap} on the trap. Quality is \
+        "Means are of {onemax} runs on OneMax and {trap} on the trap. Quality is \
          that of the converged vector, not of the best point seen; {converged} of {all} runs \
          converged. A new method faces sGA and cGA at its own population n, with a tournament \
          equal to sub-probability's sample, or of 2 for the sub-GA."

@@ -20,11 +20,15 @@ pub(super) fn accuracy(study: &Study) -> Figure {
             measured("held-out rows", "accuracy"),
             measured("training rows", "training_accuracy"),
             Series::new("published", published),
+            Series::new(
+                "majority class",
+                miners.iter().map(|(x, miner)| Point::new(*x, miner.majority())),
+            ),
         ];
-        let learners = cells.iter().map(|cell| &cell.algorithm.label);
-        Panel::dots("Learner", learners, Axis::linear("Accuracy, %"), series)
+        // With the spaces, a long label can take two lines.
+        let learners = cells.iter().map(|cell| cell.algorithm.label.replace('+', " + "));
+        Panel::dots("Learner", learners, Axis::linear("Accuracy, %").including([100.0]), series)
             .title(&cells[0].problem.label)
-            .reference("majority class", miners[0].1.majority())
     };
     Figure::new(study.by_problem().map(panel))
 }
@@ -36,7 +40,12 @@ pub(super) fn convergence(study: &Study) -> Figure {
     let panel = |cells: &[Cell]| {
         let traced = cells.iter().filter(is_traced);
         let runs = traced.map(|cell| (cell.algorithm.label.as_str(), &cell.records[..]));
-        panels::convergence(&cells[0].problem, runs)
+        // A search for a rule makes its progress at the start, and one on a function all along.
+        if study.experiment.plan().is_on_rules() {
+            panels::convergence(&cells[0].problem, runs)
+        } else {
+            panels::linear_convergence(&cells[0].problem, runs)
+        }
     };
     Figure::new(study.by_problem().map(panel))
 }
@@ -45,7 +54,7 @@ pub(super) fn convergence(study: &Study) -> Figure {
 pub(super) fn members(study: &Study) -> Figure {
     let panel = |cell: &Cell| {
         let title = format!("{} on {}", cell.algorithm.label, cell.problem.label);
-        Some(panels::members(&cell.records)?.title(title))
+        Some(panels::member_curves(&cell.records)?.title(title))
     };
     let panels: Vec<Panel> = study.cells.iter().filter_map(panel).collect();
     let cycles = panels.len().div_ceil(study.experiment.plan().problems.len());

@@ -2,7 +2,7 @@
 
 use eclose_core::Spec;
 use eclose_experiment::Cell;
-use eclose_experiment::statistics::{Interval, fold_interval, mean};
+use eclose_experiment::statistics::{Interval, fold_interval, mean, mean_interval};
 use serde::Deserialize;
 
 use super::published::DataSet;
@@ -15,6 +15,8 @@ pub(super) struct Miner<'a> {
     pub(super) cell: &'a Cell,
     /// What searches for each rule, if it is the paper's miner.
     pub(super) optimiser: Option<Spec>,
+    /// Whether intervals come from the means of the repeats, and not from the folds.
+    pub(super) over_repeats: bool,
 }
 
 impl<'a> Miner<'a> {
@@ -24,7 +26,11 @@ impl<'a> Miner<'a> {
 
     pub(super) fn new(cell: &'a Cell) -> Self {
         let optimiser = cell.algorithm.spec.parameters.get("algorithm");
-        Self { cell, optimiser: optimiser.and_then(|spec| Spec::deserialize(spec).ok()) }
+        Self {
+            cell,
+            optimiser: optimiser.and_then(|spec| Spec::deserialize(spec).ok()),
+            over_repeats: false,
+        }
     }
 
     /// Whether its optimiser has one of these names.
@@ -67,10 +73,18 @@ impl<'a> Miner<'a> {
 
     fn values(&self, measure: &str) -> Vec<f64> {
         let scale = if measure.ends_with("accuracy") { 100.0 } else { 1.0 };
-        self.cell.fold_values(measure).iter().map(|value| scale * value).collect()
+        let values = if self.over_repeats {
+            self.cell.values(measure)
+        } else {
+            self.cell.fold_values(measure)
+        };
+        values.iter().map(|value| scale * value).collect()
     }
 
     fn interval(&self, values: &[f64]) -> Interval {
+        if self.over_repeats {
+            return mean_interval(values);
+        }
         fold_interval(values, self.cell.problem.limits.folds.unwrap_or(0))
     }
 }

@@ -18,7 +18,7 @@ use super::section::Section;
 
 pub(super) fn report(
     section: &mut Section,
-    [rules, readings, functions]: [&Study; 3],
+    [rules, readings, searches, functions]: [&Study; 4],
 ) -> Result<()> {
     let miners = Miner::all(rules);
     let plan = rules.experiment.plan();
@@ -54,14 +54,16 @@ pub(super) fn report(
 
     section.heading("Accuracy, convergence and stages");
     section.figure("accuracy", "Measured and published accuracy", &figures::accuracy(rules));
-    let description = "The search for the first rule: the median over the repeats' first folds";
-    section.figure("rules-convergence", description, &figures::convergence(rules));
+    let description =
+        "The search for the first rule, with equal budgets: the median fitness so far";
+    section.figure("rules-convergence", description, &figures::convergence(searches));
     let description = "The mean number of members in each stage during those searches";
-    section.figure("rules-members", description, &figures::members(rules));
+    section.figure("rules-members", description, &figures::members(searches));
 
     section.heading("Other readings");
     section.paragraph(
-        "The claims again. A reading that has no GA or PSO of its own faces those above.",
+        "The claims again. A reading that lacks a rival takes it from the tables above. \
+         Intervals over the repeats take each table as given, and so are narrower.",
     );
     section.table("sensitivity", &tables::sensitivity(&miners, &Miner::all(readings)));
     section.paragraph("The accuracy and the number of rules under each reading:");

@@ -99,6 +99,9 @@ pub(super) fn sensitivity<'a>(usual: &[Miner<'a>], readings: &[Miner<'a>]) -> Te
         }
     };
     add("ours", ours);
+    let over_repeats = |miner: &Miner<'a>| Miner { over_repeats: true, ..miner.clone() };
+    let narrower: Vec<Miner<'a>> = usual.iter().map(over_repeats).collect();
+    add("intervals over the repeats", claims(&narrower, &[]));
     for (reading, miners) in grouped(readings.iter().cloned(), |miner| &miner.cell.algorithm.group)
     {
         add(reading, claims(&miners, usual));
