@@ -23,6 +23,7 @@ mod options;
 mod process;
 mod program;
 mod space;
+mod usage;
 mod worker;
 
 pub use options::{Note, Options};

@@ -8,12 +8,16 @@ use eclose_core::{Error, JsonSpace, Objective, Outcome, Sink, Stop, check_range}
 use crate::Options;
 use crate::answer::quote;
 use crate::process::{Process, was_told_to_end};
+use crate::usage::Usage;
 use crate::worker::{START_ALLOWANCE, Trouble, Worker};
 
 const MAX_WORKERS: usize = 1024;
 
 /// How often timeouts, exits and the interrupt flag are looked at.
 const TICK: Duration = Duration::from_millis(10);
+
+/// How long after sending a point we stay awake. Being woken takes longer than a quick answer.
+const SPIN: Duration = Duration::from_micros(50);
 
 /// The wait for the first answer after which the user gets [`FLUSH_HINT`].
 const SILENCE: Duration = Duration::from_secs(3);
@@ -42,7 +46,9 @@ pub struct Program {
     options: Options,
     workers: Vec<Option<Worker>>,
     request: Vec<u8>,
+    last_sent: Instant,
     next_inspection: Instant,
+    usage: Usage,
     has_answered: bool,
     has_hinted: bool,
     /// Evidence since the last answer that the program is broken.
@@ -65,7 +71,9 @@ impl Program {
             workers: (0..options.workers).map(|_| None).collect(),
             options,
             request: Vec::new(),
+            last_sent: Instant::now(),
             next_inspection: Instant::now(),
+            usage: Usage::default(),
             has_answered: false,
             has_hinted: false,
             strikes: 0,
@@ -83,6 +91,9 @@ impl Program {
         let point = |index: usize| &points[index * width..][..width];
         let mut waiting = 0..points.len() / width;
         let slots = self.workers.len().min(waiting.len());
+        if let Some(advice) = self.usage.count(waiting.len(), self.workers.len()) {
+            (self.options.note)(&advice);
+        }
         let mut result = Ok(());
         loop {
             if self.options.is_interrupted() {
@@ -102,7 +113,11 @@ impl Program {
             if busy.peek().is_none() {
                 return result;
             }
-            Process::wait(busy.map(|worker| &worker.process), TICK);
+            if self.last_sent.elapsed() < SPIN {
+                thread::yield_now();
+            } else {
+                Process::wait(busy.map(|worker| &worker.process), TICK);
+            }
             let inspect = self.inspection_is_due();
             for slot in 0..slots {
                 let Some(index) = self.task_of(slot) else { continue };
@@ -138,6 +153,7 @@ impl Program {
         space.write_point(genes, &mut self.request);
         self.request.push(b'\n');
         worker.assign(index, &self.request);
+        self.last_sent = Instant::now();
         Ok(())
     }
 

@@ -24,6 +24,12 @@
 //!
 //! For stages or a genome of your own, use the [`Controller`].
 
+/// Runs the code in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/optimising.md")]
+#[doc = include_str!("../../../docs/writing-a-stage.md")]
+struct Manual;
+
 mod auto;
 mod catalogue;
 mod controller;

@@ -101,6 +101,10 @@ fn optimize<S: Genome + JsonSpace + Clone>(
         bar.show(progress);
         if interrupt.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
+    if arguments.command.is_some() && arguments.limits.budget.is_none() {
+        let budget = Run::default_budget(&subject.space);
+        bar.note()(&format!("With no --budget, the run ends within {budget} evaluations."));
+    }
     let result = run.optimize(&algorithm, &mut objective);
     // A program's last words come before the result.
     drop(objective);
