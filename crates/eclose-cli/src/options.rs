@@ -1,5 +1,4 @@
 //! Options and output that several commands share.
-#![allow(dead_code)]
 
 use std::io::{self, Write};
 use std::sync::atomic::AtomicBool;

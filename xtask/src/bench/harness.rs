@@ -1,9 +1,9 @@
 //! What the suites share: finding peers, alternating with them, and keeping results.
-#![allow(dead_code)]
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
@@ -86,6 +86,12 @@ pub(crate) fn output(command: &mut Command) -> Result<String> {
         String::from_utf8_lossy(&output.stderr)
     );
     Ok(String::from_utf8(output.stdout)?)
+}
+
+/// The seconds that some work takes by the clock.
+pub(crate) fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
+    let start = Instant::now();
+    work().map(|_| start.elapsed().as_secs_f64())
 }
 
 /// One measurement, such as a time, of ours or of a peer.

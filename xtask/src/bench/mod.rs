@@ -3,6 +3,7 @@
 mod bit_speed;
 mod harness;
 mod overhead;
+mod paths;
 mod predict;
 mod real_speed;
 mod tables;
@@ -27,6 +28,8 @@ enum Suite {
     BitSpeed,
     /// Time per evaluation on real vectors, beside argmin, pagmo and the cmaes crate
     RealSpeed,
+    /// Every algorithm through the library, the CLI and a TOML file, at three sizes
+    Paths,
     /// Reading CSV files, beside polars, pyarrow and the csv crate
     Tables,
     /// Predicting a file with rules, beside the csv crate only reading it
@@ -40,6 +43,7 @@ impl Suite {
         match self {
             Self::BitSpeed => bit_speed::run(options),
             Self::RealSpeed => real_speed::run(options),
+            Self::Paths => paths::run(options),
             Self::Tables => tables::run(options),
             Self::Overhead(arguments) => overhead::run(&arguments, options),
             Self::Predict => predict::run(options),
