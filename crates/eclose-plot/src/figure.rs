@@ -1,6 +1,6 @@
 //! A grid of panels with one legend.
 
-use crate::canvas::{Anchor, Area, Canvas, text_width, wrap};
+use crate::canvas::{Anchor, Area, Canvas, text_width, widest, wrap};
 use crate::number::exact;
 use crate::panel::{Content, Mark};
 use crate::style::Style;
@@ -132,9 +132,14 @@ impl Figure {
 fn size(content: &Content, panels: usize) -> (f64, f64) {
     match content {
         Content::Chart(chart) => {
-            let marks = chart.categories.len() * (chart.series.len() + 1);
+            let words: Vec<String> =
+                chart.categories.iter().flat_map(|name| wrap(name, 0.0)).collect();
+            let slot = (widest(&words) + 12.0).max(11.0 * (chart.series.len() + 1) as f64);
             let scale = if panels == 1 { 1.35 } else { 1.0 };
-            ((CHART_SIZE.0 * scale).max(80.0 + 11.0 * marks as f64), CHART_SIZE.1 * scale.min(1.15))
+            (
+                (CHART_SIZE.0 * scale).max(90.0 + slot * chart.categories.len() as f64),
+                CHART_SIZE.1 * scale.min(1.15),
+            )
         }
         Content::Boxes { samples, .. } => boxes::size(samples),
         Content::Ranks { ranks, .. } => ranks::size(ranks),

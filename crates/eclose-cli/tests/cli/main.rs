@@ -1,4 +1,5 @@
 //! The `eclose` command, as users run it.
 
+mod experiment;
 mod optimize;
 mod rules;

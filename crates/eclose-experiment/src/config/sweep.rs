@@ -15,21 +15,28 @@ pub(super) struct Variant<T> {
 
 /// How many entries a section stands for, found without making them.
 pub(super) fn count(section: &Section) -> u64 {
-    let owner = owner(&section.kind, section.field("name").map(|field| &field.value));
+    let owner = section_owner(section);
     let sizes =
         section.fields.iter().map(|field| size(&field.value, task::is_list(&owner, &field.key)));
     sizes.fold(1, u64::saturating_mul)
 }
 
 pub(super) fn expand(section: &Section) -> Vec<Variant<Map<String, Value>>> {
-    let owner = owner(&section.kind, section.field("name").map(|field| &field.value));
+    let owner = section_owner(section);
     table_variants(&owner, "", section.fields.iter().map(|field| (&field.key, &field.value)))
 }
 
-/// The name whose parameters a table holds.
-fn owner(kind: &str, name: Option<&Value>) -> String {
-    let name = name.and_then(Value::as_str).and_then(|name| name.parse::<Spec>().ok());
-    name.filter(|_| kind != "table").map_or_else(|| kind.to_owned(), |spec| spec.name)
+/// The name whose parameters a section holds. Only a command needs no `name`.
+fn section_owner(section: &Section) -> String {
+    match section.kind.as_str() {
+        "table" => "table".to_owned(),
+        _ => owner("command", section.field("name").map(|field| &field.value)),
+    }
+}
+
+fn owner(unnamed: &str, name: Option<&Value>) -> String {
+    let spec = name.and_then(Value::as_str).and_then(|name| name.parse::<Spec>().ok());
+    spec.map_or_else(|| unnamed.to_owned(), |spec| spec.name)
 }
 
 /// A parameter that is a list by nature sweeps only over a list of lists.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::contest::Contest;
 use super::figures::MOST_PROBLEMS;
-use super::measure::Yardstick;
+use super::measure::{Yardstick, compared_measure};
 use super::runs_csv::Columns;
 use super::sample::{Row, Sample};
 use crate::statistics::Friedman;
@@ -41,11 +41,11 @@ impl<'a> Analysis<'a> {
     /// An error in reading the store comes wrapped in the `io::Error`.
     pub(super) fn new(store: &'a Store, runs_csv: &mut impl Write) -> io::Result<Self> {
         let plan = store.plan();
-        let columns = Columns::new(plan);
+        let (columns, measure) = (Columns::new(plan), compared_measure(plan));
         runs_csv.write_all(&columns.header())?;
         let mut problems = Vec::new();
         for (index, problem) in plan.problems.iter().enumerate() {
-            let yardstick = Yardstick::new(plan, problem);
+            let yardstick = Yardstick::new(plan, measure, problem);
             let mut samples: Vec<Sample> =
                 plan.algorithms.iter().map(|_| Sample::default()).collect();
             let starts = |algorithm| {

@@ -48,7 +48,11 @@ impl Contest {
             Duel { first: order[first], second: order[second], p_value, corrected: p_value, effect }
         };
         let mut duels: Vec<Duel> = pairs.map(duel).collect();
-        let corrected = holm(&duels.iter().map(|duel| duel.p_value).collect::<Vec<_>>());
+        let p_values: Vec<f64> = duels.iter().map(|duel| duel.p_value).collect();
+        // The data chose the leader, so the family is every pair, whether or not all were tested.
+        let bonferroni = |p_value: &f64| (p_value * pair_count(order.len())).min(1.0);
+        let corrected =
+            if firsts == 1 { p_values.iter().map(bonferroni).collect() } else { holm(&p_values) };
         duels.iter_mut().zip(corrected).for_each(|(duel, corrected)| duel.corrected = corrected);
         Self { standings, leader: order[0], duels }
     }
@@ -130,6 +134,10 @@ impl Contest {
     pub(super) fn challenge(&self, algorithm: usize) -> Option<&Duel> {
         self.leader_duels().iter().find(|duel| duel.second == algorithm)
     }
+}
+
+pub(super) fn pair_count(algorithms: usize) -> f64 {
+    algorithms as f64 * (algorithms as f64 - 1.0) / 2.0
 }
 
 fn share_ahead(leads: &[f64]) -> f64 {

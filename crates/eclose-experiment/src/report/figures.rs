@@ -93,31 +93,37 @@ pub(super) fn galleries(store: &Store, analysis: &Analysis<'_>) -> Result<Vec<Ga
     let started =
         || drawn.iter().filter(|outcome| outcome.rows.iter().any(|row| row.runs > row.failed));
     let [sweep, scaling] = sweeps(analysis, &shown);
-    let panels: [Vec<Panel>; 7] = [
-        ranks,
-        convergence.into_iter().flatten().collect(),
-        started().filter_map(|outcome| runtime(analysis, outcome, &shown)).collect(),
-        started().map(|outcome| boxes(analysis, outcome, &shown)).collect(),
+    let runtimes = started().filter_map(|outcome| runtime(analysis, outcome, &shown)).collect();
+    // The panels of a group share a legend.
+    let groups: [Vec<Vec<Panel>>; 7] = [
+        vec![ranks],
+        vec![convergence.into_iter().flatten().collect()],
+        vec![runtimes],
+        vec![started().map(|outcome| boxes(analysis, outcome, &shown)).collect()],
         sweep,
         scaling,
-        stages.into_iter().flatten().collect(),
+        vec![stages.into_iter().flatten().collect()],
     ];
-    let gallery = |((name, title, caption), panels): ((&str, _, _), Vec<Panel>)| {
-        let figure = |(page, panels): (usize, &[Panel])| {
-            let figure = Figure::new(panels.to_vec());
-            let figure = if name == "boxes" { figure.columns(2) } else { figure };
-            let svg = figure.to_svg();
-            (if page == 0 { name.to_owned() } else { format!("{name}-{}", page + 1) }, figure, svg)
-        };
-        let pages = panels[..panels.len().min(MOST_PROBLEMS)].chunks(PANELS_PER_FIGURE);
-        Gallery { title, caption, figures: pages.enumerate().map(figure).collect() }
+    let all = KINDS.into_iter().zip(groups).map(|(kind, groups)| gallery(kind, &groups));
+    Ok(all.filter(|gallery| !gallery.figures.is_empty()).collect())
+}
+
+fn gallery(
+    (name, title, caption): (&str, &'static str, &'static str),
+    groups: &[Vec<Panel>],
+) -> Gallery {
+    let figure = |(page, panels): (usize, &[Panel])| {
+        let figure = Figure::new(panels.to_vec());
+        let figure = if name == "boxes" { figure.columns(2) } else { figure };
+        let svg = figure.to_svg();
+        (if page == 0 { name.to_owned() } else { format!("{name}-{}", page + 1) }, figure, svg)
     };
-    Ok(KINDS
-        .into_iter()
-        .zip(panels)
-        .filter(|(_, panels)| !panels.is_empty())
-        .map(gallery)
-        .collect())
+    let pages = groups.iter().flat_map(|panels| panels.chunks(PANELS_PER_FIGURE));
+    Gallery {
+        title,
+        caption,
+        figures: pages.take(MOST_PROBLEMS / PANELS_PER_FIGURE).enumerate().map(figure).collect(),
+    }
 }
 
 /// A problem's convergence, and the stages of each life cycle on it.

@@ -1,6 +1,7 @@
 //! `report.html`: one page with no scripts, which needs no other file.
 
 use eclose_plot::TextTable;
+use eclose_table::counted;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::Summary;
@@ -13,6 +14,8 @@ use crate::{Plan, Store};
 
 /// A longer table is cut, and its file is named.
 const MOST_ROWS: usize = 2_000;
+/// A longer table starts folded, so that the figures are not far down.
+const MOST_OPEN: usize = 100;
 
 pub(super) fn page(
     store: &Store,
@@ -46,7 +49,7 @@ pub(super) fn page(
                 @for warning in summary.missing.iter().chain(&summary.failures) { div.warning { (warning) } }
                 @if !plan.description.is_empty() { p.quiet { (plan.description) } }
                 nav { p { @for title in titles { a href={ "#" (anchor(title)) } { (title) } " " } } }
-                @for sheet in &main { (heading(sheet.title, &sheet.caption)) (table(sheet, problem)) }
+                @for sheet in &main { (section(sheet, problem, sheet.rows.len() <= MOST_OPEN)) }
                 @if let Some(omissions) = omissions(analysis) { p.quiet { (omissions) } }
                 @for gallery in galleries {
                     (heading(gallery.title, gallery.caption))
@@ -54,10 +57,7 @@ pub(super) fn page(
                         figure role="img" aria-label=(gallery.title) { (PreEscaped(svg)) }
                     }
                 }
-                @for sheet in &further {
-                    (heading(sheet.title, &sheet.caption))
-                    details { summary { (counted(sheet.rows.len(), "row")) } (table(sheet, problem)) }
-                }
+                @for sheet in &further { (section(sheet, problem, false)) }
                 h2 id="method" { "Method" }
                 p { (method(plan)) }
                 p { "Made by eclose " (VERSION) " with seed " (plan.seed) ", from this config:" }
@@ -68,16 +68,19 @@ pub(super) fn page(
     markup.into_string()
 }
 
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 fn anchor(title: &str) -> String {
     title.to_lowercase().replace(' ', "-")
 }
 
 fn heading(title: &str, caption: &str) -> Markup {
     html! { h2 id=(anchor(title)) { (title) } p.quiet { (caption) } }
+}
+
+fn section(sheet: &Sheet, group: &str, open: bool) -> Markup {
+    html! {
+        (heading(sheet.title, &sheet.caption))
+        details open[open] { summary { (counted(sheet.rows.len(), "row")) } (table(sheet, group)) }
+    }
 }
 
 /// If the first column is `group`, its values become headings between the rows.

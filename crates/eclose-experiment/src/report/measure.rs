@@ -21,10 +21,25 @@ pub(super) struct Yardstick<'a> {
     pub(super) direction: Direction,
     /// If set, runs that reach it are ranked by how soon they do.
     goal: Option<f64>,
+    /// The optimum, where the measure is the distance from it.
+    origin: Option<f64>,
 }
 
+/// Stands for the best value where that would hide the differences behind a shifted optimum.
+const DISTANCE: &str = "distance_from_optimum";
+
 pub(super) fn compared_measure(plan: &Plan) -> &str {
-    plan.measure.as_deref().unwrap_or(if plan.is_on_rules() { "accuracy" } else { "best_value" })
+    let facts = || plan.problems.iter().map(|problem| &problem.facts);
+    let is_shifted = || {
+        facts().all(|facts| facts.direction == Direction::Minimize && facts.optimum.is_some())
+            && facts().any(|facts| facts.optimum != Some(0.0))
+    };
+    match &plan.measure {
+        Some(measure) => measure,
+        None if plan.is_on_rules() => "accuracy",
+        None if is_shifted() => DISTANCE,
+        None => "best_value",
+    }
 }
 
 /// A measure's name as a heading.
@@ -34,11 +49,12 @@ pub(super) fn heading(measure: &str) -> String {
 }
 
 impl<'a> Yardstick<'a> {
-    pub(super) fn new(plan: &'a Plan, problem: &Problem) -> Self {
-        let measure = compared_measure(plan);
+    pub(super) fn new(plan: &Plan, measure: &'a str, problem: &Problem) -> Self {
         let direction =
             if COSTS.contains(&measure) { Direction::Minimize } else { problem.facts.direction };
-        Self { measure, direction, goal: problem.limits.goal.filter(|_| plan.measure.is_none()) }
+        let origin = problem.facts.optimum.filter(|_| measure == DISTANCE);
+        let goal = problem.limits.goal.filter(|_| plan.measure.is_none());
+        Self { measure, direction, goal: goal.map(|goal| goal - origin.unwrap_or(0.0)), origin }
     }
 
     /// The measure of a run or a fold. A run that failed, or met no constraints, has the worst
@@ -50,8 +66,9 @@ impl<'a> Yardstick<'a> {
         };
         let infeasible =
             self.measure != "violation" && measures.get("violation").is_some_and(|sum| sum > 0.0);
-        let value = measures.get(self.measure).or_else(of_best).filter(|_| !infeasible);
-        value.unwrap_or(self.direction.orient(f64::INFINITY))
+        let distance = || Some(measures.get("best_value")? - self.origin?);
+        let value = measures.get(self.measure).or_else(of_best).or_else(distance);
+        value.filter(|_| !infeasible).unwrap_or(self.direction.orient(f64::INFINITY))
     }
 
     /// A number that is lower for a better run, given its [`value`](Self::value) and the

@@ -59,12 +59,12 @@ fn panel(analysis: &Analysis<'_>, key: &str, title: &str, results: &[Results<'_>
     Panel::lines(x, y, series).title(title)
 }
 
-/// A panel for each algorithm's parameter on each problem, then for each problem's parameter.
-pub(super) fn sweeps(analysis: &Analysis<'_>, shown: &[usize]) -> [Vec<Panel>; 2] {
+/// The panels of each swept parameter: first the algorithms' parameters, then the problems'.
+pub(super) fn sweeps(analysis: &Analysis<'_>, shown: &[usize]) -> [Vec<Vec<Panel>>; 2] {
     let (mut of_algorithms, mut of_problems) = (Vec::new(), Vec::new());
     let algorithms: Vec<&Entry> = analysis.plan.algorithms.iter().collect();
     for key in swept_keys(algorithms.iter().copied()) {
-        let lines = lines(&algorithms, key);
+        let (lines, mut panels) = (lines(&algorithms, key), Vec::new());
         for outcome in analysis.problems.iter().take(MOST_PROBLEMS).filter(|_| !lines.is_empty()) {
             let points = |line: &Line| {
                 line.members.iter().map(|&(x, algorithm)| (x, outcome, algorithm)).collect()
@@ -74,14 +74,16 @@ pub(super) fn sweeps(analysis: &Analysis<'_>, shown: &[usize]) -> [Vec<Panel>; 2
                 .take(MOST_SERIES)
                 .map(|line| (line.label.as_str(), points(line)))
                 .collect();
-            of_algorithms.push(panel(analysis, key, &outcome.problem.label, &results));
+            panels.push(panel(analysis, key, &outcome.problem.label, &results));
         }
+        of_algorithms.push(panels);
     }
     let problems: Vec<&Entry> =
         analysis.plan.problems.iter().map(|problem| &problem.entry).collect();
     // These name a problem, and do not measure it.
     let is_quantity = |key: &&str| !["instance", "seed", "function"].contains(key);
     for key in swept_keys(problems.iter().copied()).into_iter().filter(is_quantity) {
+        let mut panels = Vec::new();
         for line in lines(&problems, key).iter().take(MOST_PROBLEMS) {
             let points = |algorithm| {
                 line.members
@@ -91,8 +93,9 @@ pub(super) fn sweeps(analysis: &Analysis<'_>, shown: &[usize]) -> [Vec<Panel>; 2
             };
             let results: Vec<Results<'_>> =
                 shown.iter().map(|&index| (analysis.label(index), points(index))).collect();
-            of_problems.push(panel(analysis, key, &line.label, &results));
+            panels.push(panel(analysis, key, &line.label, &results));
         }
+        of_problems.push(panels);
     }
     [of_algorithms, of_problems]
 }

@@ -137,7 +137,8 @@ fn tests(analysis: &Analysis<'_>) -> Sheet {
         })
     });
     let caption = format!(
-        "Every pair, or with more than {MOST_PAIRED} entries the leader and each other. The tests of one {problem} are one family for Holm's correction."
+        "The pairs of one {problem} are one family for Holm's correction. With more than {MOST_PAIRED} entries, only the \
+         leader's pairs are tested, and the correction is Bonferroni's over all pairs, which is never lower than Holm's."
     );
     Sheet { name: "tests", title: "Tests", caption, rows: rows.collect() }
 }

@@ -3,7 +3,7 @@
 use eclose_plot::rounded;
 
 use super::analysis::{Analysis, Outcome};
-use super::contest::{Contest, Duel};
+use super::contest::{Contest, Duel, pair_count};
 use crate::statistics::ALPHA;
 
 /// The rivals that a sentence names before it only counts them.
@@ -39,10 +39,11 @@ pub(super) fn verdict(analysis: &Analysis<'_>) -> (String, Vec<String>) {
         _ if won == count => format!("{leader} won on all {count} {problem}s."),
         _ if overall.winner().is_some() => format!("{leader} won overall."),
         _ if won > lost => format!("{leader} leads: it won on {won} of {count} {problem}s."),
-        _ => "No clear winner.".to_owned(),
+        _ => format!("No clear winner; {leader} has the best mean rank."),
     };
     let differ =
         if ranks.p_value < ALPHA { "differ by more than chance" } else { "could be chance" };
+    let can_separate = libm::exp2(1.0 - count as f64) * pair_count(ranks.mean_ranks.len()) < ALPHA;
     let sentences = vec![
         format!(
             "{leader} beat every other {algorithm} on {won} of the {count} {problem}s, shared the lead on {shared}, and was beaten on {lost} (each at p < {ALPHA} after Holm's correction)."
@@ -53,7 +54,13 @@ pub(super) fn verdict(analysis: &Analysis<'_>) -> (String, Vec<String>) {
             ranks.mean_ranks.len(),
             p_value(ranks.p_value)
         ),
-        format!("Taking each {problem} as one observation, {}", lead(analysis, overall)),
+        if can_separate {
+            format!("Taking each {problem} as one observation, {}", lead(analysis, overall))
+        } else {
+            format!(
+                "{count} {problem}s are too few for the signed-rank test to show a lead that carries over to others."
+            )
+        },
     ];
     (headline, sentences)
 }

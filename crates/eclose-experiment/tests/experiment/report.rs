@@ -1,0 +1,106 @@
+use std::fs;
+
+use eclose_experiment::statistics::{median_interval, rank_sum};
+use eclose_experiment::{Experiment, RunOptions, Store};
+use serde_json::Value;
+use tempfile::tempdir;
+
+use crate::{SMALL, column, reported, run, write_table};
+
+fn numbers(csv: &str, name: &str) -> Vec<f64> {
+    column(csv, name).iter().map(|cell| cell.parse().unwrap_or(f64::NAN)).collect()
+}
+
+#[test]
+fn the_summary_follows_from_the_runs() {
+    let config =
+        "runs = 12\nbudget = 400\nproblem = 'sphere:dimension=6'\nalgorithm = ['random', 'pso']";
+    let folder = tempdir().unwrap();
+    let (store, _) = run(folder.path(), config, RunOptions::default());
+    let (values, summary) = (
+        numbers(&reported(&store, "runs.csv"), "best_value"),
+        reported(&store, "tables/summary.csv"),
+    );
+    let (random, pso) = values.split_at(12);
+    assert_eq!(
+        numbers(&summary, "median_best_value"),
+        [random, pso].map(|runs| median_interval(runs).estimate)
+    );
+    assert_eq!(numbers(&summary, "holm_p")[0], rank_sum(random, pso).p_value);
+    assert_eq!(column(&summary, "standing"), ["beaten", "won"]);
+    assert_eq!(store.report().unwrap().headline, "pso won on sphere:dimension=6.");
+}
+
+#[test]
+fn where_all_succeed_the_faster_wins() {
+    let config = "runs = 12\nproblem = 'onemax:bits=20'\nalgorithm = [{ name = 'cga', population = [400, 60] }]";
+    let folder = tempdir().unwrap();
+    let (store, _) = run(folder.path(), config, RunOptions::default());
+    let (runs, summary) = (reported(&store, "runs.csv"), reported(&store, "tables/summary.csv"));
+    assert_eq!(numbers(&summary, "success"), [1.0, 1.0]);
+    let spent: f64 = numbers(&runs, "evaluations_to_target")[..12].iter().sum();
+    assert_eq!(numbers(&summary, "expected_evaluations")[0], spent / 12.0);
+    assert_eq!(store.report().unwrap().winner.unwrap(), "cga:population=60");
+}
+
+#[test]
+fn two_runs_cannot_make_a_winner() {
+    let folder = tempdir().unwrap();
+    let (store, _) =
+        run(folder.path(), &SMALL.replace("runs = 5", "runs = 2"), RunOptions::default());
+    assert!(store.report().unwrap().headline.starts_with("No clear winner"));
+}
+
+#[test]
+fn labels_stay_text_and_the_page_needs_no_other_file() {
+    let config = SMALL.replace("'random'", "'life-cycle', patience = [2, 4], label = '=<b>&_%'");
+    let folder = tempdir().unwrap();
+    let (store, _) = run(folder.path(), &config, RunOptions::default());
+    let page = reported(&store, "report.html");
+    assert!(page.contains("=&lt;b&gt;&amp;_% (patience=2)"));
+    assert!(["<b>", "<script", "src=", "<link"].iter().all(|text| !page.contains(text)));
+    let file = |name: &str| fs::read_to_string(store.folder().join(name)).unwrap();
+    assert!(file("runs.csv").contains(",'=<b>&_% (patience=2),"));
+    assert!(file("tables/summary.tex").contains(r"=$<$b$>$\&\_\%"));
+    for figure in
+        ["critical-difference", "convergence", "runtime", "boxes", "sweep", "scaling", "stages"]
+    {
+        assert!(page.contains(&file(&format!("figures/{figure}.svg"))), "{figure}");
+    }
+}
+
+#[test]
+fn a_folder_with_no_runs_yet_has_a_report() {
+    let folder = tempdir().unwrap();
+    write_table(folder.path());
+    for config in [SMALL, "table = 'ward.csv'\nlearner = ['auto', 'paper']"] {
+        let experiment = Experiment::parse(config, folder.path().join("c.toml")).unwrap();
+        let summary =
+            Store::create(folder.path().join("out"), &experiment).unwrap().report().unwrap();
+        assert!(summary.missing.unwrap().starts_with("20 of 20 runs are missing"));
+    }
+}
+
+#[test]
+fn the_export_holds_each_runs_best_value() {
+    let folder = tempdir().unwrap();
+    let (store, _) = run(folder.path(), SMALL, RunOptions::default());
+    let best = numbers(&reported(&store, "runs.csv"), "best_value");
+    store.export_iohprofiler().unwrap();
+    let export = store.export_iohprofiler().unwrap().join("algorithm-2");
+    let description: Value =
+        serde_json::from_slice(&fs::read(export.join("IOHprofiler_f1_trap.json")).unwrap())
+            .unwrap();
+    let scenario = &description["scenarios"][1];
+    assert_eq!(
+        (&description["algorithm"]["name"], &scenario["dimension"]),
+        (&"random".into(), &12.into())
+    );
+    let data = fs::read_to_string(export.join(scenario["path"].as_str().unwrap())).unwrap();
+    let last_lines: Vec<&str> =
+        data.split("evaluations raw_y\n").filter_map(|run| run.lines().last()).collect();
+    assert_eq!(
+        last_lines,
+        best[15..].iter().map(|value| format!("300 {value:?}")).collect::<Vec<_>>()
+    );
+}

@@ -1,0 +1,159 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use eclose_experiment::{Experiment, RunOptions, Shard, Store};
+use tempfile::tempdir;
+
+use crate::{SMALL, column, reported, run, write_table};
+
+fn all() -> RunOptions {
+    RunOptions::default()
+}
+
+fn record_file(store: &Store) -> PathBuf {
+    fs::read_dir(store.folder().join("records")).unwrap().next().unwrap().unwrap().path()
+}
+
+#[test]
+fn stored_records_equal_those_in_memory() {
+    let config = "runs = 3\nbudget = 900\nproblem = 'rastrigin:dimension=3'\nalgorithm = 'pso-ma:patience=2'";
+    let folder = tempdir().unwrap();
+    let cells = Experiment::parse(config, "c.toml").unwrap().run(|| ());
+    assert_eq!(run(folder.path(), config, all()).0.records(0, 0).unwrap(), cells[0].records);
+}
+
+#[test]
+fn only_what_is_missing_is_run() {
+    let folder = tempdir().unwrap();
+    let made = |config: &str| run(folder.path(), config, all()).1;
+    assert_eq!(made(SMALL), 20);
+    assert_eq!(made(&SMALL.replace("'random'", "'random', label = 'renamed'")), 0);
+    assert_eq!(made(&SMALL.replace("runs = 5", "runs = 6")), 4);
+    assert_eq!(made(&SMALL.replace("algorithm = [", "algorithm = ['sga', ")), 10);
+}
+
+#[test]
+fn a_changed_setting_neither_uses_nor_destroys_old_runs() {
+    let folder = tempdir().unwrap();
+    let before = reported(&run(folder.path(), SMALL, all()).0, "runs.csv");
+    for changed in [SMALL.replace("300", "100"), format!("seed = 2\n{SMALL}")] {
+        let (store, made) = run(folder.path(), &changed, all());
+        assert!(!store.folder().join("runs.csv").exists(), "the old report is stale");
+        let ids = column(&reported(&store, "runs.csv"), "id");
+        assert_eq!((made, ids.len()), (20, 20));
+        assert!(ids.iter().all(|id| !before.contains(id)));
+        let old = store.replay(&column(&before, "id")[7]).unwrap();
+        assert_eq!(old.repeated, old.stored);
+    }
+    let (store, made) = run(folder.path(), SMALL, all());
+    assert_eq!((made, store.unused(), reported(&store, "runs.csv")), (0, 40, before));
+}
+
+#[test]
+fn an_edited_table_is_a_changed_setting() {
+    let (folder, config) =
+        (tempdir().unwrap(), "runs = 2\nfolds = 2\ntable = 'ward.csv'\nlearner = 'auto'");
+    write_table(folder.path());
+    let id = column(&reported(&run(folder.path(), config, all()).0, "runs.csv"), "id").remove(0);
+    let path = folder.path().join("ward.csv");
+    fs::write(&path, fs::read_to_string(&path).unwrap().replace("40,1,well", "40,1,sick")).unwrap();
+    assert!(Store::open(folder.path().join("out")).unwrap().experiment().is_err());
+    let (store, made) = run(folder.path(), config, all());
+    assert_eq!(made, 2);
+    assert!(store.replay(&id).unwrap_err().to_string().contains("has changed"));
+}
+
+#[test]
+fn torn_and_damaged_records_are_named_and_made_again() {
+    let folder = tempdir().unwrap();
+    let (store, _) = run(folder.path(), SMALL, all());
+    let (whole, path) = (reported(&store, "runs.csv"), record_file(&store));
+    let text =
+        fs::read_to_string(&path).unwrap().replacen("\"best_value\":", "\"best_value\":1", 1);
+    fs::write(&path, &text[..text.len() - 40]).unwrap();
+
+    let store = Store::open(store.folder()).unwrap();
+    assert_eq!(store.missing(), 2);
+    assert!(store.damage()[0].contains(".jsonl:1: this record is torn or damaged"));
+    let (store, made) = run(folder.path(), SMALL, all());
+    assert_eq!((made, reported(&store, "runs.csv")), (2, whole));
+}
+
+#[test]
+fn merged_shards_give_the_whole() {
+    let folders = [(); 4].map(|()| tempdir().unwrap());
+    let whole = reported(&run(folders[3].path(), SMALL, all()).0, "runs.csv");
+    let shard = |index: usize| RunOptions { shard: Shard::new(index, 3).unwrap(), ..all() };
+    let parts = [0, 1, 2]
+        .map(|index| run(folders[index].path(), SMALL, shard(index)).0.folder().to_owned());
+    let merged = folders[0].path().join("merged");
+
+    let summary = Store::merge(&parts[..2], &merged).unwrap().report().unwrap();
+    assert!(summary.headline.starts_with("Unfinished") && summary.winner.is_none());
+    assert!(summary.missing.unwrap().contains("random on trap:bits=9: 2 of 5 missing (run 0, 3)"));
+    assert_eq!(reported(&Store::merge(&parts, &merged).unwrap(), "runs.csv"), whole);
+
+    let other = run(folders[3].path(), &SMALL.replace("300", "200"), all()).0;
+    assert!(
+        Store::merge(&[other.folder()], &merged)
+            .err()
+            .unwrap()
+            .to_string()
+            .contains("different experiments")
+    );
+}
+
+#[test]
+fn another_programs_files_are_not_replaced() {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("runs.csv"), "mine").unwrap();
+    let experiment = Experiment::parse(SMALL, "c.toml").unwrap();
+    assert!(Store::create(&folder, &experiment).is_err());
+    assert_eq!(fs::read_to_string(folder.path().join("runs.csv")).unwrap(), "mine");
+}
+
+#[test]
+fn a_folder_of_format_1_opens_and_a_later_one_is_refused() {
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/experiment/fixtures/format-1");
+    let folder = tempdir().unwrap();
+    let store = Store::merge(&[&fixture], &folder).unwrap();
+    assert_eq!(reported(&store, "runs.csv"), include_str!("fixtures/format-1/runs.csv"));
+    let record = &store.records(0, 0).unwrap()[0];
+    assert_eq!(
+        record.details.trace.last().map(|step| step.value),
+        record.measures.get("best_value")
+    );
+
+    let path = record_file(&store);
+    fs::write(&path, fs::read_to_string(&path).unwrap().replace("\"format\":1", "\"format\":2"))
+        .unwrap();
+    assert!(Store::open(&folder).err().unwrap().to_string().contains("update eclose"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_failed_run_counts_as_failed_until_it_is_retried() {
+    let folder = tempdir().unwrap();
+    let script = folder.path().join("f.sh");
+    fs::write(
+        &script,
+        "while read point; do if [ -e licence ]; then echo inf; else echo nan; fi; done",
+    )
+    .unwrap();
+    let config = "runs = 2\nbudget = 3\nalgorithm = 'random'\nproblem = ['onemax', { command = 'sh f.sh', bits = 8, maximize = true }]";
+    let (store, _) = run(folder.path(), config, all());
+    assert_eq!(column(&reported(&store, "runs.csv"), "status"), ["ok", "ok", "failed", "failed"]);
+    assert_eq!(column(&reported(&store, "tables/summary.csv"), "failed"), ["0", "2"]);
+    assert_eq!(store.report().unwrap().broken, ["sh f.sh"]);
+
+    fs::write(folder.path().join("licence"), "").unwrap();
+    assert_eq!(run(folder.path(), config, all()).1, 0);
+    let (store, made) = run(folder.path(), config, RunOptions { retry_failed: true, ..all() });
+    assert_eq!(
+        (made, column(&reported(&store, "runs.csv"), "best_value").remove(3)),
+        (2, "inf".into())
+    );
+
+    fs::write(&script, "while read point; do echo 1; done").unwrap();
+    assert_eq!(run(folder.path(), config, all()).1, 2, "an edited script is a changed setting");
+}
