@@ -1,5 +1,6 @@
 //! Export in the format of IOHprofiler, which IOHanalyzer and iohinspector read.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -14,55 +15,99 @@ const FOLDER: &str = "iohprofiler";
 /// The records that are held at a time.
 const CHUNK: u32 = 256;
 
+/// What an export gives as the value of a point.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Exported {
+    /// The objective's value, as in `runs.csv`. Instances whose optima differ are separate functions.
+    #[default]
+    Values,
+    /// The distance from the optimum, as IOHexperimenter logs BBOB. Instances are then comparable.
+    Distances,
+}
+
+impl Exported {
+    fn direction(self, problem: &Problem) -> Direction {
+        if self == Self::Values { problem.facts.direction } else { Direction::Minimize }
+    }
+
+    fn of(self, value: f64, problem: &Problem) -> f64 {
+        let origin = problem.facts.optimum.filter(|_| self == Self::Distances);
+        origin.map_or(value, |origin| problem.facts.direction.orient(value - origin))
+    }
+}
+
 /// What IOHprofiler calls a function: problems that differ only in their dimension and instance.
 struct Function {
+    id: u64,
     name: String,
     /// Each problem's dimension, instance and index, in that order.
     problems: Vec<(usize, u64, usize)>,
 }
 
-fn functions(plan: &Plan) -> Vec<Function> {
+fn functions(plan: &Plan, exported: Exported) -> Vec<Function> {
     let mut functions: Vec<Function> = Vec::new();
+    let optimum = |index: usize| {
+        let problem = &plan.problems[index];
+        problem.facts.optimum.map(|optimum| exported.of(optimum, problem))
+    };
     for (index, problem) in plan.problems.iter().enumerate() {
         let mut spec = problem.spec.clone();
         let instance =
             spec.parameters.remove("instance").and_then(|value| value.as_u64()).unwrap_or(1);
         spec.parameters.retain(|key, _| !["bits", "reals", "dimension"].contains(&key.as_str()));
         let (name, dimension) = (spec.to_string(), problem.facts.dimension);
-        // Two problems that differ only in their limits must not pass for one.
-        let has_room = |function: &&mut Function| {
-            function.name == name
-                && function.problems.iter().all(|other| (other.0, other.1) != (dimension, instance))
+        // Readers pool the runs of one dimension, so those must have the same optimum and limits.
+        let pools = |other: &(usize, u64, usize)| {
+            other.0 != dimension || other.1 != instance && optimum(other.2) == optimum(index)
         };
+        let has_room =
+            |function: &&mut Function| function.name == name && function.problems.iter().all(pools);
+        let (id, member) = (functions.len() as u64 + 1, (dimension, instance, index));
         match functions.iter_mut().find(has_room) {
-            Some(function) => function.problems.push((dimension, instance, index)),
-            None => functions.push(Function { name, problems: vec![(dimension, instance, index)] }),
+            Some(function) => function.problems.push(member),
+            None => functions.push(Function { id, name, problems: vec![member] }),
         }
     }
-    functions.iter_mut().for_each(|function| function.problems.sort_unstable());
+    let number = |function: &Function| {
+        plan.problems[function.problems[0].2].spec.parameters.get("function")?.as_u64()
+    };
+    // With BBOB's own numbers, the runs can stand beside published ones.
+    let are_numbered =
+        functions.iter().filter_map(number).collect::<HashSet<_>>().len() == functions.len();
+    for function in &mut functions {
+        function.id = number(function).filter(|_| are_numbered).unwrap_or(function.id);
+        function.problems.sort_unstable();
+    }
     functions
 }
 
 impl Store {
     /// Writes the stored runs into the folder `iohprofiler`, in place of an earlier export, and
     /// returns its path. A run with no feasible point has the worst finite value.
-    pub fn export_iohprofiler(&self) -> Result<PathBuf, Error> {
+    pub fn export_iohprofiler(&self, exported: Exported) -> Result<PathBuf, Error> {
         if self.plan().is_on_rules() {
             return Err(Error::Refused(
                 "IOHprofiler holds runs of optimisers; for rule learners, use runs.csv".into(),
             ));
         }
+        let unknown = self.plan().problems.iter().find(|problem| problem.facts.optimum.is_none());
+        if let Some(problem) = unknown.filter(|_| exported == Exported::Distances) {
+            return Err(Error::Refused(format!(
+                "the optimum of {} is not known, so export the values and not the distances",
+                problem.label
+            )));
+        }
         let target = self.folder().join(FOLDER);
         let export = || {
             let draft = tempfile::tempdir_in(self.folder())?;
-            let (new, functions) = (draft.path().join(FOLDER), functions(self.plan()));
+            let (new, functions) = (draft.path().join(FOLDER), functions(self.plan(), exported));
             for algorithm in 0..self.plan().algorithms.len() {
-                for (function, id) in functions.iter().zip(1..) {
+                for function in &functions {
                     self.export_function(
                         &new.join(format!("algorithm-{}", algorithm + 1)),
                         algorithm,
                         function,
-                        id,
+                        exported,
                     )?;
                 }
             }
@@ -85,9 +130,9 @@ impl Store {
         folder: &Path,
         algorithm: usize,
         function: &Function,
-        id: usize,
+        exported: Exported,
     ) -> io::Result<()> {
-        let plan = self.plan();
+        let (plan, id) = (self.plan(), function.id);
         let first = &plan.problems[function.problems[0].2];
         let stem = format!("f{id}_{}", first.spec.name);
         let mut scenarios = Vec::new();
@@ -109,7 +154,13 @@ impl Store {
                                 data.insert(BufWriter::new(File::create(folder.join(&path))?))
                             }
                         };
-                        runs.push(write_run(data, &record, &plan.problems[problem], instance)?);
+                        runs.push(write_run(
+                            data,
+                            &record,
+                            &plan.problems[problem],
+                            instance,
+                            exported,
+                        )?);
                     }
                 }
             }
@@ -127,7 +178,7 @@ impl Store {
             "suite": plan.name,
             "function_id": id,
             "function_name": function.name,
-            "maximization": first.facts.direction == Direction::Maximize,
+            "maximization": exported.direction(first) == Direction::Maximize,
             "algorithm": { "name": algorithm.label, "info": algorithm.spec.to_string() },
             "attributes": ["evaluations", "raw_y"],
             "scenarios": scenarios,
@@ -142,13 +193,15 @@ fn write_run(
     record: &Record,
     problem: &Problem,
     instance: u64,
+    exported: Exported,
 ) -> io::Result<Value> {
     let feasible = record.details.trace.iter().filter(|step| step.violation == 0.0);
-    let mut steps: Vec<(u64, f64)> =
-        feasible.map(|step| (step.evaluation, step.value.clamp(f64::MIN, f64::MAX))).collect();
+    let mut steps: Vec<(u64, f64)> = feasible
+        .map(|step| (step.evaluation, exported.of(step.value, problem).clamp(f64::MIN, f64::MAX)))
+        .collect();
     // Readers find where a run starts by its first evaluation.
     if steps.first().is_none_or(|&(evaluation, _)| evaluation > 1) {
-        steps.insert(0, (1, problem.facts.direction.orient(f64::MAX)));
+        steps.insert(0, (1, exported.direction(problem).orient(f64::MAX)));
     }
     let (found, best) = steps[steps.len() - 1];
     let evaluations = record

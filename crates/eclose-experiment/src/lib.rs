@@ -49,6 +49,7 @@ mod task;
 pub use config::schema;
 pub use error::Error;
 pub use experiment::{Cell, Experiment};
+pub use iohprofiler::Exported;
 pub use plan::{Entry, Facts, Limits, Plan, Problem};
 pub use record::{Details, Measures, Record};
 pub use report::Summary;

@@ -53,13 +53,27 @@ fn best_so_far<'a>(
     let y = match origin {
         Some(_) => Axis::log("Distance from the optimum"),
         None if problem.limits.folds.is_some() => Axis::linear("Fitness of the first rule"),
-        None => Axis::linear("Best value"),
+        None => {
+            let steps = runs
+                .iter()
+                .flat_map(|(_, records)| *records)
+                .flat_map(|record| &record.details.trace);
+            axis_for("Best value", steps.map(|step| step.value), 1e4)
+        }
     };
     let panel = Panel::curves(x, y, series).title(&problem.label);
     match problem.facts.optimum.filter(|_| origin.is_none()) {
         Some(optimum) => panel.reference("optimum", optimum),
         None => panel,
     }
+}
+
+/// A log axis if no value is negative and the positive ones span more than `ratio`.
+pub(crate) fn axis_for(label: &str, values: impl Iterator<Item = f64>, ratio: f64) -> Axis {
+    let sizes = values.filter(|value| value.is_finite() && *value != 0.0);
+    let (low, high) =
+        sizes.fold((f64::INFINITY, 0.0), |(low, high), value| (value.min(low), value.max(high)));
+    if low > 0.0 && high > ratio * low { Axis::log(label) } else { Axis::linear(label) }
 }
 
 /// The mean number of members in each stage, if these are runs of a life cycle.

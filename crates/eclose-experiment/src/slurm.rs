@@ -18,6 +18,8 @@ pub struct Slurm {
     pub program: PathBuf,
     /// The tasks of the array. Each makes one shard.
     pub shards: usize,
+    /// The most tasks that run at once.
+    pub at_once: Option<usize>,
     /// The cores of each task.
     pub threads: usize,
     /// Whether to make failed runs again.
@@ -36,6 +38,8 @@ pub struct Scripts {
     pub report: PathBuf,
     /// The shards that have runs to make.
     pub tasks: Vec<usize>,
+    /// What follows a list of tasks to limit how many run at once.
+    throttle: String,
 }
 
 /// The ids of the jobs that were submitted.
@@ -95,9 +99,10 @@ impl Slurm {
             Ok::<_, Error>(path)
         };
         let retry = if self.retry_failed { " --retry-failed" } else { "" };
+        let throttle = self.at_once.map(|most| format!("%{most}")).unwrap_or_default();
         let array = script(
             "runs",
-            format!("--array=0-{} --output={FOLDER}/runs-%A_%a.log", shards - 1),
+            format!("--array=0-{}{throttle} --output={FOLDER}/runs-%A_%a.log", shards - 1),
             format!("resume {results} --shard \"$SLURM_ARRAY_TASK_ID/{shards}\"{retry}"),
         )?;
         let report = script(
@@ -105,16 +110,16 @@ impl Slurm {
             format!("--output={FOLDER}/report-%j.log"),
             format!("report {results}"),
         )?;
-        Ok(Scripts { array, report, tasks })
+        Ok(Scripts { array, report, tasks, throttle })
     }
 }
 
 impl Scripts {
     /// Submits the tasks that have runs to make, and the report after them.
     pub fn submit(&self) -> Result<Jobs, Error> {
-        let array = (!self.tasks.is_empty())
-            .then(|| sbatch(Some(format!("--array={}", ranges(&self.tasks))), &self.array));
-        let array = array.transpose()?;
+        let tasks = format!("--array={}{}", ranges(&self.tasks), self.throttle);
+        let array =
+            (!self.tasks.is_empty()).then(|| sbatch(Some(tasks), &self.array)).transpose()?;
         let report =
             sbatch(array.as_ref().map(|id| format!("--dependency=afterany:{id}")), &self.report);
         let report = report.map_err(|cause| match &array {

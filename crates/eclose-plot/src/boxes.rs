@@ -2,7 +2,7 @@
 
 use crate::Axis;
 use crate::axis::Scale;
-use crate::canvas::{Anchor, Area, Canvas, INK, percentile, widest};
+use crate::canvas::{Anchor, Area, Canvas, INK, widest};
 use crate::style::Style;
 
 type Sample = (String, Vec<f64>);
@@ -15,9 +15,18 @@ fn label_width(samples: &[Sample]) -> f64 {
     widest(samples.iter().map(|(label, _)| label)) + 20.0
 }
 
+/// The value below which a share of sorted values lies, interpolated as NumPy does.
+pub fn quantile(sorted: &[f64], share: f64) -> f64 {
+    let Some(last) = sorted.len().checked_sub(1) else { return f64::NAN };
+    let position = share * last as f64;
+    let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
+    if below == above { below } else { below * (1.0 - position.fract()) + above * position.fract() }
+}
+
 /// The first quartile, the median and the third quartile of sorted values.
 pub(crate) fn quartiles(sorted: &[f64]) -> Option<[f64; 3]> {
-    (!sorted.is_empty()).then(|| [25.0, 50.0, 75.0].map(|share| percentile(sorted, share)))
+    let quartiles = [0.25, 0.5, 0.75].map(|share| quantile(sorted, share));
+    quartiles.iter().all(|value| !value.is_nan()).then_some(quartiles)
 }
 
 pub(crate) fn draw(canvas: &mut Canvas, cell: Area, axis: &Axis, samples: &[Sample]) {
@@ -31,6 +40,9 @@ pub(crate) fn draw(canvas: &mut Canvas, cell: Area, axis: &Axis, samples: &[Samp
         let y = Scale::categories(samples.len()).place(index as f64, area.top, area.bottom);
         canvas.text((left - 8.0, y), label, Anchor::End);
         let Some([first, median, third]) = quartiles(values) else { continue };
+        if values.iter().all(|value| value.is_infinite()) {
+            continue;
+        }
         let reach = 1.5 * (third - first);
         let inside = |value: &&f64| (first - reach..=third + reach).contains(*value);
         let (low, high) = (values.iter().find(inside), values.iter().rfind(inside));

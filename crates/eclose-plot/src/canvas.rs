@@ -5,7 +5,7 @@ use std::fmt::Write;
 use kuva::backend::svg::SvgBackend;
 pub(crate) use kuva::render::render::TextAnchor as Anchor;
 use kuva::render::render::{PathData, Primitive, Scene};
-pub(crate) use kuva::render::render_utils::{compute_tick_step as tick_step, percentile};
+pub(crate) use kuva::render::render_utils::compute_tick_step as tick_step;
 
 pub(crate) const INK: &str = "#222222";
 pub(crate) const GRID: &str = "#e6e6e6";

@@ -205,6 +205,13 @@ mod tests {
     }
 
     #[test]
+    fn infinite_values_count_in_a_box() {
+        let values = vec![1.0, 2.0, 3.0, f64::INFINITY, f64::INFINITY];
+        let figure = Figure::new([Panel::boxes(Axis::linear("y"), [("a".to_owned(), values)])]);
+        assert!(figure.numbers().to_csv().ends_with(",a,,3,2,inf\n"));
+    }
+
+    #[test]
     fn a_log_axis_has_ticks_at_any_size() {
         let svg = every_panel("a", &Axis::log("y"), &[1e-30, 1e-25]).to_svg();
         assert!(svg.contains("10⁻²⁸"));

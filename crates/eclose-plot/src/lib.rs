@@ -26,6 +26,7 @@ mod style;
 mod text_table;
 
 pub use axis::Axis;
+pub use boxes::quantile;
 pub use figure::Figure;
 pub use number::{exact, rounded};
 pub use panel::{Panel, Point, Series};

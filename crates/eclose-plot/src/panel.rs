@@ -114,10 +114,11 @@ impl Panel {
     }
 
     /// A horizontal box for each labelled sample: its median and quartiles, whiskers to the last
-    /// values within 1.5 times their distance, and the values beyond.
+    /// values within 1.5 times their distance, and the values beyond. An infinite value, such as a
+    /// failed run's, counts, and is drawn at the axis's end.
     pub fn boxes(axis: Axis, samples: impl IntoIterator<Item = (String, Vec<f64>)>) -> Self {
         let sorted = |(label, mut values): (String, Vec<f64>)| {
-            values.retain(|value| value.is_finite());
+            values.retain(|value| !value.is_nan());
             values.sort_by(f64::total_cmp);
             (label, values)
         };

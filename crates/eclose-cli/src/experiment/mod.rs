@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand, ValueEnum};
-use eclose_experiment::{Starter, Store};
+use eclose_experiment::{Exported, Starter, Store};
 
 use crate::options::{Threads, print, print_json};
 
@@ -28,8 +28,10 @@ pub(crate) enum Command {
     #[command(after_help = run::EXAMPLES)]
     Run(run::Arguments),
     /// Go on with an experiment, from the copy of its config in its folder
+    #[command(after_help = "Example:\n  eclose resume compare")]
     Resume(run::Resume),
     /// Write an experiment's runs.csv, tables, figures and report.html
+    #[command(after_help = "Example:\n  eclose report compare")]
     Report {
         /// The experiment's folder
         #[arg(value_name = "DIR")]
@@ -53,6 +55,7 @@ pub(crate) enum Command {
         output: Output,
     },
     /// Make a stored run again, print its record as JSON, and check that it is the same
+    #[command(after_help = "Example:\n  eclose replay compare 8f5176b00fca44fe-0")]
     Replay {
         /// The experiment's folder
         #[arg(value_name = "DIR")]
@@ -61,6 +64,7 @@ pub(crate) enum Command {
         id: String,
     },
     /// Write an experiment's runs in another tool's format
+    #[command(after_help = "Example:\n  eclose export compare --to iohprofiler")]
     Export {
         /// The experiment's folder
         #[arg(value_name = "DIR")]
@@ -68,8 +72,12 @@ pub(crate) enum Command {
         /// The format
         #[arg(long, value_name = "FORMAT", default_value = "iohprofiler", ignore_case = true)]
         to: Format,
+        /// Write each value as its distance from the optimum, so that BBOB's instances are pooled
+        #[arg(long)]
+        distances: bool,
     },
     /// Print the JSON Schema of an experiment's config, for editors
+    #[command(after_help = "Example:\n  eclose schema > eclose.schema.json")]
     Schema,
 }
 
@@ -101,6 +109,8 @@ pub(crate) fn run(command: Command) -> Result<()> {
     match command {
         Command::Init { starter, out } => {
             let paths = starter.write(out)?;
+            let paths: Vec<_> =
+                paths.iter().map(|path| path.strip_prefix(".").unwrap_or(path)).collect();
             paths.iter().try_for_each(|path| print(path.display()))?;
             eprintln!("Next: eclose run {} --out {}", paths[0].display(), starter.name);
             Ok(())
@@ -117,9 +127,10 @@ pub(crate) fn run(command: Command) -> Result<()> {
             report(&noted(Store::merge(&folders, out)?), &output)
         }
         Command::Replay { folder, id } => replay(&Store::open(folder)?, &id),
-        Command::Export { folder, to: Format::Iohprofiler } => {
+        Command::Export { folder, to: Format::Iohprofiler, distances } => {
+            let exported = if distances { Exported::Distances } else { Exported::Values };
             let store = noted(Store::open(folder)?);
-            print(store.export_iohprofiler()?.display())?;
+            print(store.export_iohprofiler(exported)?.display())?;
             ensure!(
                 store.missing() == 0,
                 "the export is partial, as {} runs are missing; `eclose report` lists them",

@@ -25,6 +25,9 @@ pub(crate) struct Arguments {
     /// The tasks of the array
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     shards: u32,
+    /// The most tasks that run at once [default: all]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    at_once: Option<u32>,
     /// The cores of each task
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=1024))]
     threads: u16,
@@ -51,6 +54,7 @@ pub(super) fn run(arguments: Arguments) -> Result<()> {
     let slurm = Slurm {
         program: std::env::current_exe()?,
         shards: arguments.shards as usize,
+        at_once: arguments.at_once.map(|most| most as usize),
         threads: arguments.threads.into(),
         retry_failed: arguments.retry_failed,
         options: arguments.options,

@@ -1,5 +1,6 @@
 //! `eclose run` and the commands around it.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -96,6 +97,29 @@ fn threads_kills_and_shards_give_the_same_runs() {
             );
         }
     }
+}
+
+#[test]
+fn processes_that_overlap_in_one_folder_give_the_same_records() {
+    let folder = folder_with(
+        "runs = 50\nbudget = 3000\nproblem = 'trap'\nalgorithm = ['cga', 'sga', 'random']",
+    );
+    printed(&folder, "run c.toml --out one --threads 1");
+    let start = || {
+        eclose(&folder, "run c.toml --out four").stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+    };
+    for mut process in [(); 4].map(|()| start().unwrap()) {
+        assert!(process.wait().unwrap().success());
+    }
+    let records = |out: &str| -> BTreeSet<String> {
+        let files = fs::read_dir(folder.path().join(out).join("records")).unwrap();
+        let text: String =
+            files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+        text.lines().map(Into::into).collect()
+    };
+    assert_eq!(records("one").len(), 150);
+    assert!(records("one") == records("four"));
+    assert_eq!(read(&folder, "one/runs.csv"), read(&folder, "four/runs.csv"));
 }
 
 #[test]
@@ -207,7 +231,8 @@ mod on_unix {
     fn only_unfinished_shards_are_submitted() {
         let folder = folder_with(&CONFIG.replace("30", "2"));
         let submit = || {
-            let mut command = eclose(&folder, "submit c.toml --out it's --shards 5 -- --time=9");
+            let mut command =
+                eclose(&folder, "submit c.toml --out it's --shards 5 --at-once 2 -- --time=9");
             command.env("PATH", folder.path());
             command
         };
@@ -221,7 +246,7 @@ mod on_unix {
             .env("SLURM_ARRAY_TASK_ID", "3")
             .unwrap();
         submit().unwrap();
-        assert_eq!(read(&folder, "calls"), "--array=0-2,4\n--dependency=afterany:41\n");
+        assert_eq!(read(&folder, "calls"), "--array=0-2,4%2\n--dependency=afterany:41\n");
         assert!(read(&folder, "it's/slurm/report.sh").contains("--time=9"));
     }
 }

@@ -54,17 +54,17 @@ pub(crate) fn parse(text: &str, path: &Path, seed: Option<u64>) -> Result<Experi
     let folder = config.parent().unwrap_or(&config);
     let (mut pairs, mut seen) = (Vec::new(), HashMap::new());
     for (entry, section) in &problems {
-        let (problem, task) = prepare(entry, limit_keys, folder)
-            .map_err(|cause| source.error(section.offset_of(&cause), cause))?;
+        let (problem, task) = prepare(entry, limit_keys, folder).map_err(|cause| {
+            source.error(section.offset_of(&cause), explain(&cause, limit_keys))
+        })?;
         for (algorithm, section) in &algorithms {
             let (pair, spec) = Pair::new(&task, problem.limits, &algorithm.spec, plan.seed)
                 .map_err(|cause| {
-                    let place = if plan.problems.is_empty() {
-                        String::new()
-                    } else {
-                        format!("on {}, ", entry.label)
-                    };
-                    source.error(section.offset_of(&cause), format!("{place}{cause}"))
+                    // An algorithm that suited the first problem is refused because of this one.
+                    let place =
+                        (!plan.problems.is_empty()).then(|| format!("on {}, ", entry.label));
+                    let text = place.unwrap_or_default() + &explain(&cause, limit_keys);
+                    source.error(section.offset_of(&cause), text)
                 })?;
             let name = format!("`{}` on `{}`", algorithm.label, entry.label);
             if let Some(twin) = seen.insert(pair.key.clone(), name.clone()) {
@@ -81,6 +81,24 @@ pub(crate) fn parse(text: &str, path: &Path, seed: Option<u64>) -> Result<Experi
     }
     check_measure(&source, &top, &plan)?;
     Ok(Experiment { plan, pairs, config, text: text.to_owned() })
+}
+
+/// TOML puts a key that is added at the end of a file into the last entry, which does not know it.
+fn explain(cause: &eclose_core::Error, limit_keys: &[&str]) -> String {
+    let text = cause.to_string();
+    match cause {
+        eclose_core::Error::Parameter { name, .. }
+            if KEYS.iter().chain(limit_keys).any(|key| key == name)
+                && text.contains("is not known to `") =>
+        {
+            belongs_at_the_top(name)
+        }
+        _ => text,
+    }
+}
+
+fn belongs_at_the_top(key: &str) -> String {
+    format!("`{key}` belongs at the top of the file, above the first [[entry]]")
 }
 
 fn check_keys(
@@ -141,11 +159,7 @@ fn of_kind(
         if let Some(field) =
             section.fields.iter().find(|field| ["runs", "measure"].contains(&field.key.as_str()))
         {
-            let cause = format!(
-                "`{}` belongs at the top of the file, above the first [[entry]]",
-                field.key
-            );
-            return Err(source.error(field.offset, cause));
+            return Err(source.error(field.offset, belongs_at_the_top(&field.key)));
         }
         let label = section.take("label").map(|field| source.read(&field, "a text in quotes"));
         let missing: Vec<_> = shared

@@ -6,7 +6,8 @@ use rayon::prelude::*;
 use super::analysis::{Analysis, Outcome};
 use super::measure::{compared_measure, heading};
 use super::sweeps::sweeps;
-use crate::{Error, Store, panels};
+use crate::panels::{self, axis_for};
+use crate::{Error, Store};
 
 /// The problems that get panels.
 pub(super) const MOST_PROBLEMS: usize = 48;
@@ -36,7 +37,7 @@ pub(super) const KINDS: [(&str, &str, &str); 7] = [
     (
         "boxes",
         "Box plots",
-        "Medians, quartiles, and whiskers to 1.5 times their distance. Runs with no such value are counted in the label.",
+        "Medians, quartiles, and whiskers to 1.5 times their distance. Runs with no such value count as the worst, at the axis's end, and the label gives their share.",
     ),
     ("sweep", "Parameter sweeps", "The results of the summary table, with their 95% intervals."),
     ("scaling", "Problem sweeps", "The results of the summary table, with their 95% intervals."),
@@ -203,12 +204,4 @@ pub(super) fn shows_runtime(analysis: &Analysis<'_>, outcome: &Outcome<'_>) -> b
 
 pub(super) fn value_label(analysis: &Analysis<'_>, runtime: bool) -> String {
     heading(if runtime { "evaluations_to_target" } else { compared_measure(analysis.plan) })
-}
-
-/// A log axis if no value is negative and the positive ones span more than `ratio`.
-pub(super) fn axis_for(label: &str, values: impl Iterator<Item = f64>, ratio: f64) -> Axis {
-    let sizes = values.filter(|value| value.is_finite() && *value != 0.0);
-    let (low, high) =
-        sizes.fold((f64::INFINITY, 0.0), |(low, high), value| (value.min(low), value.max(high)));
-    if low > 0.0 && high > ratio * low { Axis::log(label) } else { Axis::linear(label) }
 }

@@ -4,9 +4,10 @@ use eclose_core::Spec;
 use eclose_plot::{Axis, Panel, Series};
 
 use super::analysis::{Analysis, Outcome};
-use super::figures::{MOST_PROBLEMS, MOST_SERIES, axis_for, shows_runtime, value_label};
+use super::figures::{MOST_PROBLEMS, MOST_SERIES, shows_runtime, value_label};
 use super::runs_csv::swept_keys;
 use crate::Entry;
+use crate::panels::axis_for;
 
 /// Entries that differ only in one parameter, each as its value and its index.
 struct Line {

@@ -74,6 +74,10 @@ fn summary(analysis: &Analysis<'_>) -> Sheet {
                 number("expected_evaluations", known(row.expected_running_time), 3),
             ]);
         }
+        if !plan.is_on_rules() {
+            let place = outcome.contest.standings[algorithm];
+            entries.push(number("mean_place", if row.runs > 0 { place } else { f64::NAN }, 2));
+        }
         let standing = match duel {
             _ if row.runs == 0 => "missing",
             _ if outcome.rows.len() == 1 => "",
@@ -91,6 +95,7 @@ fn summary(analysis: &Analysis<'_>) -> Sheet {
         }
         false => {
             "Medians with 95% bootstrap intervals, the share of runs that reached the target or the optimum, and the expected running time. \
+                  The mean place is the share of all the problem's runs that beat one of the algorithm's. \
                   Holm p and the effect compare each algorithm with the problem's leader."
         }
     };
@@ -112,7 +117,8 @@ fn means(analysis: &Analysis<'_>) -> Sheet {
         analysis.problems.iter().any(says_something)
     });
     let rows = for_each_pair(analysis, |outcome, algorithm| {
-        names.iter().map(|name| number(name, mean(outcome, algorithm, name), 4)).collect()
+        let means = names.iter().map(|name| number(name, mean(outcome, algorithm, name), 4));
+        [text("failed", outcome.rows[algorithm].failed)].into_iter().chain(means).collect()
     });
     let caption =
         "The mean of every measure, over the runs that have it. Failed runs have none.".into();

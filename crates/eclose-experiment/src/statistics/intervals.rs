@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use eclose_plot::{Point, rounded};
+use eclose_plot::{Point, quantile, rounded};
 use statrs::distribution::{Beta, Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
 
 use super::{ALPHA, sorted};
@@ -74,14 +74,6 @@ fn variance_of_mean(values: &[f64]) -> f64 {
 /// The variance of the mean over repeats of `folds`-fold cross-validation (Nadeau and Bengio, 2003).
 pub(super) fn variance_over_folds(values: &[f64], folds: usize) -> f64 {
     variance_of_mean(values) * (1.0 + values.len() as f64 / (folds as f64 - 1.0))
-}
-
-/// The value below which a share of sorted values lies, interpolated as NumPy does.
-pub fn quantile(sorted: &[f64], share: f64) -> f64 {
-    let Some(last) = sorted.len().checked_sub(1) else { return f64::NAN };
-    let position = share * last as f64;
-    let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
-    if below == above { below } else { below * (1.0 - position.fract()) + above * position.fract() }
 }
 
 /// The mean, with Student's interval.

@@ -15,10 +15,11 @@ mod friedman;
 mod intervals;
 mod significance;
 
+pub use eclose_plot::quantile;
 pub use friedman::{Friedman, friedman};
 pub use intervals::{
     Interval, difference_interval, expected_running_time, fold_interval, mean, mean_interval,
-    median_interval, quantile, share_interval,
+    median_interval, share_interval,
 };
 pub use significance::{RankSum, fold_test, holm, rank_sum, signed_rank};
 

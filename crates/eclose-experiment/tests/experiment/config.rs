@@ -68,6 +68,7 @@ fn every_mistake_is_shown_at_its_line() {
         (format!("{onemax}\nname = 'cga'\npopulation = nan #"), "finite"),
         (format!("{onemax}\nname = 'cga'\npopulation = [] #"), "empty list"),
         (format!("{onemax}\nname = 'cga'\nruns = 4 #"), "top of the file"),
+        (format!("{onemax}\nname = 'cga'\nbudget = 4 #"), "top of the file"),
         (format!("{onemax}\nname = 'cga #"), "string"),
         (format!("{onemax} #\npopulation = 5"), "needs a `name`"),
         (format!("{onemax}\nname = 'life-cycle'\nstages = ['cga', 'nope'] #"), "`nope`"),

@@ -1,7 +1,7 @@
 use std::fs;
 
 use eclose_experiment::statistics::{median_interval, rank_sum};
-use eclose_experiment::{Experiment, RunOptions, Store};
+use eclose_experiment::{Experiment, Exported, RunOptions, Store};
 use serde_json::Value;
 use tempfile::tempdir;
 
@@ -86,8 +86,8 @@ fn the_export_holds_each_runs_best_value() {
     let folder = tempdir().unwrap();
     let (store, _) = run(folder.path(), SMALL, RunOptions::default());
     let best = numbers(&reported(&store, "runs.csv"), "best_value");
-    store.export_iohprofiler().unwrap();
-    let export = store.export_iohprofiler().unwrap().join("algorithm-2");
+    store.export_iohprofiler(Exported::Values).unwrap();
+    let export = store.export_iohprofiler(Exported::Values).unwrap().join("algorithm-2");
     let description: Value =
         serde_json::from_slice(&fs::read(export.join("IOHprofiler_f1_trap.json")).unwrap())
             .unwrap();
@@ -103,4 +103,23 @@ fn the_export_holds_each_runs_best_value() {
         last_lines,
         best[15..].iter().map(|value| format!("300 {value:?}")).collect::<Vec<_>>()
     );
+}
+
+#[test]
+fn instances_with_different_optima_are_pooled_only_as_distances() {
+    let config = "runs = 2\nbudget = 50\nalgorithm = 'random'\nproblem = [{ name = 'bbob', function = 8, dimension = 2, instance = [1, 2] }]";
+    let folder = tempdir().unwrap();
+    let (store, _) = run(folder.path(), config, RunOptions::default());
+    let best_values = |exported, id: u32| -> Vec<f64> {
+        let export = store.export_iohprofiler(exported).unwrap();
+        let text = fs::read(export.join(format!("algorithm-1/IOHprofiler_f{id}_bbob.json")));
+        let description: Value = serde_json::from_slice(&text.unwrap()).unwrap();
+        let runs = description["scenarios"][0]["runs"].as_array().unwrap();
+        runs.iter().map(|run| run["best"]["y"].as_f64().unwrap()).collect()
+    };
+    let best = numbers(&reported(&store, "runs.csv"), "best_value");
+    assert_eq!(best_values(Exported::Values, 2), best[2..]);
+    let optima = [149.15, 149.15, -1000.0, -1000.0];
+    let distances: Vec<f64> = best.iter().zip(optima).map(|(value, low)| value - low).collect();
+    assert_eq!(best_values(Exported::Distances, 8), distances);
 }
