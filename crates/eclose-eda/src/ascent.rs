@@ -44,6 +44,7 @@ pub(crate) struct Ascent {
     trials: Vec<Trial>,
     order: Vec<usize>,
     batch: usize,
+    drifts: bool,
     neighbours: Population<u64>,
     flipped: Vec<usize>,
     /// Whether the next sweep tries only the flips that last made no difference.
@@ -62,11 +63,18 @@ impl Ascent {
             trials: vec![Trial::default(); space.dimension()],
             order: (0..space.dimension()).collect(),
             batch,
+            drifts: false,
             neighbours: Population::new(space.width()),
             flipped: Vec::new(),
             ties_only: false,
             plateau: Cost::FAILED,
         }
+    }
+
+    /// A climb that also keeps the flips that make no difference, and so crosses plateaus. As only
+    /// an improvement makes it try flips again, it may end a flip short of a local optimum.
+    pub(crate) fn drifting(space: Bits) -> Self {
+        Self { drifts: true, ..Self::new(space, 1) }
     }
 
     pub(crate) fn start(&mut self, genes: &[u64], cost: Cost, rng: &mut Rng) {
@@ -129,7 +137,7 @@ impl Ascent {
     }
 
     fn try_flips(&mut self, source: &mut impl Costs) -> Result<(), Stop> {
-        let Self { point, version, trials, neighbours, flipped, .. } = self;
+        let Self { point, version, trials, neighbours, flipped, drifts, .. } = self;
         neighbours.resize(flipped.len());
         for (row, &bit) in flipped.iter().enumerate() {
             neighbours.points.row_mut(row).copy_from_slice(&point.genes);
@@ -150,6 +158,9 @@ impl Ascent {
             }
         }
         if improving == 0 {
+            if *drifts && neighbours.costs[0] == old {
+                Bits::flip(&mut point.genes, flipped[0]);
+            }
             return Ok(());
         }
         *version += 1;

@@ -13,13 +13,17 @@
 //! ```
 
 mod ascent;
+pub mod averaging;
 mod breeding;
 pub mod cga;
+mod flips;
 pub mod gaga_sub_ga;
 pub mod gaga_sub_probability;
 pub mod hill_climb;
 pub mod pbil;
+pub mod polynomial;
 mod probability;
+pub mod pyramid;
 pub mod sga;
 pub mod umda;
 

@@ -20,6 +20,9 @@ static ON_BITS: LazyLock<Algorithms<Bits>> = LazyLock::new(|| {
         .with("umda", boxed::<_, eclose_eda::umda::Params>)
         .with("pbil", boxed::<_, eclose_eda::pbil::Params>)
         .with("hill-climb", boxed::<_, eclose_eda::hill_climb::Params>)
+        .with("pyramid", boxed::<_, eclose_eda::pyramid::Params>)
+        .with("polynomial", boxed::<_, eclose_eda::polynomial::Params>)
+        .with("averaging", boxed::<_, eclose_eda::averaging::Params>)
 });
 
 static ON_REALS: LazyLock<Algorithms<Reals>> = LazyLock::new(|| {

@@ -8,7 +8,8 @@ fn check<S: Genome + Clone>(space: &S, value: fn(&S::Point) -> f64) {
     let mut faults = Vec::new();
     for spec in specs::<S>() {
         let algorithm = algorithm(&spec).unwrap();
-        let [short, long] = [2_000, 22_000].map(|budget| {
+        // The short run is long enough to learn a polynomial, which allocates as it grows.
+        let [short, long] = [6_000, 22_000].map(|budget| {
             let mut evaluations = 0;
             let run = Run::new(space.clone()).budget(budget);
             let counted = allocation_counter::measure(|| {

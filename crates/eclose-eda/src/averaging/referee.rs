@@ -1,0 +1,85 @@
+//! Keeps the point of a noisy objective that is best on average, by repeating evaluations.
+
+use eclose_core::{Bits, Cost, Evaluator, Individual, Stop};
+
+/// A trial has one repeat for this many evaluations of the run, within these bounds.
+const EVALUATIONS_PER_REPEAT: u64 = 200;
+const REPEATS: (u64, u64) = (3, 1_000);
+
+/// The standard errors by which a mean must differ to count as different.
+const SIGNIFICANCE: f64 = 2.0;
+
+pub(super) struct Referee {
+    holder: Option<Record>,
+}
+
+/// A point and its valid costs.
+struct Record {
+    genes: Vec<u64>,
+    costs: Vec<Cost>,
+    is_own: bool,
+}
+
+impl Record {
+    fn mean(&self, part: impl Fn(Cost) -> f64) -> f64 {
+        self.costs.iter().map(|&cost| part(cost) / self.costs.len() as f64).sum()
+    }
+
+    /// The mean cost, with `handicap` added to its value.
+    fn cost(&self, handicap: f64) -> Cost {
+        Cost::with_violation(self.mean(Cost::value) + handicap, self.mean(Cost::violation))
+    }
+
+    fn squared_error(&self) -> f64 {
+        let mean = self.mean(Cost::value);
+        self.mean(|cost| (cost.value() - mean).powi(2)) / (self.costs.len().max(2) - 1) as f64
+    }
+}
+
+impl Referee {
+    pub(super) fn new() -> Self {
+        Self { holder: None }
+    }
+
+    /// Evaluates a point several times. The stage's own point rests on all its evidence, so it wins
+    /// unless it is clearly worse; any other must be clearly better.
+    pub(super) fn judge(
+        &mut self,
+        genes: Vec<u64>,
+        is_own: bool,
+        evaluator: &mut Evaluator<'_, Bits>,
+    ) -> Result<(), Stop> {
+        let repeats =
+            (evaluator.evaluations() / EVALUATIONS_PER_REPEAT).clamp(REPEATS.0, REPEATS.1);
+        let mut costs = vec![Cost::FAILED; repeats as usize];
+        evaluator.evaluate_batch(&genes.repeat(costs.len()), &mut costs)?;
+        costs.retain(|cost| !cost.is_failed());
+        let challenger = Record { genes, costs, is_own };
+        match &mut self.holder {
+            _ if challenger.costs.is_empty() => {}
+            Some(holder) if holder.genes == challenger.genes => {
+                holder.costs.extend(challenger.costs);
+                holder.is_own |= is_own;
+            }
+            Some(holder) => {
+                let doubt =
+                    SIGNIFICANCE * (holder.squared_error() + challenger.squared_error()).sqrt();
+                let handicap = if is_own && holder.is_own { -doubt } else { doubt };
+                if challenger.cost(handicap) <= holder.cost(0.0) {
+                    *holder = challenger;
+                }
+            }
+            None => self.holder = Some(challenger),
+        }
+        Ok(())
+    }
+
+    pub(super) fn holder_is_own(&self) -> bool {
+        self.holder.as_ref().is_some_and(|holder| holder.is_own)
+    }
+
+    pub(super) fn estimate(&self) -> Option<Individual<u64>> {
+        let holder = self.holder.as_ref()?;
+        Some(Individual { genes: holder.genes.clone(), cost: holder.cost(0.0) })
+    }
+}

@@ -1,0 +1,124 @@
+//! The parameter-less population pyramid (P3). Each new point is climbed, and then mixed with
+//! ever better populations, along groups of bits that each population shows to belong together.
+//! It needs no population size, and it uses only the order of values, so it suits any problem
+//! with building blocks.
+//!
+//! Goldman and Punch, *Parameter-less Population Pyramid*, GECCO 2014. To save evaluations,
+//! our climbs cross plateaus and skip a second sweep that never helps, and recent points are not
+//! evaluated again. To save time, a level's tree is rebuilt only once the level has grown by 3%,
+//! and more than 2,048 distinct columns are clustered in parts.
+
+mod level;
+mod memory;
+mod tree;
+
+use eclose_core::{
+    Algorithm, Bits, Cost, Error, Evaluator, Findings, Model, ModelStage, Rng, Search, Space,
+    Stage, Stop,
+};
+use foldhash::HashSet;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::ascent::{Ascent, Costs};
+use crate::flips::fingerprint;
+use level::Level;
+use memory::Memory;
+
+/// The parameter-less population pyramid (P3): hill climbing, then mixing along linkage trees.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Params {}
+
+impl Algorithm<Bits> for Params {
+    fn build(&self, space: &Bits) -> Result<Box<dyn Stage<Bits>>, Error> {
+        let pyramid = Pyramid {
+            ascent: Ascent::drifting(*space),
+            levels: Vec::new(),
+            members: HashSet::default(),
+            memory: Memory::default(),
+            has_start: false,
+            needless_checks: 0,
+        };
+        Ok(Box::new(ModelStage::new(pyramid, space)))
+    }
+}
+
+struct Pyramid {
+    ascent: Ascent,
+    levels: Vec<Level>,
+    /// The fingerprints of the points in all levels.
+    members: HashSet<u64>,
+    memory: Memory,
+    /// Whether the next climb starts from a point that was given, and not from a random one.
+    has_start: bool,
+    /// The climbs since one last improved after its first sweep.
+    needless_checks: u32,
+}
+
+/// Climbs to the end. On many problems the first sweep gets there and the second only confirms it;
+/// while that holds, ever fewer climbs make the second.
+fn climb(
+    ascent: &mut Ascent,
+    needless_checks: &mut u32,
+    source: &mut impl Costs,
+) -> Result<(), Stop> {
+    ascent.sweep(source)?;
+    *needless_checks += 1;
+    if needless_checks.is_power_of_two() {
+        let before = ascent.point.cost;
+        while !ascent.is_finished() {
+            ascent.sweep(source)?;
+        }
+        if ascent.point.cost < before {
+            *needless_checks = 0;
+        }
+    }
+    Ok(())
+}
+
+impl Search<Bits> for Pyramid {
+    fn step(&mut self, evaluator: &mut Evaluator<'_, Bits>, rng: &mut Rng) -> Result<(), Stop> {
+        if let Some(guess) = evaluator.best().filter(|_| self.ascent.point.genes.is_empty()) {
+            self.begin_turn(&guess.genes, guess.cost, rng);
+        }
+        let Self { ascent, levels, members, memory, has_start, needless_checks } = self;
+        let bits = evaluator.space().dimension();
+        let source = &mut memory.in_front_of(evaluator);
+        if !std::mem::take(has_start) {
+            ascent.restart(source, rng)?;
+        }
+        if !ascent.point.cost.is_failed() {
+            climb(ascent, needless_checks, source)?;
+        }
+
+        let point = &mut ascent.point;
+        let mut improved = !point.cost.is_failed();
+        for height in 0.. {
+            if improved && members.insert(fingerprint(&point.genes)) {
+                if height == levels.len() {
+                    levels.push(Level::new(bits));
+                }
+                levels[height].add(&point.genes);
+            }
+            let Some(level) = levels.get_mut(height) else { break };
+            let before = point.cost;
+            level.mix(point, source, rng)?;
+            improved = point.cost < before;
+        }
+        Ok(())
+    }
+
+    fn report(&self, findings: &mut Findings<u64>) {
+        if let Some(level) = self.levels.first().filter(|_| findings.groups.is_empty()) {
+            findings.groups = level.groups();
+        }
+    }
+}
+
+impl Model<Bits> for Pyramid {
+    fn begin_turn(&mut self, genes: &[u64], cost: Cost, rng: &mut Rng) {
+        self.has_start = !cost.is_failed() && !self.members.contains(&fingerprint(genes));
+        self.ascent.start(genes, cost, rng);
+    }
+}
