@@ -85,6 +85,10 @@ fn quote_non_finite(line: &str) -> String {
 fn cure(line: &str) -> String {
     let cure = if line.starts_with('{') {
         "an object must be JSON on one line, with double quotes (in Python, use json.dumps)"
+    } else if line == "None" {
+        "the function may lack a `return`; answer nan for a point that has no value"
+    } else if line.starts_with(['[', '(']) || line.ends_with(')') {
+        r#"print one plain number (in Python: float(value)), or {"value": …, "constraints": […]}"#
     } else if line.replacen(',', ".", 1).parse::<f64>().is_ok() {
         "write one number, with a decimal point and no comma"
     } else {
@@ -130,7 +134,9 @@ mod tests {
     fn a_wrong_answer_names_the_cure() {
         for (line, cure) in [
             ("loading", "standard error"),
-            ("[1.5]", "answer with a number"),
+            ("[1.5]", "float(value)"),
+            ("tensor(1.5)", "float(value)"),
+            ("None", "`return`"),
             ("1,5", "decimal point"),
             ("{'value': 1}", "json.dumps"),
             (r#"{"value": 1, "constraint": [1]}"#, "did you mean `constraints`"),

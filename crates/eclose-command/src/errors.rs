@@ -13,7 +13,7 @@ const KEPT_LINES: usize = 20;
 const LINE_BYTES: u64 = 400;
 
 /// How long to wait for the end of the output, which a process that escaped can hold open.
-const PATIENCE: Duration = Duration::from_millis(250);
+const PATIENCE: Duration = Duration::from_secs(1);
 
 /// Reads error output as it comes, so that the program never blocks on it.
 pub(crate) struct ErrorOutput {
@@ -43,10 +43,23 @@ impl ErrorOutput {
         Ok(Self { lines, ended })
     }
 
+    /// The last lines so far.
+    pub(crate) fn lines(&self) -> Vec<String> {
+        let lines = self.lines.lock().unwrap_or_else(PoisonError::into_inner);
+        lines.iter().filter(|line| !line.is_empty()).cloned().collect()
+    }
+
     /// The last lines of a program that has ended.
     pub(crate) fn finish(self) -> Vec<String> {
         _ = self.ended.recv_timeout(PATIENCE);
-        let mut lines = self.lines.lock().unwrap_or_else(PoisonError::into_inner);
-        lines.drain(..).filter(|line| !line.is_empty()).collect()
+        self.lines()
     }
+}
+
+/// A message, and below it the lines of error output, if there are any.
+pub(crate) fn with_error_output(message: String, lines: &[String]) -> String {
+    if lines.is_empty() {
+        return message;
+    }
+    format!("{message}\nThe end of its error output:\n  {}", lines.join("\n  "))
 }

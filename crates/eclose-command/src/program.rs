@@ -1,12 +1,13 @@
 //! The objective: it shares a batch among workers, and decides what each trouble means.
 
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{mem, thread};
 
 use eclose_core::{Error, JsonSpace, Objective, Outcome, Sink, Stop, check_range};
 
 use crate::Options;
 use crate::answer::quote;
+use crate::errors::with_error_output;
 use crate::process::{Process, was_told_to_end};
 use crate::usage::Usage;
 use crate::worker::{START_ALLOWANCE, Trouble, Worker};
@@ -21,8 +22,8 @@ const SPIN: Duration = Duration::from_micros(50);
 
 /// The wait for the first answer after which the user gets [`FLUSH_HINT`].
 const SILENCE: Duration = Duration::from_secs(3);
-const FLUSH_HINT: &str = "The program must read one line at a time, and flush its output after \
-                          each answer (in Python: print(value, flush=True)).";
+const FLUSH_HINT: &str = "The program must read one line at a time, and flush its standard \
+                          output after each answer (in Python: print(value, flush=True)).";
 
 /// The failures before the first answer after which the program is taken to be broken. They are
 /// many, so that a program that fails in most of the space still gets its chance.
@@ -35,7 +36,7 @@ const UNREAD_STRIKES: u32 = 10;
 const EXIT_GRACE: Duration = Duration::from_secs(2);
 
 /// How long our own copy of a signal that ended a worker may take to set the interrupt flag.
-const SIGNAL_DELAY: Duration = Duration::from_millis(250);
+const SIGNAL_DELAY: Duration = Duration::from_secs(2);
 
 /// An outside program, as an [`Objective`] on bits, reals or named variables.
 ///
@@ -50,7 +51,7 @@ pub struct Program {
     next_inspection: Instant,
     usage: Usage,
     has_answered: bool,
-    has_hinted: bool,
+    may_hint: bool,
     /// Evidence since the last answer that the program is broken.
     strikes: u32,
     error: Option<Error>,
@@ -75,7 +76,7 @@ impl Program {
             next_inspection: Instant::now(),
             usage: Usage::default(),
             has_answered: false,
-            has_hinted: false,
+            may_hint: true,
             strikes: 0,
             error: None,
         })
@@ -163,19 +164,19 @@ impl Program {
             return false;
         }
         self.next_inspection = now + TICK;
-        let mut tasks = self.workers.iter().flatten().filter_map(|worker| worker.task.as_ref());
-        if tasks.any(|task| now - task.sent > SILENCE) {
-            self.hint();
+        let is_silent = |worker: &&Worker| worker.task.as_ref().is_some_and(|t| t.waited > SILENCE);
+        if self.may_hint
+            && let Some(worker) = self.workers.iter().flatten().find(is_silent)
+        {
+            self.hint(&worker.errors.lines());
         }
         true
     }
 
-    fn hint(&mut self) {
-        if !self.has_answered && !self.has_hinted {
-            self.has_hinted = true;
-            (self.options.note)(&format!(
-                "No answer yet, which is fine if it is slow. {FLUSH_HINT}"
-            ));
+    fn hint(&mut self, errors: &[String]) {
+        if mem::take(&mut self.may_hint) {
+            let hint = format!("No answer yet, which is fine if it is slow. {FLUSH_HINT}");
+            (self.options.note)(&with_error_output(hint, errors));
         }
     }
 
@@ -193,7 +194,7 @@ impl Program {
                 Ok(None) => None,
                 Ok(Some(outcome)) => {
                     worker.task = None;
-                    (self.has_answered, self.strikes) = (true, 0);
+                    (self.has_answered, self.may_hint, self.strikes) = (true, false, 0);
                     Some(outcome)
                 }
                 Err(trouble) => self.dismiss(slot, &trouble)?,
@@ -213,9 +214,11 @@ impl Program {
         // A scheduler signals every process of a job. An evaluation that it cut short has not failed.
         if matches!(trouble, Trouble::Exited(Some(status)) if was_told_to_end(*status))
             && self.options.interrupt.is_some()
-            && !self.options.is_interrupted()
         {
-            thread::sleep(SIGNAL_DELAY);
+            let deadline = Instant::now() + SIGNAL_DELAY;
+            while !self.options.is_interrupted() && Instant::now() < deadline {
+                thread::sleep(TICK);
+            }
         }
         if self.options.is_interrupted() {
             return Err(Stop::Interrupted);
@@ -225,8 +228,9 @@ impl Program {
         self.strikes += match trouble {
             Trouble::OutOfStep(_) => {
                 let problem = format!(
-                    "must print exactly one line for each point, but {what}; print other text to \
-                     standard error"
+                    "must print exactly one line for each point, but {what}. It must read the \
+                     point from standard input, and print all else to standard error. Values so \
+                     far may belong to other points, so do not resume from a journal of them."
                 );
                 return Err(self.abort(&problem, &errors));
             }
@@ -236,7 +240,7 @@ impl Program {
             _ if unread => UNREAD_STRIKES,
             _ if self.has_answered => 0,
             Trouble::TimedOut(_) => {
-                self.hint();
+                self.hint(&errors);
                 TIMEOUT_STRIKES
             }
             _ => 1,
@@ -249,7 +253,7 @@ impl Program {
                     "did not read its point within {} s; if it is slow to start, raise the timeout",
                     (*limit + START_ALLOWANCE).as_secs_f64()
                 ),
-                _ if unread => format!("does not read its input: {what}"),
+                _ if unread => format!("does not read its points from standard input: {what}"),
                 Trouble::TimedOut(_) => format!("never answered: {what}. {FLUSH_HINT}"),
                 _ => format!("never answered: {what}"),
             };
@@ -261,11 +265,8 @@ impl Program {
     }
 
     fn abort(&mut self, problem: &str, errors: &[String]) -> Stop {
-        let mut message = format!("the program `{}` {problem}", self.command);
-        if !errors.is_empty() {
-            message += &format!("\nThe end of its error output:\n  {}", errors.join("\n  "));
-        }
-        self.error = Some(Error::Objective(message));
+        let message = format!("the program `{}` {problem}", self.command);
+        self.error = Some(Error::Objective(with_error_output(message, errors)));
         Stop::Aborted
     }
 }

@@ -1,9 +1,8 @@
 //! One copy of the program, and the point that it is working on.
 
-use std::io;
 use std::process::ExitStatus;
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{io, mem, thread};
 
 use eclose_core::Outcome;
 
@@ -19,11 +18,15 @@ const MAX_ANSWER_BYTES: usize = 16 << 20;
 pub(crate) const START_ALLOWANCE: Duration = Duration::from_secs(10);
 
 /// The time that a program has to exit once it has closed its output.
-const EXIT_ALLOWANCE: Duration = Duration::from_millis(250);
+const EXIT_ALLOWANCE: Duration = Duration::from_secs(2);
+
+/// A longer gap between two inspections means that the job was suspended, or the machine stalled.
+/// The rest of it does not count against the program.
+const LONGEST_GAP: Duration = Duration::from_millis(100);
 
 pub(crate) struct Worker {
     pub(crate) process: Process,
-    errors: ErrorOutput,
+    pub(crate) errors: ErrorOutput,
     output: Vec<u8>,
     /// The bytes of `output` that are known to hold no line break.
     scanned: usize,
@@ -35,9 +38,10 @@ pub(crate) struct Task {
     /// The point's place in its batch.
     pub(crate) index: usize,
     bytes: usize,
-    pub(crate) sent: Instant,
-    /// When the program was first seen to have read the point.
-    read: Option<Instant>,
+    is_read: bool,
+    /// The time since the point was read or, until then, since it was sent.
+    pub(crate) waited: Duration,
+    inspected: Instant,
 }
 
 /// Why a worker has no answer, and must be restarted.
@@ -80,7 +84,8 @@ impl Worker {
 
     pub(crate) fn assign(&mut self, index: usize, request: &[u8]) {
         self.process.send(request);
-        self.task = Some(Task { index, bytes: request.len(), sent: Instant::now(), read: None });
+        let (bytes, inspected) = (request.len(), Instant::now());
+        self.task = Some(Task { index, bytes, is_read: false, waited: Duration::ZERO, inspected });
     }
 
     /// The answer to the task, if it has come. It does not wait.
@@ -128,14 +133,19 @@ impl Worker {
         if status.is_some() {
             return Err(Trouble::Exited(status));
         }
-        let has_read = !self.left_its_point();
-        let (Some(timeout), Some(task)) = (timeout, &mut self.task) else { return Ok(None) };
-        task.read = task.read.or(has_read.then_some(now));
-        let since = task.read.unwrap_or(task.sent + START_ALLOWANCE);
-        if now.saturating_duration_since(since) > timeout {
-            return Err(Trouble::TimedOut(timeout));
+        let is_read = !self.left_its_point();
+        let Some(task) = &mut self.task else { return Ok(None) };
+        task.waited += (now - mem::replace(&mut task.inspected, now)).min(LONGEST_GAP);
+        if is_read && !task.is_read {
+            (task.is_read, task.waited) = (true, Duration::ZERO);
         }
-        Ok(None)
+        let allowance = if task.is_read { Duration::ZERO } else { START_ALLOWANCE };
+        match timeout {
+            Some(limit) if task.waited.saturating_sub(allowance) > limit => {
+                Err(Trouble::TimedOut(limit))
+            }
+            _ => Ok(None),
+        }
     }
 
     /// Whether the program is known to have read nothing of its point.
@@ -164,14 +174,14 @@ impl Worker {
     fn take_answer(&mut self, end: usize) -> Result<Outcome, Trouble> {
         let (line, rest) = self.output.split_at(end);
         let (line, rest) = (String::from_utf8_lossy(line), rest.trim_ascii());
-        let is_behind = |(unread, task): (usize, &Task)| unread > task.bytes + 1;
         let outcome = read_answer(&line).map_err(Trouble::WrongAnswer)?;
         if !rest.is_empty() {
             let (line, rest) = (quote(line.trim()), quote(&String::from_utf8_lossy(rest)));
             return Err(Trouble::OutOfStep(format!("it printed {rest} after its answer {line}")));
         }
-        if self.process.unread().zip(self.task.as_ref()).is_some_and(is_behind) {
-            return Err(Trouble::OutOfStep("it answered points that it had not read".into()));
+        if self.left_its_point() {
+            let line = quote(line.trim());
+            return Err(Trouble::OutOfStep(format!("it printed {line} before reading its point")));
         }
         self.output.clear();
         self.scanned = 0;

@@ -1,5 +1,6 @@
 //! A closure whose batches run on several threads.
 
+use std::iter::from_fn;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -9,6 +10,10 @@ use crate::{Closure, Objective, Outcome, Sink, Space, Stop};
 /// The least work in a batch, and in a point, that pays for waking other threads.
 const WORTHWHILE_BATCH: Duration = Duration::from_micros(100);
 const WORTHWHILE_POINT: Duration = Duration::from_nanos(500);
+
+/// For points this slow the calling thread only waits, so that each outcome reaches the journal
+/// and the callback as soon as it is known.
+const PRECIOUS_POINT: Duration = Duration::from_millis(10);
 
 /// The points between two readings of the clock, once the closure has proved cheap.
 const UNTIMED_POINTS: usize = 1024;
@@ -37,6 +42,12 @@ impl<F> Parallel<F> {
         });
         slow && count > 1 && rayon::current_num_threads() > 1
     }
+
+    /// A thread of the pool must work, because the others may all be waiting too.
+    fn caller_works(&self) -> bool {
+        self.time_per_point.is_some_and(|time| time < PRECIOUS_POINT)
+            || rayon::current_thread_index().is_some()
+    }
 }
 
 impl<S, F, R> Objective<S> for Parallel<F>
@@ -61,7 +72,7 @@ where
         if self.pays_to_share(count) {
             let function = &self.function;
             let evaluate = |i: usize| function(space.point(&points[i * width..][..width])).into();
-            self.time_per_point = share(count, &evaluate, sink)?.or(self.time_per_point);
+            self.time_per_point = Some(share(count, self.caller_works(), &evaluate, sink)?);
             return Ok(());
         }
         let start = (self.untimed_points < count).then(Instant::now);
@@ -77,36 +88,44 @@ where
     }
 }
 
-/// Evaluates `count` points on the calling thread and rayon's, and returns the time that a point
-/// took on the calling thread, if it got one.
+/// Evaluates `count` points on several threads, gives each outcome to `sink` on the calling one,
+/// and returns the mean time of a point.
 fn share(
     count: usize,
+    caller_works: bool,
     evaluate: &(dyn Fn(usize) -> Outcome + Sync),
     sink: &mut Sink<'_>,
-) -> Result<Option<Duration>, Stop> {
+) -> Result<Duration, Stop> {
     let next = AtomicUsize::new(0);
-    let claims = || std::iter::from_fn(|| Some(next.fetch_add(1, Relaxed)).filter(|&i| i < count));
-    let (sender, finished) = mpsc::channel();
-    let mut result = Ok(());
-    let mut deliver = |(index, outcome)| {
+    let claim = || Some(next.fetch_add(1, Relaxed)).filter(|&index| index < count);
+    let timed = |index| {
+        let start = Instant::now();
+        (index, evaluate(index), start.elapsed())
+    };
+    let (mut result, mut total) = (Ok(()), Duration::ZERO);
+    let mut deliver = |(index, outcome, time)| {
+        total += time;
         if let Err(stop) = sink(index, outcome) {
             next.store(count, Relaxed);
             result = Err(stop);
         }
     };
-    let time_per_point = rayon::in_place_scope(|scope| {
-        for _ in 1..rayon::current_num_threads().min(count) {
+    let (sender, finished) = mpsc::channel();
+    rayon::in_place_scope(|scope| {
+        for _ in usize::from(caller_works)..rayon::current_num_threads().min(count) {
             // The receiver outlives the scope, so sending cannot fail.
-            scope.spawn(|_| claims().for_each(|index| _ = sender.send((index, evaluate(index)))));
+            let (sender, claims) = (sender.clone(), from_fn(&claim));
+            scope.spawn(move |_| claims.for_each(|index| _ = sender.send(timed(index))));
         }
-        let (start, mut own) = (Instant::now(), 0);
-        for index in claims() {
-            deliver((index, evaluate(index)));
+        drop(sender);
+        if !caller_works {
+            return finished.iter().for_each(&mut deliver);
+        }
+        for index in from_fn(&claim) {
+            deliver(timed(index));
             finished.try_iter().for_each(&mut deliver);
-            own += 1;
         }
-        start.elapsed().checked_div(own)
     });
     finished.try_iter().for_each(deliver);
-    result.map(|()| time_per_point)
+    result.map(|()| total / count as u32)
 }

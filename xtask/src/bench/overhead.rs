@@ -9,9 +9,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use clap::Args;
 use eclose_core::{
-    Closure, Cost, Evaluator, JsonSpace, Reals, Rng, Run, Search, Space, Stop, seeded,
+    Closure, Cost, Evaluator, JsonSpace, Objective, Parallel, Reals, Rng, Run, Search, Space, Stop,
+    random, seeded,
 };
-use eclose_plot::TextTable;
+use eclose_plot::{TextTable, rounded};
 use serde_json::Value;
 
 use super::Options;
@@ -36,6 +37,7 @@ pub(crate) fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     let rounds = if options.quick { 1 } else { 5 };
     for (name, table) in [
         ("overhead-closure.csv", closure(rounds)?),
+        ("overhead-threads.csv", threads(rounds)?),
         ("overhead-command.csv", cli.command(rounds)?),
         ("overhead-start.csv", cli.start(rounds * 20)?),
         ("overhead-workers.csv", cli.workers(if options.quick { 5 } else { 50 })?),
@@ -110,8 +112,28 @@ fn closure(rounds: usize) -> Result<TextTable> {
     Ok(table)
 }
 
+/// `Parallel` beside one thread, from closures that it should keep to itself to slow ones.
+fn threads(rounds: usize) -> Result<TextTable> {
+    let space = Reals::cube(DIMENSION, -5.0, 5.0)?;
+    let mut table = TextTable::new(["square roots", "one thread, µs", "Parallel, µs", "speed-up"]);
+    for roots in [0, 30, 300, 600, 1_000, 3_000, 30_000, 300_000] {
+        let function = |x: &[f64]| (0..roots).fold(x[0].abs(), |sum, _| (sum + 1.0).sqrt());
+        let calls = (40_000_000 / (roots + 10u64)).next_multiple_of(POPULATION as u64);
+        let microseconds = |objective: &mut dyn Objective<Reals>| {
+            let (run, start) = (Run::new(space.clone()).budget(calls), Instant::now());
+            run.optimize(&random::Params { population: POPULATION }, objective)?;
+            Ok(start.elapsed().as_secs_f64() * 1e6 / calls as f64)
+        };
+        let alone = || microseconds(&mut Closure(function));
+        let shared = || microseconds(&mut Parallel::new(function));
+        let times = alternate(rounds, &mut [Box::new(alone), Box::new(shared)])?;
+        table.push(row(&roots.to_string(), [times[0], times[1], times[0] / times[1]]));
+    }
+    Ok(table)
+}
+
 fn row(name: &str, figures: impl IntoIterator<Item = f64>) -> impl Iterator<Item = String> {
-    [name.to_owned()].into_iter().chain(figures.into_iter().map(|figure| format!("{figure:.1}")))
+    [name.to_owned()].into_iter().chain(figures.into_iter().map(|figure| rounded(figure, 3)))
 }
 
 struct Cli {
@@ -193,7 +215,7 @@ impl Cli {
         for algorithm in ["pso:population=40", "ga:population=40", "cma-es:population=40"] {
             let time = |workers: u32| {
                 let flags =
-                    format!("{BOX} --algorithm {algorithm} --iterations 2 --workers {workers}");
+                    format!("{BOX} --algorithm {algorithm} --budget 160 --workers {workers}");
                 self.optimize(pause, &flags)
             };
             let (one, eight) = (time(1)?, time(8)?);

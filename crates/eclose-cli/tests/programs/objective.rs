@@ -1,21 +1,30 @@
 //! The objectives of the `optimize` tests. The first argument names one.
 //!
-//! Each point is appended to `points.log` when it arrives. `PAUSE_MS` makes every answer slow.
+//! Each point is appended to `points.log` when it arrives. With `KILL_AFTER=N`, the program kills
+//! the process in its second argument once that log has more than N lines.
 
 use std::fs::File;
 use std::io::{Write, stdin};
 use std::time::Duration;
-use std::{env, process, thread};
+use std::{env, fs, process, thread};
 
 fn main() {
     let name = env::args().nth(1).unwrap();
-    let pause = env::var("PAUSE_MS").map_or(0, |text| text.parse().unwrap());
+    let kill_after: Option<usize> = env::var("KILL_AFTER").ok().map(|text| text.parse().unwrap());
     let mut log = File::options().create(true).append(true).open("points.log").unwrap();
     for (call, line) in stdin().lines().map(Result::unwrap).enumerate() {
         log.write_all(format!("{line}\n").as_bytes()).unwrap();
-        thread::sleep(Duration::from_millis(pause));
+        if kill_after.is_some_and(|count| logged_points() > count) {
+            let kill = format!("kill -9 {}", env::args().nth(2).unwrap());
+            process::Command::new("sh").args(["-c", &kill]).status().unwrap();
+            hang();
+        }
         println!("{}", answer(&name, &line, call));
     }
+}
+
+fn logged_points() -> usize {
+    fs::read_to_string("points.log").unwrap().lines().count()
 }
 
 fn answer(name: &str, line: &str, call: usize) -> String {
@@ -39,7 +48,7 @@ fn answer(name: &str, line: &str, call: usize) -> String {
         "tune" => match (x[0].log10(), x[1]) {
             (0.7.., _) => hang(),
             // Scattered points too, since a good search may never enter that region.
-            _ if x[0].to_bits() % 89 == 0 => hang(),
+            _ if x[0].to_bits() % 149 == 0 => hang(),
             (..-4.0, _) => crash(),
             (_, 10.0..) => "nan".into(),
             (rate, depth) => {

@@ -78,18 +78,48 @@ fn two_lines_for_one_point_are_never_taken_for_two_answers() {
 }
 
 #[test]
+fn a_number_printed_before_reading_is_no_answer() {
+    assert!(refusal("echo 42; sleep 600").contains("`42` before reading its point"));
+}
+
+#[test]
+fn time_in_which_the_run_stood_still_is_not_part_of_the_timeout() {
+    // The note of worker 1's failure holds the run up, while worker 0 waits for it to go on.
+    let folder = tempfile::tempdir().unwrap();
+    let command = "read x; [ $ECLOSE_WORKER = 0 ] || { sleep 0.1; exit 1; }
+        until [ -e resumed ]; do sleep 0.05; done; sleep 0.1; echo 1";
+    let resumed = folder.path().join("resumed");
+    let note = Arc::new(move |_: &str| {
+        thread::sleep(Duration::from_secs(4));
+        fs::write(&resumed, "").unwrap();
+    });
+    let timeout = Some(Duration::from_secs(3));
+    let options = Options { workers: 2, timeout, note, ..within(folder.path()) };
+    assert_eq!(solve_bits(8, command, 2, options).unwrap().failures, 1);
+}
+
+#[test]
 fn a_program_that_does_not_flush_gets_a_hint() {
     let options = Options { timeout: Some(Duration::from_millis(30)), ..Options::default() };
     let (result, notes) = solve("cat > /dev/null", 100, options);
     assert!(result.unwrap_err().to_string().contains("flush") && notes.contains("flush"));
-    let (result, notes) = solve("read x; sleep 3.5; echo 1", 1, Options::default());
-    assert!(result.is_ok() && notes.contains("flush"));
+}
+
+#[test]
+fn a_silent_program_gets_a_hint_and_may_still_answer() {
+    let folder = tempfile::tempdir().unwrap();
+    let command = "echo loading >&2; read x; until [ -e hint ]; do sleep 0.1; done; echo 1";
+    let path = folder.path().join("hint");
+    let note = Arc::new(move |line: &str| fs::write(&path, line).unwrap());
+    solve_bits(8, command, 1, Options { note, ..within(folder.path()) }).unwrap();
+    let hint = fs::read_to_string(folder.path().join("hint")).unwrap();
+    assert!(hint.contains("flush") && hint.ends_with("loading"), "{hint}");
 }
 
 #[test]
 fn starting_up_is_not_part_of_the_timeout() {
-    let options = Options { timeout: Some(Duration::from_secs(1)), ..Options::default() };
-    assert_eq!(solve("sleep 1.5; read x; echo 1", 1, options).0.unwrap().failures, 0);
+    let options = Options { timeout: Some(Duration::from_secs(2)), ..Options::default() };
+    assert_eq!(solve("sleep 2.5; read x; echo 1", 1, options).0.unwrap().failures, 0);
 }
 
 #[test]

@@ -30,12 +30,7 @@ impl JournalFile {
         }
         let file =
             File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-        file.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => io::Error::other(
-                "another run is using this journal; wait for it to end, or name a new file",
-            ),
-            TryLockError::Error(error) => error,
-        })?;
+        lock(&file)?;
         let (length, ends_its_line) = read_lines(&file, header, read)?;
         let mut journal = Self { file, length, synced: Instant::now() };
         journal.truncate(length)?;
@@ -79,6 +74,17 @@ impl Drop for JournalFile {
     fn drop(&mut self) {
         // Closing is not enough while a child of this process is between fork and exec.
         _ = self.file.unlock();
+    }
+}
+
+fn lock(file: &File) -> io::Result<()> {
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => Err(io::Error::other(
+            "another run is using this journal; wait for it to end, or name a new file",
+        )),
+        // Some file systems of clusters have no locks.
+        Err(TryLockError::Error(error)) if error.kind() != io::ErrorKind::Unsupported => Err(error),
+        _ => Ok(()),
     }
 }
 

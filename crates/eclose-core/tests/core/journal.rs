@@ -1,9 +1,13 @@
 //! The journal's file: what opens, what is refused, and what is kept.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+use std::{fs, thread};
 
-use eclose_core::{Bits, Error, Journal, Reals, Report, Run, Variable, Variables, random};
+use eclose_core::{
+    Bits, Error, Journal, Parallel, Reals, Report, Run, Variable, Variables, random,
+};
 use tempfile::TempDir;
 
 fn new_path() -> (TempDir, PathBuf) {
@@ -129,6 +133,20 @@ fn two_runs_never_share_a_journal() {
     });
     assert!(first.is_ok());
     assert!(second.unwrap().to_string().contains("another run is using"));
+}
+
+#[test]
+fn a_point_is_journaled_while_other_threads_still_work() {
+    let (_folder, path) = new_path();
+    let calls = AtomicUsize::new(0);
+    let has_entry = || fs::read_to_string(&path).unwrap().contains("point");
+    let mut objective = Parallel::new(|_: &[f64]| {
+        let waits = rayon::current_num_threads() > 1 && calls.fetch_add(1, Relaxed) == 0;
+        let mut pauses = (0..6_000).map(|_| thread::sleep(Duration::from_millis(10)));
+        assert!(!waits || pauses.any(|()| has_entry()));
+        0.0
+    });
+    run(&path, 2).optimize(&random::Params::default(), &mut objective).unwrap();
 }
 
 #[test]

@@ -124,6 +124,7 @@ fn only_a_noisy_program_is_sent_a_point_again() {
 
 #[test]
 fn a_flaky_program_is_restarted_and_its_failures_are_logged() {
+    // A busy machine may time more points out, which changes none of these checks.
     let all_logs = Mutex::new(String::new());
     for_each_algorithm::<Reals>(|desk| {
         let flags = format!("{BOX} --budget 60 --workers 2 --timeout 0.3 --start 4,0,0");

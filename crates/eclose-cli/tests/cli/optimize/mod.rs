@@ -2,6 +2,7 @@
 
 mod cases;
 mod problems;
+#[cfg(unix)]
 mod resume;
 #[cfg(target_os = "linux")]
 mod signals;
@@ -9,7 +10,6 @@ mod signals;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::LazyLock;
-use std::time::Duration;
 use std::{env, fs, thread};
 
 use eclose_lifecycle::Genome;
@@ -29,7 +29,7 @@ static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
         let built = folder.path().join(program.file_name().unwrap());
         let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
         rustc.current_dir(env!("CARGO_MANIFEST_DIR"));
-        rustc.args(["--edition=2024", "tests/programs/objective.rs", "-o"]).arg(&built);
+        rustc.args(["--edition=2024", "-O", "tests/programs/objective.rs", "-o"]).arg(&built);
         assert!(rustc.status().unwrap().success());
         fs::rename(built, &program).unwrap();
     }
@@ -106,14 +106,4 @@ fn for_each_algorithm<S: Genome>(check: impl Fn(&Desk) + Sync) {
             thread.spawn_scoped(scope, || check(&Desk::new(name))).unwrap();
         }
     });
-}
-
-fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    for _ in 0..30_000 {
-        if holds() {
-            return;
-        }
-        thread::sleep(Duration::from_millis(2));
-    }
-    panic!("waited a minute until {what}");
 }

@@ -1,12 +1,14 @@
 //! Runs that are killed and resumed from their journal.
 
 use std::collections::BTreeSet;
-use std::process::{Command, Stdio};
+use std::os::unix::process::ExitStatusExt;
+use std::process::Command;
+use std::thread;
 
 use eclose_core::{Bits, Reals};
 use serde_json::Value;
 
-use super::{Desk, for_each_algorithm, refusal, wait_until};
+use super::{Desk, for_each_algorithm, refusal};
 
 const SPACE: &str = r#"variable = [
     { name = "rate", type = "real", lower = 1e-5, upper = 10.0, scale = "log", start = 0.01 },
@@ -15,14 +17,13 @@ const SPACE: &str = r#"variable = [
     { name = "folds", type = "fixed", value = 5 },
 ]"#;
 
-/// Kills a run, with no chance to clean up, once its journal has `evaluations`.
-fn kill_near(evaluations: usize, desk: &Desk, mut command: Command) {
-    let mut run = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-    wait_until("the journal has grown", || {
-        desk.lines("run.jsonl").len() > evaluations || run.try_wait().unwrap().is_some()
-    });
-    run.kill().unwrap();
-    run.wait().unwrap();
+/// The shell's parent is eclose, which the program can then kill at an exact moment.
+const TUNE: &str = "tune $PPID";
+const SQUARES: &str = "squares $PPID";
+
+/// Whether the run lasted until `points` were sent, and was killed with no chance to clean up.
+fn kill_after(points: usize, mut command: Command) -> bool {
+    command.env("KILL_AFTER", points.to_string()).output().unwrap().status.signal() == Some(9)
 }
 
 /// Resumes, and checks that the program is sent no point that the journal holds.
@@ -46,21 +47,21 @@ fn sorted(mut lines: Vec<String>) -> Vec<String> {
 
 #[test]
 fn a_tuning_run_survives_failures_a_kill_and_an_extension() {
-    let desk = Desk::new("auto");
+    let [desk, other_desk] = ["auto"; 2].map(Desk::new);
     desk.write("space.toml", SPACE);
-    let flags = |rest: &str| format!("--space space.toml --timeout 0.5 {rest}");
-    let broken = |budget: u32| flags(&format!("--workers 8 --journal run.jsonl --budget {budget}"));
+    other_desk.write("space.toml", SPACE);
+    let flags = |rest: &str| format!("--space space.toml --timeout 2 --journal run.jsonl {rest}");
+    let broken = |budget: u32| flags(&format!("--workers 8 --budget {budget}"));
 
-    let mut first = desk.command("tune", &broken(300));
-    first.env("PAUSE_MS", "10");
-    kill_near(137, &desk, first);
-    assert!(desk.lines("run.jsonl").len() < 300, "the kill came in time");
-    assert_eq!(resume(&desk, "tune", &broken(300))["evaluations"], 300);
-    let extended = resume(&desk, "tune", &broken(500));
-
-    let (unbroken, points) = desk.solve("tune", &flags("--journal unbroken.jsonl --budget 500"));
+    let (extended, (unbroken, points)) = thread::scope(|scope| {
+        let unbroken = scope.spawn(|| other_desk.solve(TUNE, &flags("--budget 500")));
+        assert!(kill_after(137, desk.command(TUNE, &broken(300))));
+        assert!((130..=138).contains(&desk.lines("run.jsonl").len()));
+        assert_eq!(resume(&desk, TUNE, &broken(300))["evaluations"], 300);
+        (resume(&desk, TUNE, &broken(500)), unbroken.join().unwrap())
+    });
     assert_eq!(extended, unbroken);
-    assert_eq!(sorted(desk.lines("run.jsonl")), sorted(desk.lines("unbroken.jsonl")));
+    assert_eq!(sorted(desk.lines("run.jsonl")), sorted(other_desk.lines("run.jsonl")));
     assert_eq!(points[0], r#"{"rate":0.01,"depth":3,"kernel":"sharp","folds":5}"#);
     assert_eq!((&unbroken["evaluations"], &unbroken["feasible"]), (&500.into(), &true.into()));
     assert_eq!(unbroken["best_point"]["depth"], 6);
@@ -72,12 +73,11 @@ fn a_tuning_run_survives_failures_a_kill_and_an_extension() {
 fn check_killed_twice(desk: &Desk, space: &str) {
     let (unbroken, _) = desk.solve("squares", &format!("{space} --budget 1000"));
     let flags = format!("{space} --budget 1000 --journal run.jsonl");
-    for evaluations in [333, 700] {
-        let mut command = desk.command("squares", &flags);
-        command.env("PAUSE_MS", "1");
-        kill_near(evaluations, desk, command);
+    for points in [333, 700] {
+        let lasts = unbroken["evaluations"].as_u64().unwrap() > points as u64;
+        assert_eq!(kill_after(points, desk.command(SQUARES, &flags)), lasts);
     }
-    assert_eq!(resume(desk, "squares", &flags), unbroken);
+    assert_eq!(resume(desk, SQUARES, &flags), unbroken);
 }
 
 #[test]

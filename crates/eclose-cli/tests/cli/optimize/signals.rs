@@ -1,16 +1,27 @@
 //! However a run ends, it leaves no process behind; and Ctrl-C prints the best so far.
 
-use std::fs;
 use std::process::{Output, Stdio};
+use std::time::Duration;
+use std::{fs, thread};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
-use super::{Desk, wait_until};
+use super::Desk;
 
 /// It starts one child in its process group and one outside, answers once, and hangs.
 const PARENT: &str = "sleep 600 & echo $! >> pids; setsid sleep 600 & echo $! $$ >> pids
     read x; echo 7; read x && echo $$ > hanging && sleep 600";
+
+fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    for _ in 0..30_000 {
+        if holds() {
+            return;
+        }
+        thread::sleep(Duration::from_millis(2));
+    }
+    panic!("waited a minute until {what}");
+}
 
 fn is_running(pid: &str) -> bool {
     fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
@@ -35,7 +46,7 @@ fn end_run(desk: &Desk, flags: &str, signal: Option<Signal>) -> Output {
 #[test]
 fn nothing_outlives_the_end_a_timeout_or_a_kill() {
     assert!(end_run(&Desk::new("random"), "--budget 1", None).status.success());
-    assert!(end_run(&Desk::new("random"), "--budget 2 --timeout 0.5", None).status.success());
+    assert!(end_run(&Desk::new("random"), "--budget 2 --timeout 2", None).status.success());
     end_run(&Desk::new("random"), "", Some(Signal::KILL));
 }
 
