@@ -33,8 +33,9 @@ impl<'a> Mutation<'a> {
     pub(crate) fn change(self, x: &mut f64, coordinate: usize, rng: &mut Rng) {
         let bounds = [self.space.lower()[coordinate], self.space.upper()[coordinate]];
         let bound = bounds[usize::from(rng.random::<bool>())];
-        // -ln r is exponentially distributed, and drawing it saves the logarithm.
-        let share = 1.0 - exp_of_minus(self.exponent * rng.sample::<f64, _>(Exp1));
+        // -ln r is exponentially distributed, and drawing it saves the logarithm. Its tail comes
+        // from the system's `ln`, whose last digit differs between machines, but not as an `f32`.
+        let share = 1.0 - exp_of_minus(self.exponent * f64::from(rng.sample::<f32, _>(Exp1)));
         *x = (*x + share * (bound - *x)).clamp(bounds[0], bounds[1]);
     }
 
