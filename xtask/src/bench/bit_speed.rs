@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use eclose_core::{Bits, Lanes, Space, Spec, seeded};
+use eclose_core::{BitString, Bits, Closure, Lanes, Objective, Space, Spec, seeded};
 use eclose_lifecycle::algorithm;
 use eclose_plot::TextTable;
 use eclose_problems::{Benchmark, Problem, problems};
@@ -37,14 +37,26 @@ const WHOLE: u64 = 1_000_000;
 const LEAST_TIME: Duration = Duration::from_millis(10);
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let (rounds, lengths) =
-        if options.quick { (1, &[100, 1_000][..]) } else { (3, &[100, 333, 1_000, 10_000][..]) };
+    let table = if options.quick {
+        beside_peer(1, &[100, 1_000])?
+    } else {
+        beside_peer(5, &[37, 100, 333, 1_000, 4_321, 10_000])?
+    };
+    println!("{}", table.to_markdown());
+    let suffix = std::env::var("ECLOSE_SIMD").map(|cap| format!("-{cap}")).unwrap_or_default();
+    options.save(&format!("bit-speed{suffix}.md"), table.to_markdown())?;
+    options.save(&format!("bit-speed{suffix}.csv"), table.to_csv())
+}
+
+/// The ratios are for the slower of the early part and the whole run.
+fn beside_peer(rounds: usize, lengths: &[u64]) -> Result<TextTable> {
     let peer = rust_peer("genetic_algorithm");
     let mut table = TextTable::new([
         "algorithm",
         "bits",
         "early, ns",
         "whole run, ns",
+        "with a closure, ns",
         "floor, ns",
         "peer, ns",
         "ratio",
@@ -55,8 +67,10 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         let problem = &onemax(bits)?;
         let mut contenders: Vec<Contender> = Vec::new();
         for (spec, random_bits) in ALGORITHMS {
-            contenders.push(Box::new(move || time(problem, spec, EARLY)));
-            contenders.push(Box::new(move || time(problem, spec, WHOLE)));
+            contenders.push(Box::new(move || time(problem, problem, spec, EARLY)));
+            contenders.push(Box::new(move || time(problem, problem, spec, WHOLE)));
+            contenders
+                .push(Box::new(move || time(problem, Closure(BitString::count_ones), spec, WHOLE)));
             contenders.push(Box::new(move || Ok(floor(problem, random_bits))));
         }
         if let Some(binary) = &peer {
@@ -64,8 +78,8 @@ pub(crate) fn run(options: &Options) -> Result<()> {
             contenders.push(Box::new(move || time_peer(binary, bits, "tuned")));
         }
         let times = alternate(rounds, &mut contenders)?;
-        let (ours, theirs) = times.split_at(3 * ALGORITHMS.len());
-        for ((spec, _), ours) in ALGORITHMS.iter().zip(ours.chunks(3)) {
+        let (ours, theirs) = times.split_at(4 * ALGORITHMS.len());
+        for ((spec, _), ours) in ALGORITHMS.iter().zip(ours.chunks(4)) {
             let slower = ours[0].max(ours[1]);
             let mut row = vec![spec.to_string(), bits.to_string()];
             row.extend(ours.iter().map(|time| format!("{time:.0}")));
@@ -75,9 +89,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
             table.push(row);
         }
     }
-    println!("{}", table.to_markdown());
-    let suffix = std::env::var("ECLOSE_SIMD").map(|cap| format!("-{cap}")).unwrap_or_default();
-    options.save(&format!("bit-speed{suffix}.csv"), table.to_csv())
+    Ok(table)
 }
 
 fn onemax(bits: u64) -> Result<Benchmark<Bits>> {
@@ -88,12 +100,17 @@ fn onemax(bits: u64) -> Result<Benchmark<Bits>> {
 }
 
 /// Nanoseconds per evaluation, with the setting up of each run.
-fn time(mut problem: &Benchmark<Bits>, spec: &str, budget: u64) -> Result<f64> {
+fn time(
+    problem: &Benchmark<Bits>,
+    mut objective: impl Objective<Bits>,
+    spec: &str,
+    budget: u64,
+) -> Result<f64> {
     let algorithm = algorithm::<Bits>(&spec.parse()?)?;
     let (start, mut evaluations) = (Instant::now(), 0);
     for seed in (1..).take_while(|_| start.elapsed() < LEAST_TIME) {
         let run = problem.run().seed(seed).budget(budget);
-        evaluations += run.optimize(&algorithm, &mut problem)?.evaluations;
+        evaluations += run.optimize(&algorithm, &mut objective)?.evaluations;
     }
     Ok(start.elapsed().as_nanos() as f64 / evaluations as f64)
 }

@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
-use eclose_core::write_atomically;
-use eclose_experiment::{Cell, Experiment};
+use eclose_core::{Spec, write_atomically};
+use eclose_experiment::{Cell, Entry, Experiment};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
@@ -150,12 +150,36 @@ fn save(sections: &[(Paper, Section)], out: &Path) -> Result<()> {
             for (name, contents) in &section.files {
                 write(out.join(paper.folder()).join(name), contents)?;
             }
+            remove_outdated(&old_page, section, &out.join(paper.folder()), paper.folder())?;
             page.extend([paper.heading(), &section.text]);
         } else if let Some((_, rest)) = old_page.split_once(paper.heading()) {
             page.extend([paper.heading(), rest.split_once("\n## ").map_or(rest, |(own, _)| own)]);
         }
     }
     write(out.join("README.md"), &page)
+}
+
+/// Removes the files that the last page showed and this one does not, such as the results of a
+/// table that has left its config. No other file is touched.
+fn remove_outdated(old_page: &str, section: &Section, folder: &Path, link: &str) -> Result<()> {
+    for entry in folder.read_dir()? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let is_current = section.files.iter().any(|(current, _)| *current == name);
+        if !is_current && old_page.contains(&format!("]({link}/{name})")) {
+            std::fs::remove_file(entry.path())
+                .with_context(|| format!("cannot remove {}", entry.path().display()))?;
+        }
+    }
+    Ok(())
+}
+
+/// An entry's label with what was swept, apart from the keys that are shown in another way.
+fn name_without(entry: &Entry, hidden: &[&str]) -> String {
+    let shown = entry.swept.iter().filter(|(key, _)| !hidden.contains(&key.as_str()));
+    shown.fold(entry.group.clone(), |name, (key, value)| {
+        format!("{name}, {key} {}", Spec::typed(value))
+    })
 }
 
 /// The items by key, in the order in which the keys first appear.

@@ -86,6 +86,50 @@ fn a_verdict_follows_its_config() {
 }
 
 #[test]
+fn edits_show_under_their_own_names_and_stay_out_of_other_claims() {
+    let folder = configs(|name, config| {
+        let mut add = |kind: &str, entry: &str| {
+            config[kind].as_array_mut().unwrap().push(entry.parse::<toml::Table>().unwrap().into());
+        };
+        if name == "gaga/onemax.toml" {
+            add("problem", "name = 'leading-ones'\nbits = 10");
+        } else if name == "gaga/trap.toml" {
+            add("algorithm", "name = 'random'");
+            config["problem"][0]["k"] = 5.into();
+            config["measure"] = "blocks".into();
+            config["budget"] = 2_000.into();
+        }
+    });
+    let files = reproduce(folder.path(), Some(Paper::Gaga), 2);
+    let file = |name: &str| &files[&Path::new("gaga").join(name)];
+    assert!(file("figure-5.csv").contains("leading-ones"));
+    assert!(!file("evidence.csv").contains("leading-ones"));
+    assert!(file("trap.csv").contains("5-trap on 30 bits,random,"));
+    assert!(file("figure-6.svg").contains("blocks of the best point seen"));
+    // The readings still have the old trap, so they have nothing to be compared with.
+    assert!(file("sensitivity.csv").contains("Figure 4 as printed,–,it shares no problem"));
+}
+
+#[test]
+fn only_its_own_outdated_files_are_removed() {
+    let folder = configs(|name, config| {
+        if name.starts_with("life-cycle") && config.contains_key("table") {
+            config["table"].as_array_mut().unwrap().truncate(1);
+        }
+    });
+    let out = folder.path().join("out");
+    let old = ["life-cycle/table-6.csv", "life-cycle/notes.md", "benchmarks/table-6.csv"];
+    for path in old.map(|name| out.join(name)) {
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, "old").unwrap();
+    }
+    fs::write(out.join("README.md"), "[CSV](life-cycle/table-6.csv) [b](benchmarks/table-6.csv)")
+        .unwrap();
+    reproduce(folder.path(), Some(Paper::LifeCycle), 2);
+    assert_eq!(old.map(|name| out.join(name).exists()), [false, true, true]);
+}
+
+#[test]
 fn configs_with_other_contents_still_give_a_page() {
     let others = [
         "problem = [{ name = 'onemax', bits = [5, 9] }]\nalgorithm = [{ name = 'random' }, { name = 'auto' }]",

@@ -10,9 +10,11 @@ const LOG: Method = Method::SubGa(Sample::Log);
 const SQRT: Method = Method::SubGa(Sample::Sqrt);
 
 /// No method works with this population, so it would only add noise to the verdicts.
-const TOO_SMALL: u64 = 8;
+const TOO_SMALL: Option<u64> = Some(8);
 
+/// No claim is about any other problem that was added to a config.
 pub(super) fn claims(onemax: &[Trial<'_>], trap: &[Trial<'_>]) -> Vec<Claim> {
+    let (onemax, trap) = (&counted(onemax, "onemax")[..], &counted(trap, "trap")[..]);
     let sub_probability = |trial: &Trial<'_>| trial.method == Method::SubProbability;
     let equal = |method| {
         move |trial: &Trial<'_>, rival: &Trial<'_>| {
@@ -24,6 +26,8 @@ pub(super) fn claims(onemax: &[Trial<'_>], trap: &[Trial<'_>]) -> Vec<Claim> {
             [solves(trial), fewer(trial, rival)]
         })
     };
+    let both = [solves_sooner(onemax), solves_sooner(trap)];
+    let has_both = both.iter().all(|of_one| of_one.iter().any(|each| !each.checks.is_empty()));
     let plain_cga = |trial: &Trial<'_>| trial.method == Method::Compact && trial.pressure == 2;
     vec![
         Claim::new(
@@ -83,9 +87,14 @@ pub(super) fn claims(onemax: &[Trial<'_>], trap: &[Trial<'_>]) -> Vec<Claim> {
         Claim::new(
             "G12",
             "The new methods solve both problems, in fewer evaluations than sGA and cGA.",
-            solves_sooner(onemax).into_iter().chain(solves_sooner(trap)),
+            both.into_iter().flatten().filter(|_| has_both),
         ),
     ]
+}
+
+fn counted<'a>(trials: &[Trial<'a>], problem: &str) -> Vec<Trial<'a>> {
+    let counts = |trial: &Trial<'_>| trial.is_on(problem) && trial.population != TOO_SMALL;
+    trials.iter().copied().filter(counts).collect()
 }
 
 /// A setting for each subject, in which it is checked against each of its rivals.
@@ -102,8 +111,7 @@ fn settings<'a, const N: usize>(
             checks: rivals.flat_map(|rival| checks(trial, rival)).collect(),
         }
     };
-    let subjects = trials.iter().filter(|trial| trial.population != TOO_SMALL && is_subject(trial));
-    subjects.map(setting).collect()
+    trials.iter().filter(|trial| is_subject(trial)).map(setting).collect()
 }
 
 fn alone(trial: &Trial<'_>, check: fn(&Trial<'_>) -> Check) -> Setting {
@@ -111,7 +119,7 @@ fn alone(trial: &Trial<'_>, check: fn(&Trial<'_>) -> Check) -> Setting {
 }
 
 fn name(trial: &Trial<'_>) -> String {
-    let (problem, n) = (&trial.cell.problem.label, trial.population);
+    let (problem, n) = (&trial.cell.problem.label, trial.population.unwrap_or(0));
     format!("{problem}: {}, n = {n}", trial.name(&["population"]))
 }
 

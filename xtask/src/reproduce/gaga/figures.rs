@@ -2,7 +2,7 @@
 
 use eclose_plot::{Axis, Figure, Panel, Series};
 
-use super::trial::{Measure, Method, Trial};
+use super::trial::{Measure, Trial};
 use crate::reproduce::grouped;
 
 const POPULATION: &str = "Population size n";
@@ -28,7 +28,9 @@ pub(super) fn sub_ga(trials: &[Trial<'_>]) -> Figure {
 pub(super) fn generations(trials: &[Trial<'_>]) -> Figure {
     let (x, y) = (Axis::linear("Generations of the sub-GA"), evaluations());
     let layout = Layout { key: "generations", hidden: &["population"], x, y };
-    layout.draw(trials.iter().copied(), |trial| format!(", n = {}", trial.population))
+    layout.draw(trials.iter().copied(), |trial| {
+        trial.population.map(|n| format!(", n = {n}")).unwrap_or_default()
+    })
 }
 
 fn evaluations() -> Axis {
@@ -57,6 +59,7 @@ impl Layout {
         trials: impl Iterator<Item = Trial<'a>>,
         row: impl Fn(&Trial<'a>) -> String,
     ) -> Figure {
+        let trials = trials.filter(|trial| self.place(trial).is_some());
         let rows = grouped(trials, |trial| (&trial.cell.problem.label, row(trial)));
         let panels = rows.iter().flat_map(|((problem, row), trials)| {
             // The rows of a problem share their scale of quality.
@@ -64,7 +67,8 @@ impl Layout {
             let range = alike
                 .flat_map(|trial| [trial.mean(Measure::Quality).estimate, trial.best_quality()]);
             let what = trials[0].names(Measure::Quality).1;
-            let quality = Axis::linear(format!("Quality at convergence, {what}")).including(range);
+            let quality =
+                Axis::linear(format!("Mean {what} {}", trials[0].quality.title())).including(range);
             let sides = [
                 ("quality", quality, Measure::Quality),
                 ("evaluations", self.y.clone(), Measure::Evaluations),
@@ -77,13 +81,13 @@ impl Layout {
         Figure::new(panels).columns(2)
     }
 
+    fn place(&self, trial: &Trial<'_>) -> Option<f64> {
+        trial.cell.algorithm.number(self.key)
+    }
+
     fn series(&self, trials: &[Trial<'_>], measure: Measure) -> Vec<Series> {
-        let name = |trial: &&Trial<'_>| match trial.method {
-            // No row stands for the sub-GA's sample.
-            Method::SubGa(_) if self.key == "population" => trial.name(&[self.key]),
-            _ => trial.name(&[&[self.key], self.hidden].concat()),
-        };
-        let x = |trial: &Trial<'_>| trial.cell.algorithm.number(self.key).unwrap_or(f64::NAN);
+        let name = |trial: &&Trial<'_>| trial.name(&[&[self.key], self.hidden].concat());
+        let x = |trial: &Trial<'_>| self.place(trial).unwrap_or(f64::NAN);
         let line = |(name, mut trials): (String, Vec<&Trial<'_>>)| {
             trials.sort_by(|a, b| x(a).total_cmp(&x(b)));
             Series::new(name, trials.iter().map(|trial| trial.mean(measure).at(x(trial))))

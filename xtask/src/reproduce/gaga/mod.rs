@@ -3,6 +3,7 @@
 mod claims;
 mod figures;
 mod published;
+mod readings;
 mod trial;
 
 use anyhow::{Result, bail};
@@ -19,6 +20,7 @@ use super::{Study, grouped};
 
 pub(super) fn report(section: &mut Section, studies: [&Study; 4]) -> Result<()> {
     let [onemax, trap, readings, generations] = studies.map(Trial::all);
+    let [onemax, trap, readings, generations] = [onemax?, trap?, readings?, generations?];
     let (fitness_table, fitness_claim) = fitness()?;
     let (sizes_table, sizes_claim) = sizes(&trap);
     let mut all_claims = vec![fitness_claim, sizes_claim];
@@ -34,24 +36,27 @@ pub(super) fn report(section: &mut Section, studies: [&Study; 4]) -> Result<()> 
     section.table("table-1", &fitness_table);
     section.heading("Table 2: the points that each method really holds");
     section.table("table-2", &sizes_table);
-    section.heading("Figure 5: OneMax");
-    let description = "OneMax, where s is the tournament or sub-probability's sample";
+    section.heading("Figure 5: all methods");
+    let description =
+        "Each method by its population, where s is the tournament or sub-probability's sample";
     section.figure("figure-5", description, &figures::onemax(&onemax));
-    section.heading("Figure 6: sub-probability on the trap");
+    section.linked_table("onemax", "The means of every entry of onemax.toml", &means(&onemax));
+    section.heading("Figure 6: sub-probability");
     let description = "Sub-probability beside sGA and cGA, where s is the sample or the tournament";
     section.figure("figure-6", description, &figures::sub_probability(&trap));
-    section.heading("Figure 7: sub-GA on the trap");
-    let description = "Sub-GA beside sub-probability on the trap";
+    section.heading("Figure 7: sub-GA");
+    let description = "Sub-GA beside sub-probability";
     section.figure("figure-7", description, &figures::sub_ga(&trap));
+    section.linked_table("trap", "The means of every entry of trap.toml", &means(&trap));
 
     section.heading("Other readings");
     section.paragraph("The claims that each reading bears on, judged again under it.");
-    section.table("sensitivity", &sensitivity(&trap, &readings));
+    section.table("sensitivity", &readings::sensitivity(&trap, &readings));
     section.linked_table("readings", "Their means", &means(&readings));
     section.heading("The sub-GA's generations");
-    let description = "Sub-GA on the trap, by the generations that each sample evolves for";
+    let description = "Sub-GA by the generations that each sample evolves for";
     section.figure("generations", description, &figures::generations(&generations));
-    section.table("generations-verdicts", &by_generations(&trap, &generations));
+    section.table("generations-verdicts", &readings::by_generations(&trap, &generations));
     Ok(())
 }
 
@@ -61,9 +66,8 @@ fn protocol(studies: [&Study; 4]) -> String {
     let all = records.clone().count();
     let converged = records.filter(|record| record.stop == Some(Stop::Converged)).count();
     format!(
-        "Means are of {onemax} runs on OneMax and {trap} on the trap. Quality is \
-         that of the converged vector, not of the best point seen; {converged} of {all} runs \
-         converged. A new method faces sGA and cGA at its own population n, with a tournament \
+        "Means are of {onemax} runs in Figure 5, and of {trap} in Figures 6 and 7. \
+         {converged} of {all} runs ended by converging. A new method faces sGA and cGA at its own population n, with a tournament \
          equal to sub-probability's sample, or of 2 for the sub-GA."
     )
 }
@@ -98,7 +102,8 @@ fn sizes(trap: &[Trial<'_>]) -> (TextTable, Claim) {
     ]);
     let sub_gas = [Sample::Log, Sample::Sqrt].map(Method::SubGa);
     let mut settings = Vec::new();
-    for (n, trials) in grouped(trap, |trial| trial.population) {
+    let of_paper = trap.iter().filter(|trial| trial.method != Method::Other);
+    for (n, trials) in grouped(of_paper, |trial| trial.population.unwrap_or(0)) {
         let sizes_of = |method: Method| {
             let size = |trial: &&Trial<'_>| match method {
                 Method::SubGa(sample) => sample.size(n),
@@ -125,61 +130,32 @@ fn sizes(trap: &[Trial<'_>]) -> (TextTable, Claim) {
     (table, Claim::new("G2", "The sub-GA's sizes in Table 2.", settings))
 }
 
-/// The claims on the trap, with `replacements` in place of the trials of the same methods.
-fn claims_with(trap: &[Trial<'_>], replacements: &[Trial<'_>]) -> Vec<Claim> {
-    let stays = |trial: &&Trial<'_>| replacements.iter().all(|other| other.method != trial.method);
-    let trials: Vec<Trial<'_>> = trap.iter().filter(stays).chain(replacements).copied().collect();
-    claims(&[], &trials)
-}
-
-fn sensitivity(trap: &[Trial<'_>], readings: &[Trial<'_>]) -> TextTable {
-    let mut table =
-        TextTable::new(["reading", "claim", "measured", "verdict", "under our reading"]);
-    let usual = claims(&[], trap);
-    for (reading, trials) in grouped(readings.iter().copied(), |trial| &trial.cell.algorithm.group)
-    {
-        // G12 needs OneMax too, which the readings are not run on.
-        let pairs = claims_with(trap, &trials).into_iter().zip(&usual);
-        for (claim, usual) in pairs.filter(|(claim, _)| claim.id != "G12") {
-            if (claim.measured(), claim.count()) != (usual.measured(), usual.count()) {
-                let [measured, verdict, usual] =
-                    [claim.measured(), claim.outcome(), usual.outcome()];
-                table.push([reading, claim.id, &measured, &verdict, &usual]);
-            }
-        }
-    }
-    table
-}
-
+/// Every trial, with those that no figure can show, such as a method that has no population.
 fn means(trials: &[Trial<'_>]) -> TextTable {
-    let mut table = TextTable::new(["problem", "method", "n", "quality", "evaluations"]);
+    let mut table = TextTable::new([
+        "problem",
+        "method",
+        "n",
+        "counted",
+        "at convergence",
+        "best seen",
+        "evaluations",
+    ]);
     for trial in trials {
-        let names = [trial.cell.problem.label.clone(), trial.name(&["population"])];
-        let means =
-            [Measure::Quality, Measure::Evaluations].map(|measure| text(trial.mean(measure)));
-        table.push(names.into_iter().chain([trial.population.to_string()]).chain(means));
-    }
-    table
-}
-
-/// The claims about the sub-GA, for each number of generations.
-fn by_generations(trap: &[Trial<'_>], generations: &[Trial<'_>]) -> TextTable {
-    const ABOUT_SUB_GA: [&str; 3] = ["G8", "G9", "G10"];
-    let mut table = TextTable::new(["generations"].into_iter().chain(ABOUT_SUB_GA));
-    let sub_gas = generations.iter().copied().filter(Trial::is_sub_ga);
-    let rows = grouped(sub_gas, |trial| trial.cell.algorithm.number("generations").unwrap_or(0.0));
-    let verdicts = |(count, trials): &(f64, Vec<Trial<'_>>)| {
-        let claims = claims_with(trap, trials).into_iter();
-        let about = claims.filter(|claim| ABOUT_SUB_GA.contains(&claim.id));
-        (*count, about.map(|claim| claim.outcome()).collect::<Vec<_>>())
-    };
-    let rows: Vec<_> = rows.iter().map(verdicts).collect();
-    for alike in rows.chunk_by(|a, b| a.1 == b.1) {
-        let counts = match alike {
-            [first, .., last] => format!("{} to {}", first.0, last.0),
-            _ => alike[0].0.to_string(),
+        let quality = |is_best_seen| {
+            let mut trial = *trial;
+            trial.quality.is_best_seen = is_best_seen;
+            text(trial.mean(Measure::Quality))
         };
-        table.push([&counts].into_iter().chain(&alike[0].1));
+        table.push([
+            trial.cell.problem.label.clone(),
+            trial.name(&["population"]),
+            trial.population.map_or("–".to_owned(), |n| n.to_string()),
+            trial.names(Measure::Quality).1.to_owned(),
+            quality(false),
+            quality(true),
+            text(trial.mean(Measure::Evaluations)),
+        ]);
     }
     table
 }

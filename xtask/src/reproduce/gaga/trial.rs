@@ -1,13 +1,14 @@
 //! A cell of an experiment, in the GAGA paper's terms.
 
+use anyhow::{Result, bail};
 use eclose_core::Spec;
 use eclose_eda::gaga_sub_ga::Sample;
 use eclose_experiment::Cell;
 use eclose_experiment::statistics::{Interval, difference_interval, mean_interval};
 use serde::Deserialize;
 
-use crate::reproduce::Study;
 use crate::reproduce::claim::Comparison;
+use crate::reproduce::{Study, name_without};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Method {
@@ -21,9 +22,39 @@ pub(super) enum Method {
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Measure {
-    /// Of the converged vector: its solved blocks on a trap, and otherwise its value.
     Quality,
     Evaluations,
+}
+
+/// What a config's `measure` takes as the quality of a run.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Quality {
+    /// Whether it is that of the best point seen, and not that of the converged vector.
+    pub(super) is_best_seen: bool,
+    /// Whether a trap is judged by its solved blocks, and not by its value.
+    counts_blocks: bool,
+}
+
+impl Quality {
+    pub(super) fn of(study: &Study) -> Result<Self> {
+        let plan = study.experiment.plan();
+        let (is_best_seen, counts_blocks) = match plan.measure.as_deref() {
+            None | Some("final_blocks") => (false, true),
+            Some("final_value") => (false, false),
+            Some("blocks") => (true, true),
+            Some("best_value") => (true, false),
+            Some(other) => bail!(
+                "the `measure` of {} is `{other}`, but GAGA's figures need one of quality: \
+                 final_blocks, final_value, blocks or best_value",
+                plan.name
+            ),
+        };
+        Ok(Self { is_best_seen, counts_blocks })
+    }
+
+    pub(super) fn title(self) -> &'static str {
+        if self.is_best_seen { "of the best point seen" } else { "at convergence" }
+    }
 }
 
 /// The runs of one method with one population on one problem.
@@ -31,32 +62,45 @@ pub(super) enum Measure {
 pub(super) struct Trial<'a> {
     pub(super) cell: &'a Cell,
     pub(super) method: Method,
-    /// The paper's n.
-    pub(super) population: u64,
+    pub(super) quality: Quality,
+    /// The paper's n, which a method that was added to a config may lack.
+    pub(super) population: Option<u64>,
     /// The tournament, or sub-probability's sample, which the paper sets equal. The sub-GA's
     /// tournaments are of 2.
     pub(super) pressure: u64,
 }
 
 impl<'a> Trial<'a> {
-    /// The cells whose algorithm has a population, since everything is shown against that.
-    pub(super) fn all(study: &'a Study) -> Vec<Self> {
-        study.cells.iter().filter_map(Self::new).collect()
+    pub(super) fn all(study: &'a Study) -> Result<Vec<Self>> {
+        let quality = Quality::of(study)?;
+        Ok(study.cells.iter().map(|cell| Self::new(cell, quality)).collect())
     }
 
-    fn new(cell: &'a Cell) -> Option<Self> {
+    fn new(cell: &'a Cell, quality: Quality) -> Self {
         let Spec { name, parameters } = &cell.algorithm.spec;
         let (method, pressure) = match name.as_str() {
             "sga" => (Method::Simple, cell.algorithm.number("tournament")),
             "cga" => (Method::Compact, cell.algorithm.number("tournament")),
             "gaga-sub-probability" => (Method::SubProbability, cell.algorithm.number("sample")),
             "gaga-sub-ga" => {
-                (Method::SubGa(Sample::deserialize(parameters.get("sample")?).ok()?), None)
+                let sample = parameters.get("sample").and_then(|it| Sample::deserialize(it).ok());
+                (sample.map_or(Method::Other, Method::SubGa), None)
             }
             _ => (Method::Other, None),
         };
-        let population = cell.algorithm.number("population")? as u64;
-        Some(Self { cell, method, population, pressure: pressure.unwrap_or(2.0) as u64 })
+        let population = cell.algorithm.number("population").map(|n| n as u64);
+        Self { cell, method, quality, population, pressure: pressure.unwrap_or(2.0) as u64 }
+    }
+
+    /// Whether its problem has this name.
+    pub(super) fn is_on(&self, problem: &str) -> bool {
+        self.cell.problem.spec.name == problem
+    }
+
+    /// Whether the other has the same problem and limits, and the same measure of quality.
+    pub(super) fn shares_problem(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.cell.problem, &other.cell.problem);
+        ours.spec == theirs.spec && ours.limits == theirs.limits && self.quality == other.quality
     }
 
     pub(super) fn is_baseline(&self) -> bool {
@@ -76,22 +120,27 @@ impl<'a> Trial<'a> {
     pub(super) fn faces(&self, other: &Self) -> bool {
         self.method != other.method
             && self.population == other.population
-            && self.cell.problem.spec == other.cell.problem.spec
+            && self.shares_problem(other)
     }
 
     /// Its label, with what was swept, apart from the keys that a figure shows in another way.
     pub(super) fn name(&self, hidden: &[&str]) -> String {
-        let swept = self.cell.algorithm.swept.iter();
-        let shown = swept.filter(|(key, _)| !hidden.contains(&key.as_str()));
-        shown.fold(self.cell.algorithm.group.clone(), |name, (key, value)| {
-            format!("{name}, {key} {}", Spec::typed(value))
-        })
+        let Method::SubGa(sample) = self.method else {
+            return name_without(&self.cell.algorithm, hidden);
+        };
+        let name = name_without(&self.cell.algorithm, &[hidden, &["sample"]].concat());
+        match sample {
+            Sample::Log => format!("{name}, log n"),
+            Sample::Sqrt => format!("{name}, √n"),
+            Sample::Fixed(size) => format!("{name}, sample {size}"),
+        }
     }
 
-    /// The blocks of a trap.
+    /// The blocks of a trap, if they are what is counted.
     fn blocks(&self) -> Option<f64> {
-        let problem = Some(&self.cell.problem).filter(|problem| problem.spec.name == "trap")?;
-        Some(problem.number("bits")? / problem.number("k")?)
+        let problem = &self.cell.problem;
+        let blocks = problem.number("bits")? / problem.number("k")?;
+        (self.is_on("trap") && self.quality.counts_blocks).then_some(blocks)
     }
 
     pub(super) fn best_quality(&self) -> f64 {
@@ -100,11 +149,13 @@ impl<'a> Trial<'a> {
 
     /// The measure's key in the records, and its name for people.
     pub(super) fn names(&self, measure: Measure) -> (&'static str, &'static str) {
-        match (measure, self.cell.problem.spec.name.as_str()) {
-            (Measure::Evaluations, _) => ("evaluations", "evaluations"),
-            (Measure::Quality, "trap") => ("final_blocks", "blocks"),
-            (Measure::Quality, "onemax") => ("final_value", "ones"),
-            (Measure::Quality, _) => ("final_value", "value"),
+        let value = if self.is_on("onemax") { "ones" } else { "value" };
+        match (measure, self.blocks(), self.quality.is_best_seen) {
+            (Measure::Evaluations, ..) => ("evaluations", "evaluations"),
+            (Measure::Quality, Some(_), false) => ("final_blocks", "blocks"),
+            (Measure::Quality, Some(_), true) => ("blocks", "blocks"),
+            (Measure::Quality, None, false) => ("final_value", value),
+            (Measure::Quality, None, true) => ("best_value", value),
         }
     }
 

@@ -4,10 +4,11 @@ use eclose_core::Spec;
 use eclose_experiment::Cell;
 use eclose_experiment::statistics::{Interval, fold_interval, mean, mean_interval};
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::published::DataSet;
-use crate::reproduce::Study;
 use crate::reproduce::claim::Comparison;
+use crate::reproduce::{Study, name_without};
 
 /// The cross-validations of one learner on one table.
 #[derive(Clone)]
@@ -35,11 +36,23 @@ impl<'a> Miner<'a> {
 
     /// Whether its optimiser has one of these names.
     pub(super) fn uses(&self, names: &[&str]) -> bool {
-        self.optimiser.as_ref().is_some_and(|spec| names.contains(&spec.name.as_str()))
+        self.optimiser_name().is_some_and(|name| names.contains(&name))
+    }
+
+    /// A cycle that was given other stages is no longer the one that its name stands for.
+    fn optimiser_name(&self) -> Option<&str> {
+        let spec = self.optimiser.as_ref()?;
+        spec.parameters.get("stages").is_none_or(Value::is_null).then_some(&spec.name)
+    }
+
+    /// The name that the entries of one reading share.
+    pub(super) fn reading(&self) -> String {
+        name_without(&self.cell.algorithm, &["algorithm"])
     }
 
     pub(super) fn shares_table(&self, other: &Self) -> bool {
-        self.cell.problem.label == other.cell.problem.label
+        let (ours, theirs) = (&self.cell.problem, &other.cell.problem);
+        ours.spec == theirs.spec && ours.limits == theirs.limits
     }
 
     pub(super) fn name(&self) -> String {
@@ -48,7 +61,7 @@ impl<'a> Miner<'a> {
 
     /// The paper's accuracy in percent and number of rules.
     pub(super) fn published(&self) -> Option<[f64; 2]> {
-        DataSet::of(&self.cell.problem)?.result(&self.optimiser.as_ref()?.name)
+        DataSet::of(&self.cell.problem)?.result(self.optimiser_name()?)
     }
 
     /// The mean over all folds. Accuracies are in percent.

@@ -13,8 +13,8 @@ use eclose_plot::markdown_text;
 use self::claims::claims;
 use self::miner::Miner;
 use self::published::DataSet;
-use super::Study;
 use super::section::Section;
+use super::{Study, grouped};
 
 pub(super) fn report(
     section: &mut Section,
@@ -33,7 +33,7 @@ pub(super) fn report(
          rows that folds share, and differences are taken fold by fold. The default rule is not \
          counted among the rules.",
         plan.runs,
-        plan.problems.iter().find_map(|table| table.limits.folds).unwrap_or(0),
+        distinct(plan.problems.iter().filter_map(|table| table.limits.folds)),
     ));
     section.claims(&claims(&miners, &[]));
     section.paragraph("The paper does not say on which rows it measured, nor what it counted:");
@@ -54,8 +54,7 @@ pub(super) fn report(
 
     section.heading("Accuracy, convergence and stages");
     section.figure("accuracy", "Measured and published accuracy", &figures::accuracy(rules));
-    let description =
-        "The search for the first rule, with equal budgets: the median fitness so far";
+    let description = "The search for the first rule: the median fitness so far";
     section.figure("rules-convergence", description, &figures::convergence(searches));
     let description = "The mean number of members in each stage during those searches";
     section.figure("rules-members", description, &figures::members(searches));
@@ -66,8 +65,10 @@ pub(super) fn report(
          Intervals over the repeats take each table as given, and so are narrower.",
     );
     section.table("sensitivity", &tables::sensitivity(&miners, &Miner::all(readings)));
-    section.paragraph("The accuracy and the number of rules under each reading:");
-    section.table("readings", &tables::readings(readings));
+    section.paragraph("The accuracy under each reading:");
+    section.table("readings", &tables::readings(readings, "accuracy"));
+    let counts = tables::readings(readings, "rules");
+    section.linked_table("readings-rules", "The numbers of rules", &counts);
 
     real_functions(section, functions);
     Ok(())
@@ -94,13 +95,20 @@ fn real_functions(section: &mut Section, functions: &Study) {
     let plan = functions.experiment.plan();
     section.heading("The cycles on real functions");
     section.paragraph(format_args!(
-        "The paper has no such test. This is the median of the lowest value that {} runs found, \
-         with equal budgets.",
-        plan.runs
+        "The paper has no such test. This is the median of the best value that {} runs found in \
+         {} evaluations.",
+        plan.runs,
+        distinct(plan.problems.iter().filter_map(|problem| problem.limits.budget)),
     ));
     section.table("functions", &tables::functions(functions));
     let description = "Each cycle beside its stages alone: the median of the best value so far";
     section.figure("functions-convergence", description, &figures::convergence(functions));
     let description = "The mean number of members in each stage";
     section.figure("functions-members", description, &figures::members(functions));
+}
+
+/// Each different count once, as in "5 or 10".
+fn distinct(counts: impl Iterator<Item = impl ToString>) -> String {
+    let counts = grouped(counts, ToString::to_string).into_iter().map(|(count, _)| count);
+    counts.reduce(|all, count| format!("{all} or {count}")).unwrap_or("–".to_owned())
 }

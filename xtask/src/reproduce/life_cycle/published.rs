@@ -59,8 +59,11 @@ const DATA_SETS: [DataSet; 4] = [
 ];
 
 impl DataSet {
-    /// The one that a table of a config is, if any.
+    /// The one that a table of a config is, if any. With another target, it is another task.
     pub(super) fn of(table: &Problem) -> Option<&'static Self> {
+        if table.value("target").is_some_and(|target| target != "class") {
+            return None;
+        }
         let file = Path::new(table.spec.parameters.get("path")?.as_str()?).file_stem()?;
         DATA_SETS.iter().find(|data_set| file == data_set.file)
     }

@@ -102,22 +102,20 @@ pub(super) fn sensitivity<'a>(usual: &[Miner<'a>], readings: &[Miner<'a>]) -> Te
     let over_repeats = |miner: &Miner<'a>| Miner { over_repeats: true, ..miner.clone() };
     let narrower: Vec<Miner<'a>> = usual.iter().map(over_repeats).collect();
     add("intervals over the repeats", claims(&narrower, &[]));
-    for (reading, miners) in grouped(readings.iter().cloned(), |miner| &miner.cell.algorithm.group)
-    {
-        add(reading, claims(&miners, usual));
+    for (reading, miners) in grouped(readings.iter().cloned(), Miner::reading) {
+        add(&reading, claims(&miners, usual));
     }
     table
 }
 
 /// A row for each reading and optimiser, and a column for each table.
-pub(super) fn readings(study: &Study) -> TextTable {
+pub(super) fn readings(study: &Study, measure: &str) -> TextTable {
     let names = |cell: &Cell| {
-        let optimiser = Miner::new(cell).optimiser.map(|spec| spec.to_string());
-        vec![cell.algorithm.group.clone(), optimiser.unwrap_or_default()]
+        let miner = Miner::new(cell);
+        vec![miner.reading(), miner.optimiser.map(|spec| spec.to_string()).unwrap_or_default()]
     };
     by_algorithm(study, &["reading", "optimiser"], names, |cell| {
-        let miner = Miner::new(cell);
-        format!("{}; {:.1}", text(miner.mean("accuracy")), miner.mean("rules").estimate)
+        text(Miner::new(cell).mean(measure))
     })
 }
 
