@@ -36,7 +36,7 @@ mod controller;
 pub mod life_cycle;
 mod station;
 
-pub use auto::Auto;
+pub use auto::{Auto, RealCycle};
 pub use catalogue::{Algorithms, Genome, algorithm};
 pub use controller::{Controller, Patience, Policy};
 pub use eclose_core::Spec;

@@ -20,7 +20,6 @@ pub(crate) struct Valley {
 }
 
 impl Handover {
-    #[expect(dead_code)]
     pub(crate) fn leave(&self, valley: Valley) {
         self.0.set(Some(valley));
     }

@@ -13,6 +13,7 @@
 //! ```
 
 pub mod cma_es;
+pub mod coordinate;
 mod frame;
 pub mod ga;
 mod handover;
@@ -21,6 +22,7 @@ mod matrix;
 pub mod memetic;
 mod mutation;
 pub mod pso;
+pub mod quasi_newton;
 mod roulette;
 mod schedule;
 pub mod tabu;

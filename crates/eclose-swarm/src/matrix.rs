@@ -17,7 +17,7 @@ const TALL: usize = 4;
 
 /// A row-major matrix, padded with zeros to whole blocks.
 ///
-/// Of a symmetric matrix only the upper triangle counts. A factor is upper triangular.
+/// A factor is upper triangular, and is made from the upper triangle alone.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Matrix {
     rows: usize,
@@ -70,6 +70,13 @@ impl Matrix {
     /// Becomes `left` × `factor`.
     pub(crate) fn set_product(&mut self, left: &Self, factor: &Self) {
         dispatch!(level(), simd => product(simd, self, left, factor));
+    }
+
+    /// Adds `scale` × `vector` × this matrix to `sum`.
+    pub(crate) fn add_product(&self, sum: &mut [f64], scale: f64, vector: &[f64]) {
+        for (row, x) in vector.iter().enumerate() {
+            add_scaled(sum, scale * x, self.row(row));
+        }
     }
 
     /// Becomes `keep` × itself + `left`ᵀ × `right`, which must be symmetric.
@@ -143,7 +150,6 @@ pub(crate) fn add_scaled(sum: &mut [f64], scale: f64, vector: &[f64]) {
 }
 
 /// The largest size of any element.
-#[expect(dead_code)]
 pub(crate) fn largest(vector: &[f64]) -> f64 {
     vector.iter().fold(0.0, |most, x| x.abs().max(most))
 }

@@ -6,6 +6,8 @@ mod reals;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::reals::RealCycle;
+
 /// The default algorithm. It has nothing to tune, and it never reads the budget, so any prefix of
 /// a run is a good run.
 #[derive(Debug, Clone, Copy, Default)]

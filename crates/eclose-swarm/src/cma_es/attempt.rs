@@ -104,9 +104,7 @@ impl Attempt {
             return Ok(self.can_move() && !self.history.has_settled(Cost::FAILED));
         }
         let rival = evaluator.best().map_or(Cost::FAILED, |best| best.cost);
-        Ok(self.can_move()
-            && !self.history.has_settled(rival)
-            && !self.history.is_stagnant(super::history::LONG))
+        Ok(self.can_move() && !self.history.has_settled(rival) && !self.history.is_stagnant(8))
     }
 
     fn sample(&mut self, space: &Reals, rng: &mut Rng) {
@@ -117,7 +115,6 @@ impl Attempt {
             if k == 0 && proposed {
                 unfold(frame, point, Some(&gaussian.mean));
                 gaussian.inject(k, point);
-
                 choices.write_likeliest(genes);
             } else {
                 gaussian.point(k, point);

@@ -80,7 +80,6 @@ impl Params {
             params: self.clone(),
             frame: Frame::new(space, |index| !Choices::covers(space, index)),
             diagonal,
-
             population,
             most_population: population.max(MAX_GENERATION / space.width().max(64)),
             handover,
@@ -104,7 +103,6 @@ struct CmaEs {
     params: Params,
     frame: Frame,
     diagonal: bool,
-
     /// The population of the next restart.
     population: usize,
     most_population: usize,
@@ -162,7 +160,6 @@ impl CmaEs {
         let (space, frame) = (evaluator.space(), &self.frame);
         let guess = evaluator.best().filter(|_| self.best.cost.is_failed());
         let start = self.start.take().or_else(|| guess.map(|guess| guess.genes.clone()));
-
         let genes = start.unwrap_or_else(|| {
             let mut genes = vec![0.0; space.width()];
             space.sample(&mut genes, rng);

@@ -151,7 +151,6 @@ impl Quadratic {
         self.set_terms(input);
         let height = ((value - self.low) / self.unit).min(1e100);
         self.row[self.terms] = height;
-
         let weight = 1.0 / (1.0 + height.max(0.0));
         self.row.iter_mut().for_each(|term| *term *= weight);
     }
