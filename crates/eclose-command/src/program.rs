@@ -147,7 +147,12 @@ impl Program {
             Some(worker) => worker,
             vacant => match Worker::start(&self.command, slot, &self.options) {
                 Ok(worker) => vacant.insert(worker),
-                Err(error) => return Err(self.abort(&format!("cannot be started: {error}"), &[])),
+                Err(error) => {
+                    let cure =
+                        if slot > 0 { "; use fewer workers, or raise the limit" } else { "" };
+                    let problem = format!("cannot be started as worker {slot}: {error}{cure}");
+                    return Err(self.abort(&problem, &[]));
+                }
             },
         };
         self.request.clear();
@@ -253,8 +258,9 @@ impl Program {
                     "did not read its point within {} s; if it is slow to start, raise the timeout",
                     (*limit + START_ALLOWANCE).as_secs_f64()
                 ),
-                _ if unread => format!("does not read its points from standard input: {what}"),
+                _ if unread => format!("never read a point from its standard input: {what}"),
                 Trouble::TimedOut(_) => format!("never answered: {what}. {FLUSH_HINT}"),
+                Trouble::WrongAnswer(_) => format!("never gave a value: {what}"),
                 _ => format!("never answered: {what}"),
             };
             return Err(self.abort(&problem, &errors));

@@ -13,6 +13,11 @@ pub trait JsonSpace: Space {
     /// the space.
     fn read_point(&self, json: &Value) -> Result<Vec<Self::Gene>, Error>;
 
+    /// As [`read_point`](Self::read_point), for a starting guess. It may leave named variables out.
+    fn read_start(&self, json: &Value) -> Result<Vec<Self::Gene>, Error> {
+        self.read_point(json)
+    }
+
     /// The parts of the space, which are equal only for spaces with the same points.
     fn describe(&self) -> Vec<Value>;
 
@@ -60,9 +65,13 @@ impl JsonSpace for Reals {
 
     fn read_point(&self, json: &Value) -> Result<Vec<f64>, Error> {
         match self.named() {
-            Some(named) => named.genes(json),
+            Some(named) => named.genes(json, false),
             None => self.genes(&read_array::<_, Vec<f64>>(json, "numbers", Value::as_f64)?),
         }
+    }
+
+    fn read_start(&self, json: &Value) -> Result<Vec<f64>, Error> {
+        self.named().map_or_else(|| self.read_point(json), |named| named.genes(json, true))
     }
 
     fn describe(&self) -> Vec<Value> {

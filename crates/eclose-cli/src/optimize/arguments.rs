@@ -30,7 +30,7 @@ pub(crate) struct Arguments {
     /// A benchmark problem, such as trap:k=3,bits=30; see `eclose list`
     #[arg(long, value_name = "SPEC", conflicts_with = "ProgramArguments")]
     pub(super) problem: Option<Spec>,
-    /// Your own program, as you would type it in a shell
+    /// Your own program, as you would type it in a shell, and in quotes
     #[arg(long, value_name = "COMMAND", requires = "points")]
     pub(super) command: Option<String>,
     /// The algorithm, such as cma-es:population=40; see `eclose list`
@@ -72,7 +72,10 @@ pub(super) struct ProgramArguments {
     /// Search the named variables of a TOML file
     #[arg(long, value_name = "FILE")]
     pub(super) space: Option<PathBuf>,
-    /// Higher values are better [default: lower]
+    /// Lower values are better, which is the default
+    #[arg(long, alias = "minimise", conflicts_with = "maximize")]
+    minimize: bool,
+    /// Higher values are better
     #[arg(long, alias = "maximise")]
     pub(super) maximize: bool,
     /// Copies of the program to run at once; the result does not depend on it

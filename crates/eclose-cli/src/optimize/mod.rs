@@ -147,7 +147,7 @@ fn configure<'a, S: JsonSpace + Clone>(
         .cache(arguments.cache || arguments.command.is_some())
         .noisy(arguments.noisy);
     if let Some(start) = &arguments.start {
-        run = run.start(space.point(&space.read_point(&spell_out(start, space.dimension()))?));
+        run = run.start(space.point(&space.read_start(&spell_out(start, space.dimension()))?));
     }
     Ok(match &output.journal {
         Some(path) if output.same_objective => run.journal(path),

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::record::Header;
+use super::record::{Header, may_be_torn};
 
 /// A killed process loses nothing that was written. A power cut loses about this much work.
 const SYNC_INTERVAL: Duration = Duration::from_secs(1);
@@ -97,7 +97,7 @@ fn read_lines(
     let mut reader = BufReader::new(file);
     let mut line = Vec::new();
     let (mut length, mut ends_its_line, mut has_header) = (0, true, false);
-    // A line that cannot be read is a torn end if no other line follows it.
+    // Only the last line can be torn.
     let mut damage = None;
     for number in 1.. {
         line.clear();
@@ -120,7 +120,8 @@ fn read_lines(
             has_header = true;
         } else if let Err(problem) = read(text) {
             let message = format!("line {number} is damaged: {problem}; mend or delete that line");
-            if serde_json::from_slice::<serde_json::Value>(text).is_ok() {
+            let is_json = serde_json::from_slice::<serde_json::Value>(text).is_ok();
+            if is_json || line.ends_with(b"\n") && !may_be_torn(text) {
                 return Err(io::Error::other(message));
             }
             damage = Some(message);

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{JsonSpace, Outcome};
+use crate::{Error, JsonSpace, Outcome};
 
 const FORMAT: &str = "eclose-journal";
 const VERSION: u64 = 1;
@@ -32,15 +32,18 @@ impl Header {
     /// Whether `bytes` could be what a kill left of a header.
     pub(super) fn is_torn(bytes: &[u8]) -> bool {
         let opening = format!(r#"{{"format":"{FORMAT}","#);
-        opening.bytes().zip(bytes).all(|(expected, &byte)| byte == expected)
-            && serde_json::from_slice::<Value>(bytes).is_err_and(|error| error.is_eof())
+        opening.bytes().zip(bytes).all(|(expected, &byte)| byte == expected) && may_be_torn(bytes)
     }
 
     /// Refuses the header in `line` if its journal is not of this run's space and objective.
     pub(super) fn admit(&self, line: &[u8]) -> Result<(), String> {
-        let found =
-            serde_json::from_slice::<Self>(line).ok().filter(|found| found.format == FORMAT);
-        let found = found.ok_or("this is not an eclose journal; name a new file")?;
+        let found = match serde_json::from_slice::<Self>(line) {
+            Ok(found) if found.format == FORMAT => found,
+            Err(error) if String::from_utf8_lossy(line).contains(FORMAT) => {
+                return Err(format!("the header is damaged: {}; mend it", describe(&error)));
+            }
+            _ => return Err("this is not an eclose journal; name a new file".into()),
+        };
         if found.version > VERSION {
             let version = found.version;
             return Err(format!("the journal has format version {version}; update eclose"));
@@ -62,6 +65,15 @@ impl Header {
             _ => Ok(()),
         }
     }
+}
+
+/// Whether a line is JSON that was cut short, or has the zeros that a power cut leaves.
+pub(super) fn may_be_torn(line: &[u8]) -> bool {
+    line.contains(&0) || serde_json::from_slice::<Value>(line).is_err_and(|error| error.is_eof())
+}
+
+fn describe(error: &serde_json::Error) -> String {
+    error.to_string().replace(" at line 1 column", " at column")
 }
 
 #[derive(Deserialize)]
@@ -119,9 +131,11 @@ pub(super) fn read_entry<S: JsonSpace>(
     space: &S,
     line: &[u8],
 ) -> Result<(Vec<S::Gene>, Outcome), String> {
-    let entry: Entry = serde_json::from_slice(line)
-        .map_err(|error| error.to_string().replace(" at line 1 column", " at column"))?;
-    let genes = space.read_point(&entry.point).map_err(|_| "its point is not in the space")?;
+    let entry: Entry = serde_json::from_slice(line).map_err(|error| describe(&error))?;
+    let genes = space.read_point(&entry.point).map_err(|error| match error {
+        Error::Variable { name, .. } => format!("its `{name}` does not fit the space"),
+        _ => "its point does not fit the space".to_owned(),
+    })?;
     let constraints = entry.constraints.into_iter().map(|Number(g)| g).collect();
     match (entry.failure, entry.value) {
         (Some(reason), _) => Ok((genes, Outcome::failed(reason))),

@@ -55,6 +55,12 @@ struct Coordinate {
     start: Option<f64>,
 }
 
+impl Coordinate {
+    fn guess(&self) -> f64 {
+        self.start.unwrap_or_else(|| self.domain.middle())
+    }
+}
+
 impl Variables {
     /// Checks the variables. An error names the one that is wrong.
     pub fn new(variables: impl IntoIterator<Item = Variable>) -> Result<Self, Error> {
@@ -87,25 +93,28 @@ impl Named {
         Values { named: self, genes }
     }
 
-    /// The genes of a JSON object that has a value for every variable.
-    pub(crate) fn genes(&self, point: &Value) -> Result<Vec<f64>, Error> {
+    /// The genes of a JSON object of values. Only a guess may leave variables out.
+    pub(crate) fn genes(&self, point: &Value, is_guess: bool) -> Result<Vec<f64>, Error> {
         let Some(values) = point.as_object() else {
             return Err(Error::parameter("start", "must be an object with each variable's value"));
         };
         for name in values.keys() {
             self.position(name)?;
         }
-        let gene = |Coordinate { name, domain, .. }: &Coordinate| {
-            let value = values.get(name).ok_or_else(|| Error::variable(name, "has no value"))?;
-            domain.gene(value).map_err(|problem| Error::variable(name, problem))
+        let gene = |coordinate: &Coordinate| {
+            let gene = match values.get(&coordinate.name) {
+                Some(value) => coordinate.domain.gene(value),
+                None if is_guess => Ok(coordinate.guess()),
+                None => Err("has no value".into()),
+            };
+            gene.map_err(|problem| Error::variable(&coordinate.name, problem))
         };
         self.coordinates.iter().map(gene).collect()
     }
 
     pub(crate) fn start(&self) -> Option<Vec<f64>> {
         let guessed = self.coordinates.iter().any(|c| c.start.is_some());
-        let genes = self.coordinates.iter().map(|c| c.start.unwrap_or_else(|| c.domain.middle()));
-        guessed.then(|| genes.collect())
+        guessed.then(|| self.coordinates.iter().map(Coordinate::guess).collect())
     }
 
     pub(crate) fn size(&self) -> Option<u64> {

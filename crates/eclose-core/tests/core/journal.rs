@@ -68,6 +68,18 @@ fn a_journal_cut_at_any_byte_resumes_to_the_same_file() {
 }
 
 #[test]
+fn a_line_cut_within_a_character_or_an_escape_is_torn() {
+    let (_folder, path) = new_path();
+    solve(run(&path, 1)).unwrap();
+    let whole = fs::read(&path).unwrap();
+    let line = r#"{"point":[-1e-7,0.5],"failure":"größe \"\u001b"}"#.as_bytes();
+    for cut in 0..line.len() {
+        fs::write(&path, [&whole, &line[..cut]].concat()).unwrap();
+        assert_eq!(solve(run(&path, 1)).unwrap().1, 0, "cut at {cut}");
+    }
+}
+
+#[test]
 fn a_journal_saved_by_an_editor_or_after_a_power_cut_opens() {
     let (_folder, path) = new_path();
     solve(run(&path, 10)).unwrap();
@@ -116,7 +128,9 @@ fn other_files_and_damage_are_refused() {
         (r#"{"a": 1}"#.to_owned(), "not an eclose journal"),
         (journal.replace(r#""version":1"#, r#""version":2"#), "format version 2"),
         (journal.replacen(r#"{"point""#, r#"{"po"#, 1), "line 2 is damaged"),
-        (journal + r#"{"point":[5,5],"value":0}"#, "line 5 is damaged"),
+        (journal.replace(r#""version":1"#, r#""version":one"#), "header is damaged"),
+        (journal.clone() + "{\"point\":[0,0],\"value\":0,}\n", "line 5 is damaged: trailing comma"),
+        (journal + r#"{"point":[0,5],"value":0}"#, "line 5 is damaged: its `x[1]`"),
     ] {
         fs::write(&path, contents).unwrap();
         assert_refused_untouched(&path, cause, || solve(run(&path, 3)).err());

@@ -101,6 +101,16 @@ fn integers_are_whole() {
 }
 
 #[test]
+fn a_guess_may_leave_named_variables_out() {
+    let desk = Desk::new("auto");
+    let variable =
+        |name| format!("[[variable]]\nname='{name}'\ntype='integer'\nlower=0\nupper=8\n");
+    desk.write("n.toml", &(variable("a") + &variable("b") + "start=7\n" + &variable("c")));
+    let flags = r#"--space n.toml --minimize --budget 1 --start {"c":1}"#;
+    assert_eq!(desk.solve("squares", flags).1, [r#"{"a":4,"b":7,"c":1}"#]);
+}
+
+#[test]
 fn constraints_rank_first() {
     for_each_algorithm::<Bits>(|desk| {
         for (objective, point, feasible) in
