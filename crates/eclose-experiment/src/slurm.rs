@@ -99,17 +99,16 @@ impl Slurm {
             Ok::<_, Error>(path)
         };
         let retry = if self.retry_failed { " --retry-failed" } else { "" };
+        // Slurm expands `%` in the whole path of a log, even in the folder of a relative one.
+        let logs = folder.join(FOLDER).to_string_lossy().replace('%', "%%");
+        let output = |name: &str| quoted(&format!("--output={logs}/{name}.log"));
         let throttle = self.at_once.map(|most| format!("%{most}")).unwrap_or_default();
         let array = script(
             "runs",
-            format!("--array=0-{}{throttle} --output={FOLDER}/runs-%A_%a.log", shards - 1),
+            format!("--array=0-{}{throttle} {}", shards - 1, output("runs-%A_%a")?),
             format!("resume {results} --shard \"$SLURM_ARRAY_TASK_ID/{shards}\"{retry}"),
         )?;
-        let report = script(
-            "report",
-            format!("--output={FOLDER}/report-%j.log"),
-            format!("report {results}"),
-        )?;
+        let report = script("report", output("report-%j")?, format!("report {results}"))?;
         Ok(Scripts { array, report, tasks, throttle })
     }
 }
@@ -131,11 +130,14 @@ impl Scripts {
 }
 
 /// One word for both the shell and `#SBATCH`, neither of which reads past the end of a line.
+/// A backslash would stop Slurm from numbering the logs.
 fn quoted(word: &str) -> Result<String, Error> {
-    let quoted = shlex::try_quote(word).ok().filter(|_| !word.contains(char::is_control));
+    let quoted = shlex::try_quote(word)
+        .ok()
+        .filter(|_| !word.contains(|c: char| c.is_control() || c == '\\'));
     quoted.map(Into::into).ok_or_else(|| {
         Error::Refused(format!(
-            "{word:?} has a control character, which a Slurm script cannot hold"
+            "{word:?} has a control character or a backslash, which a Slurm script cannot hold"
         ))
     })
 }
