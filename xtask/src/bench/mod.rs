@@ -6,6 +6,7 @@ mod overhead;
 mod paths;
 mod predict;
 mod real_speed;
+mod runner;
 mod tables;
 
 use anyhow::Result;
@@ -30,6 +31,8 @@ enum Suite {
     RealSpeed,
     /// Every algorithm through the library, the CLI and a TOML file, at three sizes
     Paths,
+    /// What `eclose run` adds to 100,000 short runs, in time and in memory
+    Runner,
     /// Reading CSV files, beside polars, pyarrow and the csv crate
     Tables,
     /// Predicting a file with rules, beside the csv crate only reading it
@@ -44,6 +47,7 @@ impl Suite {
             Self::BitSpeed => bit_speed::run(options),
             Self::RealSpeed => real_speed::run(options),
             Self::Paths => paths::run(options),
+            Self::Runner => runner::run(options),
             Self::Tables => tables::run(options),
             Self::Overhead(arguments) => overhead::run(&arguments, options),
             Self::Predict => predict::run(options),
