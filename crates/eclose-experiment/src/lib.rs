@@ -56,3 +56,7 @@ pub use report::Summary;
 pub use slurm::{Jobs, Scripts, Slurm};
 pub use starter::Starter;
 pub use store::{Replay, RunOptions, Shard, Store};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -31,3 +31,7 @@ pub use figure::Figure;
 pub use number::{exact, rounded};
 pub use panel::{Panel, Point, Series};
 pub use text_table::{TextTable, markdown_text, spreadsheet_text};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

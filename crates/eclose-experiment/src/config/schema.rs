@@ -1,5 +1,7 @@
 //! The JSON Schema of a config, made from the catalogues.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Map, Value, json};
 
 use crate::task::{self, LEARNER_LIMITS};
@@ -27,6 +29,11 @@ pub fn schema() -> Value {
     );
     let mut table = on_tables.clone();
     table.extend(task::table_keys().into_iter().map(|(key, _)| (key, json!({}))));
+    table.extend(sweepable(json!({
+        "path": text("The table's file, relative to this one."),
+        "target": { "type": ["string", "integer"], "description": "The column to predict, by name or from 1. The last by default." },
+        "fold_file": text("A file that gives each row's fold."),
+    })));
 
     let mut properties = on_problems.clone();
     properties.extend(on_tables);
@@ -82,7 +89,14 @@ fn named(kind: &str, shared: &Map<String, Value>) -> Vec<Value> {
             &description.summary,
         )
     };
-    task::descriptions(kind).into_iter().map(form).collect()
+    let descriptions = task::descriptions(kind);
+    // Which parameters suit a spec, or a list of names, is left to `eclose run --dry-run`.
+    let names: BTreeSet<&str> = descriptions.iter().map(|description| description.name).collect();
+    let spec = json!({ "type": "string", "pattern": ":" });
+    let list =
+        json!({ "type": "array", "minItems": 1, "items": { "anyOf": [{ "enum": names }, spec] } });
+    let loose = json!({ "type": "object", "properties": { "name": { "anyOf": [spec, list] } }, "required": ["name"] });
+    descriptions.into_iter().map(form).chain([loose]).collect()
 }
 
 fn entry(mut properties: Map<String, Value>, required: &str, about: &str) -> Value {
@@ -93,5 +107,5 @@ fn entry(mut properties: Map<String, Value>, required: &str, about: &str) -> Val
 
 fn entries(mut forms: Vec<Value>) -> Value {
     forms.push(json!({ "type": "string" }));
-    json!({ "type": "array", "minItems": 1, "items": { "anyOf": forms } })
+    json!({ "type": ["array", "string"], "minItems": 1, "items": { "anyOf": forms } })
 }

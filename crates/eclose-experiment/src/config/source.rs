@@ -66,8 +66,8 @@ impl Source<'_> {
     pub(super) fn error(&self, offset: usize, cause: impl Display) -> Error {
         let before = &self.text.as_bytes()[..offset.min(self.text.len())];
         let index = before.iter().filter(|&&byte| byte == b'\n').count();
-        let text =
-            self.text.lines().nth(index).unwrap_or_default().trim().chars().take(100).collect();
+        let line = self.text.lines().nth(index).unwrap_or_default().trim();
+        let text = line.replace(char::is_control, " ").chars().take(100).collect();
         Error::Config {
             path: self.path.to_owned(),
             line: index + 1,
@@ -143,7 +143,24 @@ impl Source<'_> {
     }
 
     fn toml_error(&self, error: &toml::de::Error) -> Error {
-        self.error(error.span().map_or(0, |span| span.start), error.message())
+        let offset = error.span().map_or(0, |span| span.start);
+        let (before, after) = self.text.split_at(self.text.floor_char_boundary(offset));
+        let start = before.rfind('\n').map_or(0, |end| end + 1);
+        let line = &self.text[start..before.len() + after.find('\n').unwrap_or(after.len())];
+        self.error(offset, format!("{}{}", error.message(), likely_cause(line)))
+    }
+}
+
+/// What pasting, or a path from Windows, has put into a line that is not TOML.
+fn likely_cause(line: &str) -> &'static str {
+    match line {
+        _ if line.starts_with("```") => "; remove the lines of backticks",
+        _ if line.contains(['“', '”', '‘', '’']) => "; TOML needs straight quotes",
+        _ if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) => {
+            "; the line has a no-break or other special space, so type its spaces again"
+        }
+        _ if line.contains('\\') => "; put a text with backslashes in 'single quotes'",
+        _ => "",
     }
 }
 

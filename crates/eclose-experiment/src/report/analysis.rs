@@ -103,7 +103,7 @@ impl<'a> Analysis<'a> {
         for Outcome { contest, .. } in self.problems.iter().filter(|outcome| outcome.is_contested())
         {
             let lost = contest.challenge(algorithm).is_some_and(|duel| duel.is_decisive());
-            tally[if lost { 2 } else { usize::from(contest.winner().is_none()) }] += 1;
+            tally[if lost { 2 } else { usize::from(contest.winner.is_none()) }] += 1;
         }
         tally
     }

@@ -14,7 +14,12 @@ pub(super) struct Contest {
     /// A figure for each algorithm that is lower for a better one, and infinite for one with no runs.
     pub(super) standings: Vec<f64>,
     pub(super) leader: usize,
+    /// The leader, if it beat every other.
+    pub(super) winner: Option<usize>,
+    /// The leader's come first, in the order of the standings.
     pub(super) duels: Vec<Duel>,
+    /// Each algorithm's place in that order.
+    places: Vec<usize>,
 }
 
 /// A test of two algorithms, of which the first has the better standing.
@@ -54,7 +59,10 @@ impl Contest {
         let corrected =
             if firsts == 1 { p_values.iter().map(bonferroni).collect() } else { holm(&p_values) };
         duels.iter_mut().zip(corrected).for_each(|(duel, corrected)| duel.corrected = corrected);
-        Self { standings, leader: order[0], duels }
+        let winner = duels[..order.len() - 1].iter().all(Duel::is_decisive).then_some(order[0]);
+        let mut places = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(place, &algorithm)| places[algorithm] = place);
+        Self { standings, leader: order[0], winner, duels, places }
     }
 
     pub(super) fn on_problem(
@@ -125,14 +133,9 @@ impl Contest {
         &self.duels[..self.standings.len() - 1]
     }
 
-    /// The leader, if it beat every other.
-    pub(super) fn winner(&self) -> Option<usize> {
-        self.leader_duels().iter().all(Duel::is_decisive).then_some(self.leader)
-    }
-
     /// The leader's duel with an algorithm.
     pub(super) fn challenge(&self, algorithm: usize) -> Option<&Duel> {
-        self.leader_duels().iter().find(|duel| duel.second == algorithm)
+        self.duels.get(self.places[algorithm].checked_sub(1)?)
     }
 }
 

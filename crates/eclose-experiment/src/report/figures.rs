@@ -17,17 +17,19 @@ pub(super) const MOST_SERIES: usize = 12;
 const MOST_HISTORIES: u32 = 100;
 const PANELS_PER_FIGURE: usize = 6;
 
+const SWEEP_CAPTION: &str = "The result at each value, with its 95% interval. Where most runs succeed, it is the median of the evaluations that they took.";
+
 /// Each kind of figure: its file name, its title, and what it shows.
 pub(super) const KINDS: [(&str, &str, &str); 7] = [
     (
         "critical-difference",
         "Critical differences",
-        "Friedman's mean ranks. A bar on the right joins those that Nemenyi's test cannot tell apart.",
+        "Friedman's mean ranks, each on a line as long as the critical difference. A bar on the right joins those that Nemenyi's test cannot tell apart.",
     ),
     (
         "convergence",
         "Convergence",
-        "The median of the best value so far, with its 95% interval. A distance of zero is drawn at the bottom.",
+        "The median of the best value so far, with its 95% interval. A run that has stopped keeps its last value, and a distance of zero is drawn at the bottom.",
     ),
     (
         "runtime",
@@ -39,8 +41,8 @@ pub(super) const KINDS: [(&str, &str, &str); 7] = [
         "Box plots",
         "Medians, quartiles, and whiskers to 1.5 times their distance. Runs with no such value count as the worst, at the axis's end, and the label gives their share.",
     ),
-    ("sweep", "Parameter sweeps", "The results of the summary table, with their 95% intervals."),
-    ("scaling", "Problem sweeps", "The results of the summary table, with their 95% intervals."),
+    ("sweep", "Parameter sweeps", SWEEP_CAPTION),
+    ("scaling", "Problem sweeps", SWEEP_CAPTION),
     (
         "stages",
         "Members per stage",
@@ -158,6 +160,8 @@ fn runtime(analysis: &Analysis<'_>, outcome: &Outcome<'_>, shown: &[usize]) -> O
             .filter(|count| count.is_finite())
     };
     let (first, last) = (reached().reduce(f64::min)?, reached().reduce(f64::max)?);
+    // Nothing is known past the budget.
+    let end = (last * 1.25).min(outcome.problem.limits.budget.unwrap_or(u64::MAX) as f64);
     let series = shown.iter().map(|&index| {
         let counts = &outcome.rows[index].drawn_successes;
         let share = |count: f64| {
@@ -166,7 +170,7 @@ fn runtime(analysis: &Analysis<'_>, outcome: &Outcome<'_>, shown: &[usize]) -> O
                 counts.partition_point(|&other| other <= count) as f64 / counts.len() as f64,
             )
         };
-        let steps = counts.iter().copied().chain([last * 1.25]).map(share);
+        let steps = counts.iter().copied().chain([end]).map(share);
         Series::new(analysis.label(index), [share(first * 0.8)].into_iter().chain(steps))
     });
     let y = Axis::linear("Share of runs that have succeeded").including([0.0, 1.0]);

@@ -122,7 +122,7 @@ fn method(plan: &Plan) -> String {
         None => "Runs that reach the target, or the optimum, come first, ordered by the evaluations that they took. The others follow by best value.".into(),
     };
     format!(
-        "{order} Failed and infeasible runs come last. A problem's leader is the algorithm whose runs have the best mean place among all its runs. \
+        "{order} Failed and infeasible runs come last. A problem's leader is the algorithm whose runs have the best mean place: the share of all the problem's runs that are better, with a tie as half. The ranks come from these places. \
          Algorithms are compared with the two-sided rank-sum test. The effect is Vargha and Delaney's A: the chance that a run of the leader beats one of the other."
     )
 }

@@ -108,7 +108,7 @@ impl Store {
         });
         let leader = analysis.order()[0];
         let won_overall =
-            analysis.overall.as_ref().is_some_and(|(_, contest)| contest.winner().is_some());
+            analysis.overall.as_ref().is_some_and(|(_, contest)| contest.winner.is_some());
         let won = missing == 0
             && self.plan().algorithms.len() > 1
             && (won_overall || analysis.tally(leader)[0] == analysis.problems.len());

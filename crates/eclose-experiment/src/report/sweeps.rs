@@ -1,5 +1,7 @@
 //! Plots of how a result changes with a swept parameter.
 
+use std::collections::HashMap;
+
 use eclose_core::Spec;
 use eclose_plot::{Axis, Panel, Series};
 
@@ -16,19 +18,23 @@ struct Line {
 }
 
 fn lines(entries: &[&Entry], key: &str) -> Vec<Line> {
-    let mut lines: Vec<Line> = Vec::new();
+    let (mut lines, mut by_label) = (Vec::<Line>::new(), HashMap::new());
     for (index, entry) in entries.iter().enumerate() {
         let (swept, others): (Vec<_>, Vec<_>) =
             entry.swept.iter().partition(|(other, _)| other == key);
         let Some(x) = swept.first().and_then(|(_, value)| value.as_f64()) else { continue };
+        let is_shown =
+            |key: &str, value| key == "name" && entry.group.starts_with(&Spec::typed(value));
+        let others = others.iter().filter(|(key, value)| !is_shown(key, value));
         let others: Vec<_> =
-            others.iter().map(|(key, value)| format!("{key}={}", Spec::typed(value))).collect();
+            others.map(|(key, value)| format!("{key}={}", Spec::typed(value))).collect();
         let label = if others.is_empty() {
             entry.group.clone()
         } else {
             format!("{} ({})", entry.group, others.join(", "))
         };
-        match lines.iter_mut().find(|line| line.label == label) {
+        let line = *by_label.entry(label.clone()).or_insert(lines.len());
+        match lines.get_mut(line) {
             Some(line) => line.members.push((x, index)),
             None => lines.push(Line { label, members: vec![(x, index)] }),
         }

@@ -71,35 +71,29 @@ fn summary(analysis: &Analysis<'_>) -> Sheet {
             };
             entries.extend([
                 interval("success", row.success.map(known), 2),
-                number("expected_evaluations", known(row.expected_running_time), 3),
+                number("expected_running_time", known(row.expected_running_time), 3),
             ]);
-        }
-        if !plan.is_on_rules() {
-            let place = outcome.contest.standings[algorithm];
-            entries.push(number("mean_place", if row.runs > 0 { place } else { f64::NAN }, 2));
         }
         let standing = match duel {
             _ if row.runs == 0 => "missing",
             _ if outcome.rows.len() == 1 => "",
             Some(duel) if duel.is_decisive() => "beaten",
-            _ if outcome.contest.winner().is_some() => "won",
+            _ if outcome.contest.winner.is_some() => "won",
             _ => "shares lead",
         };
         entries.extend(duel_entries(duel));
         entries.push(text("standing", standing));
         entries
     });
-    let caption = match plan.is_on_rules() {
-        true => {
-            "Means over the folds with 95% intervals. Holm p and the effect compare each learner with the table's leader."
-        }
-        false => {
-            "Medians with 95% bootstrap intervals, the share of runs that reached the target or the optimum, and the expected running time. \
-                  The mean place is the share of all the problem's runs that beat one of the algorithm's. \
-                  Holm p and the effect compare each algorithm with the problem's leader."
-        }
-    };
-    Sheet { name: "summary", title: "Results", caption: caption.into(), rows }
+    let [problem, algorithm] = plan.nouns();
+    let caption = [
+        if plan.is_on_rules() { "Means over the folds, with 95% intervals. " } else { "Medians, with 95% bootstrap intervals. " },
+        if has_goals { "A success reaches the target, or else the optimum. The expected running time is in evaluations. " } else { "" },
+        if has_goals && plan.measure.is_none() { "Of two successes the faster is the better, whatever their values. " } else { "" },
+        &format!("Holm p and the effect compare each {algorithm} with the {problem}'s leader."),
+    ]
+    .concat();
+    Sheet { name: "summary", title: "Results", caption, rows }
 }
 
 fn means(analysis: &Analysis<'_>) -> Sheet {
@@ -118,7 +112,10 @@ fn means(analysis: &Analysis<'_>) -> Sheet {
     });
     let rows = for_each_pair(analysis, |outcome, algorithm| {
         let means = names.iter().map(|name| number(name, mean(outcome, algorithm, name), 4));
-        [text("failed", outcome.rows[algorithm].failed)].into_iter().chain(means).collect()
+        let (row, standing) = (&outcome.rows[algorithm], outcome.contest.standings[algorithm]);
+        let place = number("place", if row.runs > 0 { standing } else { f64::NAN }, 3);
+        let place = Some(place).filter(|_| !analysis.plan.is_on_rules());
+        [text("failed", row.failed)].into_iter().chain(place).chain(means).collect()
     });
     let caption =
         "The mean of every measure, over the runs that have it. Failed runs have none.".into();

@@ -27,7 +27,7 @@ pub(super) fn verdict(analysis: &Analysis<'_>) -> (String, Vec<String>) {
                 Vec::new(),
             );
         };
-        let headline = match only.contest.winner() {
+        let headline = match only.contest.winner {
             Some(winner) => format!("{} won on {}.", analysis.label(winner), only.problem.label),
             None => format!("No clear winner on {}.", only.problem.label),
         };
@@ -35,24 +35,34 @@ pub(super) fn verdict(analysis: &Analysis<'_>) -> (String, Vec<String>) {
     };
     let (leader, count) = (analysis.label(overall.leader), contested.len());
     let [won, shared, lost] = analysis.tally(overall.leader);
+    let best_rank = ranks.mean_ranks[overall.leader];
+    let tied = overall.leader_duels().iter().map(|duel| duel.second);
+    let tied: Vec<usize> = tied.filter(|&other| ranks.mean_ranks[other] == best_rank).collect();
     let headline = match won {
         _ if won == count => format!("{leader} won on all {count} {problem}s."),
-        _ if overall.winner().is_some() => format!("{leader} won overall."),
+        _ if overall.winner.is_some() => format!("{leader} won overall."),
+        _ if !tied.is_empty() => {
+            let others = named(tied.iter().map(|&other| analysis.label(other).to_owned()), " and ");
+            format!("No clear winner; {leader} and {others} share the best mean rank.")
+        }
         _ if won > lost => format!("{leader} leads: it won on {won} of {count} {problem}s."),
         _ => format!("No clear winner; {leader} has the best mean rank."),
     };
     let differ =
         if ranks.p_value < ALPHA { "differ by more than chance" } else { "could be chance" };
+    // Friedman's p-value is too low for two algorithms, which the signed-rank test compares.
+    let friedman = (ranks.mean_ranks.len() > 2)
+        .then(|| format!(" The ranks {differ} (Friedman's test, {}).", p_value(ranks.p_value)));
     let can_separate = libm::exp2(1.0 - count as f64) * pair_count(ranks.mean_ranks.len()) < ALPHA;
     let sentences = vec![
         format!(
             "{leader} beat every other {algorithm} on {won} of the {count} {problem}s, shared the lead on {shared}, and was beaten on {lost} (each at p < {ALPHA} after Holm's correction)."
         ),
         format!(
-            "Its mean rank is {} of {}. The ranks {differ} (Friedman's test, {}).",
-            rounded(ranks.mean_ranks[overall.leader], 3),
+            "Its mean rank is {} among {} {algorithm}s.{}",
+            rounded(best_rank, 3),
             ranks.mean_ranks.len(),
-            p_value(ranks.p_value)
+            friedman.unwrap_or_default()
         ),
         if can_separate {
             format!("Taking each {problem} as one observation, {}", lead(analysis, overall))
@@ -78,11 +88,15 @@ fn lead(analysis: &Analysis<'_>, contest: &Contest) -> String {
             p_value(highest)
         );
     }
-    let named =
+    let rival =
         |duel: &&Duel| format!("{} ({})", analysis.label(duel.second), p_value(duel.corrected));
-    let mut rivals: Vec<String> = close.iter().take(MOST_NAMED).map(named).collect();
-    rivals.extend((close.len() > MOST_NAMED).then(|| format!("{} more", close.len() - MOST_NAMED)));
-    format!("{leader} cannot be told from {}.", rivals.join(" or "))
+    format!("{leader} cannot be told from {}.", named(close.iter().map(rival), " or "))
+}
+
+/// The first few rivals, and the count of the rest.
+fn named(rivals: impl ExactSizeIterator<Item = String>, separator: &str) -> String {
+    let rest = (rivals.len() > MOST_NAMED).then(|| format!("{} more", rivals.len() - MOST_NAMED));
+    rivals.take(MOST_NAMED).chain(rest).collect::<Vec<_>>().join(separator)
 }
 
 fn p_value(value: f64) -> String {

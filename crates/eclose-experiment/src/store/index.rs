@@ -66,7 +66,7 @@ impl Index {
     pub(super) fn of(files: Vec<PathBuf>, plan: &Plan) -> Result<Self, Error> {
         let pairs: HashMap<&str, usize> = plan.keys.iter().map(String::as_str).zip(0..).collect();
         let mut places = vec![None::<Place>; plan.run_count()];
-        let (mut others, mut damage) = (0, Vec::new());
+        let (mut others, mut damage) = (0, Vec::<String>::new());
         for (path, file) in files.iter().zip(0..) {
             let (mut number, mut damaged, mut first_damaged) = (0, 0, None);
             read_lines(path, |offset, line| {
@@ -91,13 +91,22 @@ impl Index {
                 Ok(())
             })?;
             damage.extend(first_damaged.map(|first| {
-                let more = if damaged > 1 { format!(" (as are {} more)", damaged - 1) } else { String::new() };
+                let more = if damaged > 1 {
+                    format!(" (as are {} more)", damaged - 1)
+                } else {
+                    String::new()
+                };
                 format!(
-                    "{}:{first}: this record is torn or damaged{more}, so it is not used; `eclose run` makes any such run again",
+                    "{}:{first}: this record is torn or damaged{more}, so it is not used",
                     path.display()
                 )
             }));
         }
+        let cure = match places.iter().all(Option::is_some) {
+            true => "; no run is missing because of it",
+            false => "; `eclose run` makes any such run again",
+        };
+        damage.iter_mut().for_each(|note| note.push_str(cure));
         Ok(Self { files, places, others, damage })
     }
 

@@ -39,7 +39,7 @@ fn where_all_succeed_the_faster_wins() {
     let (runs, summary) = (reported(&store, "runs.csv"), reported(&store, "tables/summary.csv"));
     assert_eq!(numbers(&summary, "success"), [1.0, 1.0]);
     let spent: f64 = numbers(&runs, "evaluations_to_target")[..12].iter().sum();
-    assert_eq!(numbers(&summary, "expected_evaluations")[0], spent / 12.0);
+    assert_eq!(numbers(&summary, "expected_running_time")[0], spent / 12.0);
     assert_eq!(store.report().unwrap().winner.unwrap(), "cga:population=60");
 }
 
@@ -122,4 +122,12 @@ fn instances_with_different_optima_are_pooled_only_as_distances() {
     let optima = [149.15, 149.15, -1000.0, -1000.0];
     let distances: Vec<f64> = best.iter().zip(optima).map(|(value, low)| value - low).collect();
     assert_eq!(best_values(Exported::Distances, 8), distances);
+}
+
+#[test]
+fn a_tie_in_the_ranks_names_no_leader() {
+    let config = "runs = 2\nbudget = 1\nprecision = 99\nproblem = ['onemax:bits=5', 'onemax:bits=6']\nalgorithm = ['random', 'cga']";
+    let folder = tempdir().unwrap();
+    let summary = run(folder.path(), config, RunOptions::default()).0.report().unwrap();
+    assert_eq!(summary.headline, "No clear winner; random and cga share the best mean rank.");
 }
