@@ -75,7 +75,12 @@ impl Cost {
 
     #[inline]
     pub(crate) fn of(outcome: &Outcome, direction: Direction) -> Self {
-        Self::with_violation(direction.orient(outcome.value()), outcome.violation())
+        let value = direction.orient(outcome.value());
+        if value.is_finite() && outcome.constraints().is_empty() {
+            return Self::pack(value, 0.0);
+        }
+        std::hint::cold_path();
+        Self::with_violation(value, outcome.violation())
     }
 
     /// The value to minimise: the objective's, negated when maximising. Infinite if it failed.

@@ -223,21 +223,16 @@ fn pay<S: Space>(
         return;
     }
     let width = space.width();
-    let mut record = |ledger: &mut Ledger<'_, S>, index: usize, outcome: Outcome| {
-        let cost = ledger.record(&points[index * width..][..width], &outcome);
-        answered(index, cost, outcome);
-    };
+    let point = |index: usize| &points[index * width..][..width];
     let mut early = BTreeMap::new();
     let mut next = 0;
     let result = objective.evaluate_batch(space, points, &mut |index, outcome| {
         if index == next {
-            record(ledger, index, outcome);
-            next += 1;
-            while !early.is_empty()
-                && let Some(outcome) = early.remove(&next)
-            {
-                record(ledger, next, outcome);
+            let mut ready = Some(outcome);
+            while let Some(outcome) = ready {
+                answered(next, ledger.record(point(next), &outcome), outcome);
                 next += 1;
+                ready = if early.is_empty() { None } else { early.remove(&next) };
             }
         } else {
             early.insert(index, outcome);
@@ -246,14 +241,20 @@ fn pay<S: Space>(
     });
     if let Err(stop) = result {
         ledger.halt(stop);
-        early.into_iter().for_each(|(index, outcome)| record(ledger, index, outcome));
+        for (index, outcome) in early {
+            answered(index, ledger.record(point(index), &outcome), outcome);
+        }
     }
 }
 
 #[inline]
 fn keep_constraints(constraints: &mut Vec<Vec<f64>>, index: usize, outcome: &Outcome) {
+    #[cold]
+    fn keep(all: &mut Vec<Vec<f64>>, index: usize, constraints: &[f64]) {
+        all.resize(index, Vec::new());
+        all.push(constraints.to_vec());
+    }
     if !outcome.constraints().is_empty() {
-        constraints.resize(index, Vec::new());
-        constraints.push(outcome.constraints().to_vec());
+        keep(constraints, index, outcome.constraints());
     }
 }

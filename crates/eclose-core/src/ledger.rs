@@ -59,7 +59,7 @@ impl<'a, S: Space> Ledger<'a, S> {
     }
 
     /// Enters one call of the objective.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn record(&mut self, genes: &[S::Gene], outcome: &Outcome) -> Cost {
         let cost = Cost::of(outcome, self.direction);
         self.evaluations += 1;
