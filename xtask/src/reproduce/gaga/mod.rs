@@ -32,6 +32,9 @@ pub(super) fn report(section: &mut Section, studies: [&Study; 4]) -> Result<()> 
     );
     section.paragraph(protocol(studies));
     section.claims(&all_claims);
+    section.paragraph(
+        "Some verdicts depend on how the paper is read: see [other readings](#other-readings).",
+    );
     section.heading("Table 1: fitness on the 3×5 trap");
     section.table("table-1", &fitness_table);
     section.heading("Table 2: the points that each method really holds");

@@ -56,7 +56,9 @@ pub(super) fn members(study: &Study) -> Figure {
         let title = format!("{} on {}", cell.algorithm.label, cell.problem.label);
         Some(panels::member_curves(&cell.records)?.title(title))
     };
-    let panels: Vec<Panel> = study.cells.iter().filter_map(panel).collect();
+    // Its members change stage faster than a curve can show.
+    let shown = study.cells.iter().filter(|cell| cell.algorithm.spec.name != "krink-lovbjerg");
+    let panels: Vec<Panel> = shown.filter_map(panel).collect();
     let cycles = panels.len().div_ceil(study.experiment.plan().problems.len());
     Figure::new(panels).columns(cycles.clamp(1, 4))
 }
