@@ -111,6 +111,11 @@ impl Ascent {
         self.trials.iter().all(|trial| trial.version == self.version)
     }
 
+    /// Whether the point has the cost of one around which no flip made a difference.
+    pub(crate) fn is_on_plateau(&self) -> bool {
+        self.point.cost == self.plateau
+    }
+
     /// Tries flips in turn, and keeps those that improve.
     ///
     /// A flip that made no difference is the likeliest to help once others have been kept, so

@@ -53,6 +53,13 @@ impl Search<Bits> for Climber {
             ascent.restart(evaluator, rng)?;
         }
         ascent.sweep(evaluator)?;
+        if self.in_cycle && ascent.is_finished() && ascent.is_on_plateau() {
+            let plateau = ascent.point.cost;
+            ascent.restart(evaluator, rng)?;
+            if ascent.point.cost >= plateau {
+                return Err(Stop::Converged);
+            }
+        }
         if self.in_cycle && ascent.is_finished() { Err(Stop::Converged) } else { Ok(()) }
     }
 }

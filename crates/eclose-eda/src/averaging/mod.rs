@@ -15,46 +15,27 @@ use rand::RngExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::polynomial::Roughness;
 use referee::Referee;
 
 /// The points that are ranked together.
 const BATCH: usize = 24;
-
-/// The evaluations for each bit of its first turn in a cycle.
-const FIRST_TURN: u64 = 20;
-
-/// In a cycle, it has one evaluation for this many of the others, unless it holds the best point.
-const SHARE_WHEN_BEHIND: u64 = 7;
 
 /// Averages each bit's effect over all points so far. For noisy objectives.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Params {}
 
-impl Params {
-    /// The stage. In a cycle it passes its turns, unless the run is noisy or `roughness` is set.
-    pub fn stage(&self, space: &Bits, roughness: Roughness) -> Box<dyn Stage<Bits>> {
+impl Algorithm<Bits> for Params {
+    fn build(&self, space: &Bits) -> Result<Box<dyn Stage<Bits>>, Error> {
         let search = Averaging {
             evidence: Vec::new(),
             batch: Population::new(space.width()),
             generations: 0,
-            referee: Referee::new(),
-            roughness,
-            in_cycle: false,
-            arrival: None,
-            spent: 0,
-            spent_at_gain: 0,
             next_review: 0,
-            own_best: Cost::FAILED,
+            referee: Referee::new(),
+            luckiest: Cost::FAILED,
         };
-        Box::new(ModelStage::new(search, space))
-    }
-}
-
-impl Algorithm<Bits> for Params {
-    fn build(&self, space: &Bits) -> Result<Box<dyn Stage<Bits>>, Error> {
-        Ok(self.stage(space, Roughness::new(true.into())))
+        Ok(Box::new(ModelStage::new(search, space)))
     }
 }
 
@@ -77,16 +58,11 @@ struct Averaging {
     evidence: Vec<Evidence>,
     batch: Population<u64>,
     generations: u64,
-    referee: Referee,
-    roughness: Roughness,
-    in_cycle: bool,
-    /// The point with which the turn began, until the referee has seen it.
-    arrival: Option<Vec<u64>>,
-    spent: u64,
-    /// What it had spent when it last improved on the run's best point.
-    spent_at_gain: u64,
+    /// The generation after which its favourite is next tried.
     next_review: u64,
-    own_best: Cost,
+    referee: Referee,
+    /// The run's best cost after its last step. A lower one is another stage's find.
+    luckiest: Cost,
 }
 
 impl Averaging {
@@ -139,55 +115,25 @@ impl Averaging {
         };
         self.evidence.chunks(64).map(word).collect()
     }
-
-    /// A generation, and from time to time a trial of the favourite.
-    fn advance(&mut self, evaluator: &mut Evaluator<'_, Bits>, rng: &mut Rng) -> Result<(), Stop> {
-        let record = evaluator.best().map_or(Cost::FAILED, |best| best.cost);
-        self.generation(evaluator, rng)?;
-        self.spent += BATCH as u64;
-        if self.spent >= self.next_review {
-            self.next_review = self.spent + self.spent / 8 + 2 * BATCH as u64;
-            let favourite = self.favourite();
-            if evaluator.is_noisy() {
-                self.referee.judge(favourite, true, evaluator)?;
-            } else {
-                evaluator.evaluate(&favourite)?;
-            }
-        }
-        if let Some(best) = evaluator.best().filter(|best| best.cost < record) {
-            (self.own_best, self.spent_at_gain) = (best.cost, self.spent);
-        }
-        Ok(())
-    }
-
-    /// Whether it has had its share of a cycle's evaluations.
-    fn has_had_its_share(&self, evaluator: &Evaluator<'_, Bits>) -> bool {
-        let others = evaluator.evaluations().saturating_sub(self.spent);
-        let is_ahead = if evaluator.is_noisy() {
-            self.referee.holder_is_own()
-        } else {
-            evaluator.best().is_some_and(|best| best.cost == self.own_best)
-        };
-        let first = FIRST_TURN * evaluator.space().dimension() as u64;
-        let share = if is_ahead {
-            (2 * others).max(3 * self.spent_at_gain / 2)
-        } else {
-            others / SHARE_WHEN_BEHIND
-        };
-        self.spent >= first.max(share)
-    }
 }
 
 impl Search<Bits> for Averaging {
     fn step(&mut self, evaluator: &mut Evaluator<'_, Bits>, rng: &mut Rng) -> Result<(), Stop> {
-        if let Some(point) = self.arrival.take().filter(|_| evaluator.is_noisy()) {
-            self.referee.judge(point, false, evaluator)?;
+        let is_noisy = evaluator.is_noisy();
+        if let Some(find) = evaluator.best().filter(|best| is_noisy && best.cost < self.luckiest) {
+            self.referee.judge(find.genes.clone(), false, evaluator)?;
         }
-        let is_needed = evaluator.is_noisy() || self.roughness.get();
-        if self.in_cycle && (!is_needed || self.has_had_its_share(evaluator)) {
-            return Err(Stop::Converged);
+        self.generation(evaluator, rng)?;
+        if self.generations >= self.next_review {
+            self.next_review = self.generations + self.generations / 8 + 2;
+            if is_noisy {
+                self.referee.judge(self.favourite(), true, evaluator)?;
+            } else {
+                evaluator.evaluate(&self.favourite())?;
+            }
         }
-        self.advance(evaluator, rng)
+        self.luckiest = evaluator.best().map_or(Cost::FAILED, |best| best.cost);
+        Ok(())
     }
 
     fn report(&self, findings: &mut Findings<u64>) {
@@ -196,8 +142,5 @@ impl Search<Bits> for Averaging {
 }
 
 impl Model<Bits> for Averaging {
-    fn begin_turn(&mut self, genes: &[u64], _cost: Cost, _rng: &mut Rng) {
-        self.in_cycle = true;
-        self.arrival = Some(genes.to_vec());
-    }
+    fn begin_turn(&mut self, _genes: &[u64], _cost: Cost, _rng: &mut Rng) {}
 }

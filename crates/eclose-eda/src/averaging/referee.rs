@@ -74,10 +74,6 @@ impl Referee {
         Ok(())
     }
 
-    pub(super) fn holder_is_own(&self) -> bool {
-        self.holder.as_ref().is_some_and(|holder| holder.is_own)
-    }
-
     pub(super) fn estimate(&self) -> Option<Individual<u64>> {
         let holder = self.holder.as_ref()?;
         Some(Individual { genes: holder.genes.clone(), cost: holder.cost(0.0) })

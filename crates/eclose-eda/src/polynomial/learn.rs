@@ -8,6 +8,7 @@
 
 use eclose_core::{Bits, Evaluator, Stop};
 
+use super::forecast::Forecast;
 use super::probe::{MAX_BATCH, Prober};
 use super::survey::Survey;
 use super::terms::{MAX_ORDER, Polynomial};
@@ -18,13 +19,15 @@ pub(super) const MAX_TERMS: usize = 2_000_000;
 
 /// The bits from which a term is large, and the links from which a bit is entangled.
 const LARGE: usize = 5;
-const ENTANGLED: usize = 9;
+const ENTANGLED: usize = 7;
 
 /// Why learning stopped early.
 pub(super) enum Halt {
     Run(Stop),
-    /// The objective is less sparse than the limits allow.
-    Limit,
+    /// The model would cost more than it may for now.
+    TooDear,
+    /// The objective shows signs of having no sparse model.
+    TooDense,
 }
 
 impl From<Stop> for Halt {
@@ -33,14 +36,27 @@ impl From<Stop> for Halt {
     }
 }
 
+/// What learning has found, as far as that tells whether to go on.
+#[derive(Default)]
+pub(super) struct Tally {
+    /// For the first check, in which every term counts.
+    pub(super) forecast: Option<Forecast>,
+    /// The large terms with an entangled bit that later checks have found.
+    pub(super) stragglers: usize,
+}
+
+impl Tally {
+    /// The evaluations that learning is likely to take in all, the `spent` ones among them.
+    pub(super) fn price(&self, spent: u64) -> u64 {
+        spent.saturating_add(self.forecast.map_or(0, |forecast| forecast.outstanding(spent)))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Limits {
-    /// For the evaluations of the prober.
-    pub(super) spent: u64,
-    /// For the terms that are found with one bit in one search.
-    pub(super) terms_of_a_bit: usize,
-    /// For the large terms with an entangled bit, if those are to be counted.
-    pub(super) stragglers: Option<usize>,
+    /// For the evaluations of the prober, past and outstanding.
+    pub(super) price: u64,
+    pub(super) stragglers: usize,
 }
 
 /// The search for the missing terms of one output.
@@ -48,26 +64,23 @@ pub(super) struct Learner<'a, 'e> {
     pub(super) polynomial: &'a mut Polynomial,
     pub(super) output: usize,
     pub(super) survey: &'a mut Survey,
+    pub(super) tally: &'a mut Tally,
     pub(super) limits: Limits,
     pub(super) prober: &'a mut Prober,
     pub(super) evaluator: &'a mut Evaluator<'e, Bits>,
-    /// The terms that were found since the outermost bit was fixed.
-    pub(super) found: usize,
 }
 
 /// A measurement at the fixed bits and the first `length` candidates.
 #[derive(Clone, Copy)]
-struct Prefix {
-    length: usize,
+pub(super) struct Prefix {
+    pub(super) length: usize,
     value: f64,
     error: f64,
 }
 
 impl Learner<'_, '_> {
-    /// The largest error at `size` flips that rounding can explain: each coefficient has its own.
     fn tolerance(&self, size: usize) -> f64 {
-        let rounding = self.survey.rounding.max(1e-15 * self.prober.magnitudes[self.output]);
-        4.0 * rounding * (size + 2) as f64
+        self.survey.tolerance(size, self.prober.magnitudes[self.output])
     }
 
     fn as_words(&self, lists: [&[u32]; 2]) -> Vec<u64> {
@@ -76,32 +89,37 @@ impl Learner<'_, '_> {
         flips
     }
 
-    /// Learns the missing terms that hold all of `fixed` and some of `candidates`, given the value
-    /// with all of both flipped. It returns whether there was an error to explain.
+    /// The prefixes of `bits` whose last bit completes a missing term, shortest first, given the
+    /// value with all of them flipped.
+    pub(super) fn locate(&mut self, bits: &[u32], value: f64) -> Result<Vec<Prefix>, Halt> {
+        let error = value - self.polynomial.value(&self.as_words([bits, &[]]));
+        if error.abs() <= self.tolerance(bits.len()) {
+            return Ok(Vec::new());
+        }
+        self.bisect(&[], bits, 0, Prefix { length: bits.len(), value, error })
+    }
+
+    /// Learns the missing terms that hold all of `fixed`, the last bit of `prefix`, and any others
+    /// of its bits.
     pub(super) fn explain(
         &mut self,
-        fixed: &mut Vec<u32>,
+        fixed: &[u32],
         candidates: &[u32],
-        value: f64,
-    ) -> Result<bool, Halt> {
-        let error = value - self.polynomial.value(&self.as_words([fixed, candidates]));
-        if error.is_nan() || error.abs() <= self.tolerance(fixed.len() + candidates.len()) {
-            return Ok(false);
+        prefix: Prefix,
+    ) -> Result<(), Halt> {
+        let (earlier, last) = candidates[..prefix.length].split_at(prefix.length - 1);
+        let fixed = [fixed, last].concat();
+        self.settle(&fixed)?;
+        let error = prefix.value - self.polynomial.value(&self.as_words([&fixed, earlier]));
+        if error.abs() <= self.tolerance(fixed.len() + earlier.len()) {
+            return Ok(());
         } else if fixed.len() == MAX_ORDER {
-            return Err(Halt::Limit);
+            return Err(Halt::TooDense);
         }
-        let (candidates, suspects) = self.suspects_first(fixed, candidates);
-        let whole = Prefix { length: candidates.len(), value, error };
-        for Prefix { length, value, .. } in self.bisect(fixed, &candidates, suspects, whole)? {
-            if fixed.is_empty() {
-                self.found = 0;
-            }
-            fixed.push(candidates[length - 1]);
-            self.settle(fixed)?;
-            self.explain(fixed, &candidates[..length - 1], value)?;
-            fixed.pop();
-        }
-        Ok(true)
+        let (earlier, suspects) = self.suspects_first(&fixed, earlier);
+        let whole = Prefix { length: earlier.len(), value: prefix.value, error };
+        let prefixes = self.bisect(&fixed, &earlier, suspects, whole)?;
+        prefixes.into_iter().try_for_each(|prefix| self.explain(&fixed, &earlier, prefix))
     }
 
     /// The candidates with those that are linked to all fixed bits first, and how many those are.
@@ -153,8 +171,8 @@ impl Learner<'_, '_> {
         let (mut flips, mut flipped) = (self.as_words([fixed, &[]]), 0);
         let mut prefixes = Vec::with_capacity(rising_lengths.len());
         for lengths in rising_lengths.chunks(MAX_BATCH) {
-            if self.prober.spent >= self.limits.spent {
-                return Err(Halt::Limit);
+            if self.tally.price(self.prober.spent) > self.limits.price {
+                return Err(Halt::TooDear);
             }
             let mut sets = Vec::with_capacity(lengths.len() * flips.len());
             for &length in lengths {
@@ -178,7 +196,7 @@ impl Learner<'_, '_> {
     }
 
     /// Makes the polynomial right with exactly `bits` flipped.
-    pub(super) fn settle(&mut self, bits: &[u32]) -> Result<(), Halt> {
+    fn settle(&mut self, bits: &[u32]) -> Result<(), Halt> {
         let Some(error) = self.error_at(bits)? else { return Ok(()) };
         if error.abs() <= self.survey.negligible {
             self.survey.rounding = error.abs();
@@ -205,15 +223,14 @@ impl Learner<'_, '_> {
 
     /// Counts a new term against the limits.
     fn count(&mut self, bits: &[u32]) -> Result<(), Halt> {
-        self.found += usize::from(bits.len() > 2);
         let is_entangled = |&bit: &u32| self.polynomial.links(bit).len() >= ENTANGLED;
-        if self.limits.stragglers.is_some() && bits.len() >= LARGE && bits.iter().any(is_entangled)
-        {
-            self.survey.stragglers += 1;
+        if let Some(forecast) = &mut self.tally.forecast {
+            forecast.count(bits.len());
+        } else if bits.len() >= LARGE && bits.iter().any(is_entangled) {
+            self.tally.stragglers += 1;
         }
-        let is_too_dense = self.found > self.limits.terms_of_a_bit
-            || self.limits.stragglers.is_some_and(|most| self.survey.stragglers > most)
-            || self.polynomial.len() >= MAX_TERMS;
-        if is_too_dense { Err(Halt::Limit) } else { Ok(()) }
+        let is_too_dense =
+            self.tally.stragglers > self.limits.stragglers || self.polynomial.len() >= MAX_TERMS;
+        if is_too_dense { Err(Halt::TooDense) } else { Ok(()) }
     }
 }

@@ -3,15 +3,18 @@
 //!
 //! Choose it when the objective is a sum of parts of a few bits each, as traps, spin glasses and
 //! MAX-SAT are. Constraints get polynomials of their own. Where there is no sparse model, it soon
-//! says that it has converged; in a cycle it tries again later, with at most a sixth of the run.
+//! says that it has converged; in a cycle it goes on whenever the run has grown long enough
+//! for the likely price of the model.
 //!
 //! The model is a polynomial in the flips of one base point, so each coefficient is one
 //! evaluation. `learn` finds the terms, and `solve` the optimum.
 
 mod anneal;
 mod eliminate;
+mod forecast;
 mod learn;
 mod probe;
+mod scale;
 mod solve;
 mod surrogate;
 mod survey;
@@ -29,24 +32,25 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ascent::Ascent;
-use crate::flips::as_groups;
 use learn::{Halt, Limits, MAX_TERMS};
 use solve::Solver;
 use surrogate::{Surrogate, Verdict};
 use survey::Texture;
 
-/// The evaluations for each bit that the first attempt may take.
-const FIRST_ALLOWANCE: u64 = 400;
+/// What a model may cost in a cycle: so many evaluations for each bit, and so many for each of the
+/// other stages. Both lines must hold. The first lets the others go ahead, so that a short run is
+/// a good one too. The second keeps a dear model from taking over the run.
+const PRICES: [(f64, f64); 2] = [(12.0, 4.0), (200.0, 0.5)];
 
-/// The terms with one bit at which the first attempt gives up: a full table of 8 bits has 127.
-const TERMS_OF_A_BIT: usize = 130;
+/// What it may cost once the objective has looked too dense.
+const PRICE_WHEN_DENSE: (f64, f64) = (0.0, 0.1);
+
+/// What it may cost for each bit when there are no other stages.
+const PRICE_ALONE: u64 = 1_000;
 
 /// The large, entangled terms that the first check may miss. One check finds all terms that do not
 /// cancel; large ones that do come from conditions on many bits, with exponentially many more.
 const STRAGGLERS: usize = 5;
-
-/// After giving up, it may have one evaluation for this many of the other stages.
-const SHARE: u64 = 5;
 
 /// The right predictions in a row before the model is optimised, and before a turn ends.
 const RIGHT_TO_SOLVE: u64 = 8;
@@ -71,7 +75,7 @@ pub type Roughness = Rc<Cell<bool>>;
 impl Params {
     /// The stage, which tells through `roughness` what it finds.
     pub fn stage(&self, space: &Bits, roughness: Roughness) -> Box<dyn Stage<Bits>> {
-        Box::new(ModelStage::new(Modeller { study: None, arrival: None, roughness }, space))
+        Box::new(ModelStage::new(Modeller { study: None, in_cycle: false, roughness }, space))
     }
 }
 
@@ -84,39 +88,43 @@ impl Algorithm<Bits> for Params {
 struct Modeller {
     /// None until there is a valid point to build it around.
     study: Option<Study>,
-    /// The point with which the turn began, until the model has been checked there.
-    arrival: Option<Vec<u64>>,
+    in_cycle: bool,
     roughness: Roughness,
 }
 
 impl Search<Bits> for Modeller {
     fn step(&mut self, evaluator: &mut Evaluator<'_, Bits>, rng: &mut Rng) -> Result<(), Stop> {
-        let arrival = self.arrival.take();
         if let Some(study) = &mut self.study {
-            return study.step(arrival, evaluator, rng);
+            return study.step(self.in_cycle, evaluator, rng);
         }
         if evaluator.best().is_none() {
             Ascent::new(*evaluator.space(), 1).restart(evaluator, rng)?;
         }
-        let base = evaluator.best().ok_or(Stop::Converged)?.genes.clone();
-        let surrogate = Surrogate::around(&base, evaluator, rng)?.ok_or(Stop::Converged)?;
+        let base = evaluator.best().ok_or(Stop::Converged)?.clone();
+        let surrogate = Surrogate::around(&base.genes, evaluator, rng)?.ok_or(Stop::Converged)?;
         self.roughness.set(surrogate.texture() == Texture::Rough);
         let solver = Solver::new();
-        self.study =
-            Some(Study { surrogate, solver, right: 0, has_failed: false, is_paused: true });
+        self.study = Some(Study {
+            surrogate,
+            solver,
+            right: 0,
+            checked_best: base.cost,
+            is_dense: false,
+            waits_for: 0,
+        });
         Ok(())
     }
 
     fn report(&self, findings: &mut Findings<u64>) {
-        if let Some(study) = self.study.as_ref().filter(|study| !study.is_paused) {
-            findings.groups = as_groups(study.surrogate.polynomials[0].maximal_terms());
+        if let Some(study) = self.study.as_ref().filter(|study| study.waits_for == 0) {
+            findings.groups = study.surrogate.polynomials[0].groups();
         }
     }
 }
 
 impl Model<Bits> for Modeller {
-    fn begin_turn(&mut self, genes: &[u64], _cost: Cost, _rng: &mut Rng) {
-        self.arrival = Some(genes.to_vec());
+    fn begin_turn(&mut self, _genes: &[u64], _cost: Cost, _rng: &mut Rng) {
+        self.in_cycle = true;
         if let Some(study) = &mut self.study {
             study.right = study.right.min(RIGHT_TO_LEAVE - RECHECKS);
         }
@@ -129,80 +137,97 @@ struct Study {
     solver: Solver,
     /// The checks since the model was last wrong.
     right: u64,
-    /// Whether learning has ever run into its limits.
-    has_failed: bool,
-    /// Whether learning has yet to begin, or to begin again.
-    is_paused: bool,
+    /// The cost of the run's best point when the model was last checked there.
+    checked_best: Cost,
+    /// Whether the objective has ever looked too dense.
+    is_dense: bool,
+    /// The price that must be allowed before learning goes on, if it was cut short.
+    waits_for: u64,
 }
 
 impl Study {
     fn step(
         &mut self,
-        arrival: Option<Vec<u64>>,
+        in_cycle: bool,
         evaluator: &mut Evaluator<'_, Bits>,
         rng: &mut Rng,
     ) -> Result<(), Stop> {
         let others = evaluator.evaluations().saturating_sub(self.surrogate.prober.spent);
-        let limits = self.limits(evaluator.space(), others).ok_or(Stop::Converged)?;
-        let is_trial = arrival.is_none() && self.solve(evaluator.space(), others, rng);
+        let allowed = self.allowance(evaluator.space(), in_cycle.then_some(others));
+        if self.surrogate.has_begun() && !self.surrogate.has_leads() {
+            return self.test(others, evaluator, rng);
+        } else if self.surrogate.price().max(self.waits_for) > allowed {
+            return Err(Stop::Converged);
+        } else if !self.surrogate.has_begun() {
+            self.surrogate.begin(evaluator, rng)?;
+            // Learning will take a while, so the other stages first make any quick gains.
+            return if in_cycle && self.surrogate.has_leads() {
+                Err(Stop::Converged)
+            } else {
+                Ok(())
+            };
+        }
+        (self.right, self.solver, self.waits_for) = (0, Solver::new(), 0);
+        // A bit that is left half done wastes evaluations, so it may run over.
+        let price = allowed + allowed / 2;
+        let stragglers = if self.is_dense || !in_cycle { usize::MAX } else { STRAGGLERS };
+        let result = self.surrogate.follow_lead(Limits { price, stragglers }, evaluator);
+        match result {
+            Ok(()) => return Ok(()),
+            Err(Halt::Run(stop)) => return Err(stop),
+            Err(Halt::TooDear) => {}
+            Err(Halt::TooDense) => self.is_dense = true,
+        }
+        self.waits_for = 2 * self.surrogate.prober.spent.max(allowed * u64::from(!self.is_dense));
+        Err(Stop::Converged)
+    }
+
+    /// What the model may cost, when any other stages have spent `others`.
+    fn allowance(&self, space: &Bits, others: Option<u64>) -> u64 {
+        let bits = space.dimension() as u64;
+        let at = |(each_bit, each_other): (f64, f64), others: u64| {
+            (each_bit * bits as f64 + each_other * others as f64) as u64
+        };
+        match (self.surrogate.texture(), others) {
+            (Texture::Curved | Texture::Rough, _) => 0,
+            (Texture::Quadratic, _) if bits * bits / 2 > MAX_TERMS as u64 => 0,
+            (_, None) => PRICE_ALONE * bits + RIGHT_TO_LEAVE,
+            (_, Some(others)) if self.is_dense => at(PRICE_WHEN_DENSE, others),
+            (_, Some(others)) => at(PRICES[0], others).min(at(PRICES[1], others)),
+        }
+    }
+
+    /// Tries the model's optimum, or else checks the model at other points.
+    fn test(
+        &mut self,
+        others: u64,
+        evaluator: &mut Evaluator<'_, Bits>,
+        rng: &mut Rng,
+    ) -> Result<(), Stop> {
+        let space = evaluator.space();
+        let is_trial =
+            self.may_solve(others) && self.solver.round(&self.surrogate.polynomials, space, rng);
+        let best = evaluator.best().ok_or(Stop::Converged)?;
         let sets = if is_trial {
             self.solver.best.genes.clone()
-        } else if std::mem::take(&mut self.is_paused) {
-            self.surrogate.fit_low_orders(evaluator)?;
-            self.surrogate.all_flips()
-        } else if let Some(point) = arrival {
-            self.surrogate.flips_to(&point)
         } else if self.right < RIGHT_TO_LEAVE || self.may_solve(others) {
-            let best = evaluator.best().ok_or(Stop::Converged)?;
             self.surrogate.random_flips(&best.genes, rng)
+        } else if std::mem::replace(&mut self.checked_best, best.cost) != best.cost {
+            self.surrogate.flips_to(&best.genes)
         } else {
             return Err(Stop::Converged);
         };
-        match self.surrogate.check(&sets, limits, evaluator, rng) {
-            Ok(Verdict::Failed) if is_trial => return self.surrogate.graft(&sets, evaluator),
-            Ok(Verdict::Right | Verdict::Failed) => {
-                self.right += (sets.len() / evaluator.space().width()) as u64;
-            }
-            Ok(Verdict::Wrong) => (self.right, self.solver) = (0, Solver::new()),
-            Err(Halt::Run(stop)) => return Err(stop),
-            Err(Halt::Limit) => {
-                (self.right, self.solver) = (0, Solver::new());
-                (self.has_failed, self.is_paused) = (true, true);
-                return Err(Stop::Converged);
-            }
+        match self.surrogate.check(&sets, evaluator, rng)? {
+            Verdict::Failed if is_trial => self.surrogate.graft(&sets, evaluator)?,
+            Verdict::Right | Verdict::Failed => self.right += (sets.len() / space.width()) as u64,
+            Verdict::Wrong => {}
         }
         Ok(())
-    }
-
-    /// What learning may spend, if it may go on, when other stages have spent `others`.
-    fn limits(&self, space: &Bits, others: u64) -> Option<Limits> {
-        let (bits, own) = (space.dimension() as u64, self.surrogate.prober.spent);
-        let pairs = match self.surrogate.texture() {
-            Texture::Sparse => 0,
-            Texture::Quadratic => bits * bits / 2,
-            Texture::Curved | Texture::Rough => return None,
-        };
-        if self.has_failed {
-            // An attempt that starts with less than all earlier ones had would get no further.
-            let limits =
-                Limits { spent: others / SHARE, terms_of_a_bit: usize::MAX, stragglers: None };
-            return (!self.is_paused || limits.spent >= 2 * own).then_some(limits);
-        }
-        // Measuring all pairs is worth its price if it is small, or once as much has been spent.
-        let affordable = pairs <= (others + 20 * bits).min(MAX_TERMS as u64);
-        let spent = FIRST_ALLOWANCE * bits + pairs + others / SHARE;
-        let stragglers = (!self.is_paused).then_some(STRAGGLERS);
-        affordable.then_some(Limits { spent, terms_of_a_bit: TERMS_OF_A_BIT, stragglers })
     }
 
     fn may_solve(&self, others: u64) -> bool {
         self.right >= RIGHT_TO_SOLVE
             && !self.solver.is_exact
             && self.solver.work < self.surrogate.prober.spent * WORK + others * WORK_ALONGSIDE
-    }
-
-    /// Gives the solver a round if one is due, and says whether it found a better point.
-    fn solve(&mut self, space: &Bits, others: u64, rng: &mut Rng) -> bool {
-        self.may_solve(others) && self.solver.round(&self.surrogate.polynomials, space, rng)
     }
 }

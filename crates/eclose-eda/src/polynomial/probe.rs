@@ -3,6 +3,7 @@
 use eclose_core::{Bits, Cost, Evaluator, Population, Space, Stop};
 use foldhash::HashMap;
 
+use super::scale::Scale;
 use super::terms::MAX_ORDER;
 use crate::flips::{fingerprint, flip_all, xor};
 
@@ -19,6 +20,8 @@ pub(super) struct Prober {
     pub(super) base: Vec<u64>,
     /// The constraints of the base point.
     constraints: usize,
+    /// The scale of the value.
+    scale: Scale,
     /// The evaluations that it has made.
     pub(super) spent: u64,
     /// The largest size that each output has had.
@@ -35,6 +38,7 @@ impl Prober {
         Self {
             base: base.to_vec(),
             constraints,
+            scale: Scale::Plain,
             spent: 0,
             magnitudes: vec![0.0; outputs],
             places: HashMap::default(),
@@ -75,7 +79,8 @@ impl Prober {
         evaluator.evaluate_all(&mut self.batch)?;
         for (row, (key, values)) in unknown.into_iter().enumerate() {
             self.read(self.batch.costs[row], evaluator.constraints(row), values);
-            if let Some(key) = key {
+            // A failure may have been a passing one.
+            if let Some(key) = key.filter(|_| !values[0].is_nan()) {
                 self.remember(key, values);
             }
         }
@@ -92,13 +97,18 @@ impl Prober {
         } else if constraints.len() == self.constraints {
             values[1..].copy_from_slice(constraints);
         }
-        for (magnitude, value) in self.magnitudes.iter_mut().zip(values) {
-            // A huge value marks a forbidden point, and would drown every other difference.
-            if value.abs() > 1e100 {
-                *value = f64::NAN;
-            }
-            *magnitude = magnitude.max(value.abs());
+        for (output, value) in values.iter_mut().enumerate() {
+            *value = if output == 0 { self.scale } else { Scale::Plain }.of(*value);
+            self.magnitudes[output] = self.magnitudes[output].max(value.abs());
         }
+    }
+
+    /// Puts the values on another scale than the plain one, those that it remembers too.
+    pub(super) fn rescale(&mut self, scale: Scale) {
+        self.scale = scale;
+        self.magnitudes[0] = scale.of(self.magnitudes[0]).abs();
+        let outputs = self.outputs();
+        self.remembered.iter_mut().step_by(outputs).for_each(|value| *value = scale.of(*value));
     }
 
     fn remember(&mut self, key: u64, values: &[f64]) {

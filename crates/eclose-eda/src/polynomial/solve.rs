@@ -16,6 +16,9 @@ const MAX_ROUND_WORK: u64 = 100_000_000;
 /// The width of the elimination that polishes each annealed point.
 const POLISH_WIDTH: usize = 6;
 
+/// The most terms for each bit with which a point is polished.
+const MAX_POLISHED_TERMS: usize = 20;
+
 /// Optimises one state of the model.
 pub(super) struct Solver {
     walk: Option<(Walk, Schedule)>,
@@ -50,7 +53,10 @@ impl Solver {
         });
         walk.work = 0;
         let mut flips = schedule.anneal(walk, self.sweeps, rng);
-        if let [objective] = model {
+        // Among many links, elimination frees few bits and takes long to find them.
+        if let [objective] = model
+            && objective.len() <= MAX_POLISHED_TERMS * space.dimension()
+        {
             minimise(objective, &mut flips, POLISH_WIDTH, rng);
         }
         if walk.work < MAX_ROUND_WORK {

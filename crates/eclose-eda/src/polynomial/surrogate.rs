@@ -4,7 +4,8 @@ use eclose_core::{Bits, Evaluator, Rng, Space, Stop};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use super::learn::{Halt, Learner, Limits};
+use super::forecast::Forecast;
+use super::learn::{Halt, Learner, Limits, Prefix, Tally};
 use super::probe::Prober;
 use super::survey::{Survey, Texture, survey};
 use super::terms::Polynomial;
@@ -13,7 +14,7 @@ use crate::flips::{flip_all, ones, xor};
 /// How the model fared at some points.
 pub(super) enum Verdict {
     Right,
-    /// It was wrong at one at least, and has learnt from that.
+    /// It was wrong at one at least, and has that to learn from.
     Wrong,
     /// None of them had a value.
     Failed,
@@ -26,6 +27,19 @@ pub(super) struct Surrogate {
     surveys: Vec<Survey>,
     /// The bits that can be flipped alone without a failure, once all have been tried.
     movable: Option<Vec<u64>>,
+    /// The errors that are still to be explained, the next one last.
+    leads: Vec<Lead>,
+    tally: Tally,
+}
+
+/// A set of flips at which an output's polynomial is wrong.
+struct Lead {
+    output: usize,
+    /// In random order.
+    bits: Vec<u32>,
+    value: f64,
+    /// Once located, the prefixes that are still to be explained, the next one last.
+    prefixes: Option<Vec<Prefix>>,
 }
 
 impl Surrogate {
@@ -42,28 +56,53 @@ impl Surrogate {
         if values.iter().any(|value| value.is_nan()) {
             return Ok(None);
         }
-        let surveys = survey(&mut prober, &values, evaluator, rng)?;
+        let surveys = survey(&mut prober, &mut values, evaluator, rng)?;
         let bits = evaluator.space().dimension();
         let polynomials = values.iter().map(|&value| Polynomial::new(bits, value)).collect();
-        Ok(Some(Self { prober, polynomials, surveys, movable: None }))
+        Ok(Some(Self {
+            prober,
+            polynomials,
+            surveys,
+            movable: None,
+            leads: Vec::new(),
+            tally: Tally::default(),
+        }))
     }
 
     pub(super) fn texture(&self) -> Texture {
         self.surveys.iter().map(|survey| survey.texture).max().unwrap_or_default()
     }
 
-    /// Measures each bit's own effect, and each pair's where nearly all pairs have one. It does
-    /// so only once.
-    pub(super) fn fit_low_orders(
+    pub(super) fn has_begun(&self) -> bool {
+        self.movable.is_some()
+    }
+
+    pub(super) fn has_leads(&self) -> bool {
+        !self.leads.is_empty()
+    }
+
+    /// The evaluations that the model has taken, and is likely still to take.
+    pub(super) fn price(&self) -> u64 {
+        let bits = self.polynomials[0].linear.len() as u64;
+        let has_pairs_to_fit = self.texture() == Texture::Quadratic && !self.has_begun();
+        self.tally.price(self.prober.spent + if has_pairs_to_fit { bits * bits / 2 } else { 0 })
+    }
+
+    /// Measures each bit's own effect, and each pair's where nearly all pairs have one. Then comes
+    /// the first check, with all bits flipped: every term counts there, however rare it is elsewhere.
+    pub(super) fn begin(
         &mut self,
         evaluator: &mut Evaluator<'_, Bits>,
+        rng: &mut Rng,
     ) -> Result<(), Stop> {
-        if self.movable.is_some() {
-            return Ok(());
-        }
         let (bits, outputs) = (evaluator.space().dimension() as u32, self.prober.outputs());
         let singles = self.prober.measure_lists((0..bits).map(|bit| [bit]), evaluator)?;
         let mut movable = vec![0; self.prober.base.len()];
+        // Only those that failed are evaluated again.
+        let singles = match singles.iter().any(|value| value.is_nan()) {
+            true => self.prober.measure_lists((0..bits).map(|bit| [bit]), evaluator)?,
+            false => singles,
+        };
         for (values, bit) in singles.chunks_exact(outputs).zip(0..) {
             if values.iter().all(|value| !value.is_nan()) {
                 Bits::flip(&mut movable, bit);
@@ -75,6 +114,8 @@ impl Surrogate {
         if self.texture() == Texture::Quadratic {
             self.fit_pairs(&ones(&movable).collect::<Vec<_>>(), evaluator)?;
         }
+        self.check(&movable, evaluator, rng)?;
+        self.tally.forecast = self.has_leads().then(Forecast::default);
         self.movable = Some(movable);
         Ok(())
     }
@@ -87,7 +128,7 @@ impl Surrogate {
                 for (output, polynomial) in self.polynomials.iter_mut().enumerate() {
                     let apart = polynomial.linear[a as usize] + polynomial.linear[b as usize];
                     let coefficient = values[output] - polynomial.constant - apart;
-                    if coefficient.abs() > 1e-14 * self.prober.magnitudes[output] {
+                    if coefficient.abs() > 1e-15 * self.prober.magnitudes[output] {
                         polynomial.add(&[a, b], coefficient, 0.0);
                     }
                 }
@@ -96,8 +137,7 @@ impl Surrogate {
         Ok(())
     }
 
-    /// All flips that are possible. Every term counts there, however rare it is elsewhere.
-    pub(super) fn all_flips(&self) -> Vec<u64> {
+    fn all_flips(&self) -> Vec<u64> {
         self.movable.clone().unwrap_or_default()
     }
 
@@ -120,35 +160,65 @@ impl Surrogate {
         sets
     }
 
-    /// Evaluates sets of flips, and learns from each at which the model is wrong.
+    /// Evaluates sets of flips, and keeps a lead for each error of the model.
     pub(super) fn check(
         &mut self,
         sets: &[u64],
-        limits: Limits,
         evaluator: &mut Evaluator<'_, Bits>,
         rng: &mut Rng,
-    ) -> Result<Verdict, Halt> {
-        let Self { prober, polynomials, surveys, .. } = self;
+    ) -> Result<Verdict, Stop> {
+        let Self { prober, polynomials, surveys, leads, .. } = self;
         let values = prober.measure(sets, evaluator)?;
-        let mut was_wrong = false;
-        for (flips, values) in sets.chunks(prober.base.len()).zip(values.chunks(polynomials.len()))
-        {
+        for (flips, values) in sets.chunks(prober.base.len()).zip(values.chunks(surveys.len())) {
             let mut bits: Vec<u32> = ones(flips).collect();
-            bits.shuffle(rng);
-            for (output, polynomial) in polynomials.iter_mut().enumerate() {
-                let survey = &mut surveys[output];
-                let mut learner =
-                    Learner { polynomial, output, survey, limits, prober, evaluator, found: 0 };
-                was_wrong |= learner.explain(&mut Vec::new(), &bits, values[output])?;
+            for (output, &value) in values.iter().enumerate() {
+                let tolerance = surveys[output].tolerance(bits.len(), prober.magnitudes[output]);
+                if (value - polynomials[output].value(flips)).abs() > tolerance {
+                    bits.shuffle(rng);
+                    leads.push(Lead { output, bits: bits.clone(), value, prefixes: None });
+                }
             }
         }
         // In a small space everything may be remembered, and the limit must still be reached.
-        prober.spent += u64::from(was_wrong);
-        Ok(match was_wrong {
-            true => Verdict::Wrong,
-            false if values.iter().all(|value| value.is_nan()) => Verdict::Failed,
-            false => Verdict::Right,
+        prober.spent += u64::from(!leads.is_empty());
+        Ok(match leads.is_empty() {
+            false => Verdict::Wrong,
+            true if values.iter().all(|value| value.is_nan()) => Verdict::Failed,
+            true => Verdict::Right,
         })
+    }
+
+    /// Takes the next lead one bit further. After a halt, the same bit is taken up again.
+    pub(super) fn follow_lead(
+        &mut self,
+        limits: Limits,
+        evaluator: &mut Evaluator<'_, Bits>,
+    ) -> Result<(), Halt> {
+        let Self { prober, polynomials, surveys, leads, tally, .. } = self;
+        let later = leads.len().saturating_sub(1);
+        let Some(Lead { output, bits, value, prefixes }) = leads.last_mut() else { return Ok(()) };
+        let next = prefixes.as_ref().and_then(|prefixes| prefixes.last().copied());
+        if let (Some(forecast), Some(prefix)) = (&mut tally.forecast, next) {
+            forecast.share = prefix.length as f64 / bits.len() as f64;
+        }
+        let (polynomial, survey) = (&mut polynomials[*output], &mut surveys[*output]);
+        let mut learner =
+            Learner { polynomial, output: *output, survey, tally, limits, prober, evaluator };
+        match (prefixes, next) {
+            (Some(prefixes), Some(prefix)) => {
+                learner.explain(&[], bits, prefix)?;
+                prefixes.pop();
+            }
+            (Some(_), None) => {
+                leads.pop();
+                tally.forecast = tally.forecast.filter(|_| later > 0).map(|_| Forecast::default());
+            }
+            (prefixes @ None, _) => {
+                *prefixes = Some(learner.locate(bits, *value)?.into_iter().rev().collect());
+                tally.forecast = tally.forecast.map(|_| Forecast::new(prober.spent, later));
+            }
+        }
+        Ok(())
     }
 
     /// Moves the best point towards `flips`, one linked group of bits at a time. This saves what is
@@ -161,22 +231,11 @@ impl Surrogate {
         let Some(mut best) = evaluator.best().cloned() else { return Ok(()) };
         let mut left = self.flips_to(&best.genes);
         xor(&mut left, flips);
-        for first in ones(&left.clone()) {
-            let mut group = Vec::new();
-            let mut reached = vec![first];
-            while let Some(bit) = reached.pop() {
-                if Bits::get(&left, bit as usize) {
-                    Bits::flip(&mut left, bit as usize);
-                    group.push(bit);
-                    reached.extend(self.polynomials[0].links(bit));
-                }
-            }
-            if !group.is_empty() {
-                let mut trial = best.genes.clone();
-                flip_all(&mut trial, &group);
-                self.prober.spent += 1;
-                best.improve(&trial, evaluator.evaluate(&trial)?);
-            }
+        for group in self.polynomials[0].components(ones(&left)) {
+            let mut trial = best.genes.clone();
+            flip_all(&mut trial, &group);
+            self.prober.spent += 1;
+            best.improve(&trial, evaluator.evaluate(&trial)?);
         }
         Ok(())
     }

@@ -5,11 +5,19 @@ use eclose_core::{Bits, Evaluator, Rng, Space, Stop};
 use rand::seq::index;
 
 use super::probe::Prober;
+use super::scale::Scale;
 
 const TRIPLES: usize = 8;
 
 /// An interaction this much smaller than the flips' smaller effects is taken for rounding.
 const ROUNDING: f64 = 1e-4;
+
+/// Where most pairs have such errors, as with values that were printed to six digits, they may be
+/// as large as this share, divided by the number of bits.
+const COARSE_ROUNDING: f64 = 0.25;
+
+/// Another scale is taken if it shrinks the interactions by this factor.
+const STRAIGHTER: f64 = 0.01;
 
 /// How the bits of an objective interact, from the easiest to model to the hardest.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,23 +41,31 @@ pub(super) struct Survey {
     pub(super) rounding: f64,
     /// The largest interaction that is put down to rounding.
     pub(super) negligible: f64,
-    /// The large, entangled terms that came to light late.
-    pub(super) stragglers: usize,
 }
 
-/// Surveys each output, whose values at the base point are `base`.
+impl Survey {
+    /// The largest error at `size` flips that rounding can explain, as each coefficient has its
+    /// own, in an output whose values reach `magnitude`.
+    pub(super) fn tolerance(&self, size: usize, magnitude: f64) -> f64 {
+        let pairs = if self.texture == Texture::Quadratic { size * size / 4 } else { 0 };
+        4.0 * self.rounding.max(1e-15 * magnitude) * (size + pairs + 2) as f64
+    }
+}
+
+/// Surveys each output, whose values at the base point are `base`. If the value is simpler on
+/// another scale, it puts the prober and `base` on that scale.
 pub(super) fn survey(
     prober: &mut Prober,
-    base: &[f64],
+    base: &mut [f64],
     evaluator: &mut Evaluator<'_, Bits>,
     rng: &mut Rng,
 ) -> Result<Vec<Survey>, Stop> {
-    let bits = evaluator.space().dimension();
+    let (bits, outputs) = (evaluator.space().dimension(), base.len());
     if bits < 3 {
-        return Ok(vec![Survey::default(); base.len()]);
+        return Ok(vec![Survey::default(); outputs]);
     }
     let triples: Vec<_> = (0..TRIPLES).map(|_| index::sample(rng, bits, 3)).collect();
-    let mut differences = |subsets: usize| {
+    let mut measure = |subsets: usize| {
         // Subset s of a triple holds its i-th bit if bit i of s is set.
         let lists = triples.iter().flat_map(|triple| {
             (1..subsets).map(|subset| {
@@ -57,27 +73,40 @@ pub(super) fn survey(
                 members.map(|i| triple.index(i) as u32).collect::<Vec<_>>()
             })
         });
-        let values = prober.measure_lists(lists, evaluator)?;
-        let of_output = |(output, &base)| {
-            let values: Vec<f64> =
-                values.iter().copied().skip(output).step_by(prober.outputs()).collect();
-            Differences::new(base, &values, subsets)
-        };
-        Ok(base.iter().enumerate().map(of_output).collect::<Vec<_>>())
+        prober.measure_lists(lists, evaluator)
+    };
+    let differences = |values: &[f64], output: usize, scale: Scale| {
+        let values: Vec<f64> =
+            values[output..].iter().step_by(outputs).map(|&v| scale.of(v)).collect();
+        Differences::new(scale.of(base[output]), &values, bits)
     };
     // One pair of each triple is enough to see that most objectives are sparse.
-    let mut outputs = differences(4)?;
-    if outputs.iter().any(|output| output.significant(2) >= 0.375) {
-        outputs = differences(8)?;
+    let mut values = measure(4)?;
+    if (0..outputs).any(|output| differences(&values, output, Scale::Plain).significant(2) >= 0.375)
+    {
+        values = measure(8)?;
     }
-    Ok(outputs.iter().map(Differences::judge).collect())
+    let mut all: Vec<_> =
+        (0..outputs).map(|output| differences(&values, output, Scale::Plain)).collect();
+    let mut scales = Scale::CURVED.into_iter().map(|scale| (scale, differences(&values, 0, scale)));
+    if let Some((scale, straight)) = scales.find(|(_, on)| on.bend() < STRAIGHTER * all[0].bend()) {
+        all[0] = straight;
+        base[0] = scale.of(base[0]);
+        prober.rescale(scale);
+    }
+    Ok(all.iter().map(Differences::judge).collect())
 }
 
-/// The sizes of the first, second and third differences, each in rising order.
-struct Differences([Vec<f64>; 3]);
+struct Differences {
+    /// The sizes of the first, second and third differences, each in rising order.
+    sizes: [Vec<f64>; 3],
+    /// The largest that is put down to rounding.
+    negligible: f64,
+}
 
 impl Differences {
-    fn new(base: f64, values: &[f64], subsets: usize) -> Self {
+    fn new(base: f64, values: &[f64], bits: usize) -> Self {
+        let subsets = values.len() / TRIPLES + 1;
         let mut by_order = [const { Vec::new() }; 3];
         for values in values.chunks_exact(subsets - 1) {
             let mut table = [&[base], values].concat();
@@ -91,28 +120,38 @@ impl Differences {
             }
         }
         by_order.iter_mut().for_each(|sizes| sizes.sort_by(f64::total_cmp));
-        Self(by_order)
+        let [first, second, _] = &by_order;
+        let felt = &first[first.partition_point(|&size| size == 0.0)..];
+        let small_effect = Self::median(&felt[..felt.len().div_ceil(2)]);
+        let fine = ROUNDING * small_effect;
+        let coarse = fine.max(COARSE_ROUNDING / bits.max(50) as f64 * small_effect);
+        let slight = second.iter().filter(|&&size| fine < size && size <= coarse).count();
+        let negligible = if 4 * slight >= second.len() { coarse } else { fine };
+        Self { sizes: by_order, negligible }
     }
 
     fn median(sizes: &[f64]) -> f64 {
         sizes.get(sizes.len() / 2).copied().unwrap_or(0.0)
     }
 
-    fn negligible(&self) -> f64 {
-        let effects = &self.0[0];
-        let felt = &effects[effects.partition_point(|&size| size == 0.0)..];
-        ROUNDING * Self::median(&felt[..felt.len().div_ceil(2)])
+    /// The interactions of the highest order that was measured, beside the flips' own effects.
+    fn bend(&self) -> f64 {
+        let [first, second, third] = &self.sizes;
+        let highest = if third.is_empty() { second } else { third };
+        let upper = highest.get(highest.len() * 5 / 8).unwrap_or(&f64::NAN);
+        // Below this, one scale beats another only by the luck of rounding.
+        upper / Self::median(first) + 1e-10
     }
 
     /// The share of the differences of an order that are more than rounding.
     fn significant(&self, order: usize) -> f64 {
-        let sizes = &self.0[order - 1];
-        let count = sizes.iter().filter(|&&size| size > self.negligible()).count();
+        let sizes = &self.sizes[order - 1];
+        let count = sizes.iter().filter(|&&size| size > self.negligible).count();
         count as f64 / sizes.len().max(1) as f64
     }
 
     fn judge(&self) -> Survey {
-        let [_, second, third] = &self.0;
+        let [_, second, third] = &self.sizes;
         let texture = if self.significant(3) >= 0.5 || self.significant(2) >= 0.8 {
             match Self::median(third) / Self::median(second) {
                 _ if self.significant(3) == 0.0 => Texture::Quadratic,
@@ -122,12 +161,7 @@ impl Differences {
         } else {
             Texture::Sparse
         };
-        let small = second.iter().copied().filter(|&size| size <= self.negligible());
-        Survey {
-            texture,
-            rounding: small.fold(0.0, f64::max),
-            negligible: self.negligible(),
-            stragglers: 0,
-        }
+        let small = second.iter().copied().filter(|&size| size <= self.negligible);
+        Survey { texture, rounding: small.fold(0.0, f64::max), negligible: self.negligible }
     }
 }

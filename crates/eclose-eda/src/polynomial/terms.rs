@@ -1,12 +1,18 @@
 //! A sparse polynomial in the flips of a base point.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
 use eclose_core::Bits;
 use foldhash::HashMap;
 
-use crate::flips::ones;
+use crate::flips::{as_groups, ones};
 
 /// The most bits in a term.
 pub(super) const MAX_ORDER: usize = 13;
+
+/// With more groups than this for each bit, nobody could read them.
+const MAX_GROUPS_PER_BIT: usize = 10;
 
 /// A coefficient that counts when all of two or more bits are flipped.
 pub(super) struct Term {
@@ -99,9 +105,37 @@ impl Polynomial {
         around
     }
 
-    /// The terms that are part of no larger one.
-    pub(super) fn maximal_terms(&self) -> impl Iterator<Item = &[u32]> {
-        self.terms().map(|term| &*term.bits).filter(|bits| self.terms_around(bits).is_empty())
+    /// The terms that are part of no larger one. If those are too many, the sets of bits that are
+    /// linked at all.
+    pub(super) fn groups(&self) -> Vec<Vec<usize>> {
+        let bits = self.linear.len();
+        let mut terms: Vec<&[u32]> = self.terms().map(|term| &*term.bits).collect();
+        terms.sort_by_key(|term| Reverse(term.len()));
+        let (mut groups, mut groups_of) = (Vec::new(), vec![Vec::new(); bits]);
+        for term in terms {
+            if groups.len() > MAX_GROUPS_PER_BIT * bits {
+                let all = (0..bits as u32).filter(|&bit| !self.links(bit).is_empty());
+                return as_groups(self.components(all).iter().map(Vec::as_slice));
+            } else if !groups_of[term[0] as usize].iter().any(|&group| is_inside(term, group)) {
+                groups.push(term);
+                term.iter().for_each(|&bit| groups_of[bit as usize].push(term));
+            }
+        }
+        as_groups(groups.into_iter())
+    }
+
+    /// Splits some bits into parts that have no link to each other.
+    pub(super) fn components(&self, bits: impl Iterator<Item = u32>) -> Vec<Vec<u32>> {
+        let (mut left, mut parts) = (bits.collect::<BTreeSet<u32>>(), Vec::new());
+        while let Some(first) = left.pop_first() {
+            let (mut part, mut done) = (vec![first], 0);
+            while let Some(&bit) = part.get(done) {
+                part.extend(self.links(bit).iter().filter(|other| left.remove(other)));
+                done += 1;
+            }
+            parts.push(part);
+        }
+        parts
     }
 }
 

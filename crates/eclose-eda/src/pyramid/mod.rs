@@ -9,7 +9,6 @@
 //! and more than 2,048 distinct columns are clustered in parts.
 
 mod level;
-mod memory;
 mod tree;
 
 use eclose_core::{
@@ -22,13 +21,22 @@ use serde::{Deserialize, Serialize};
 
 use crate::ascent::{Ascent, Costs};
 use crate::flips::fingerprint;
+use crate::memory::{Memory, Remembering};
 use level::Level;
-use memory::Memory;
 
 /// The parameter-less population pyramid (P3): hill climbing, then mixing along linkage trees.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Params {}
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Params {
+    /// Whether it takes in a starting guess, and in a life cycle any arrival that beats its own.
+    pub immigrants: bool,
+}
+
+impl Default for Params {
+    fn default() -> Self {
+        Self { immigrants: true }
+    }
+}
 
 impl Algorithm<Bits> for Params {
     fn build(&self, space: &Bits) -> Result<Box<dyn Stage<Bits>>, Error> {
@@ -38,6 +46,8 @@ impl Algorithm<Bits> for Params {
             members: HashSet::default(),
             memory: Memory::default(),
             has_start: false,
+            best: Cost::FAILED,
+            immigrants: self.immigrants,
             needless_checks: 0,
         };
         Ok(Box::new(ModelStage::new(pyramid, space)))
@@ -52,6 +62,9 @@ struct Pyramid {
     memory: Memory,
     /// Whether the next climb starts from a point that was given, and not from a random one.
     has_start: bool,
+    /// The lowest cost of any member.
+    best: Cost,
+    immigrants: bool,
     /// The climbs since one last improved after its first sweep.
     needless_checks: u32,
 }
@@ -82,9 +95,9 @@ impl Search<Bits> for Pyramid {
         if let Some(guess) = evaluator.best().filter(|_| self.ascent.point.genes.is_empty()) {
             self.begin_turn(&guess.genes, guess.cost, rng);
         }
-        let Self { ascent, levels, members, memory, has_start, needless_checks } = self;
+        let Self { ascent, levels, members, memory, has_start, best, needless_checks, .. } = self;
         let bits = evaluator.space().dimension();
-        let source = &mut memory.in_front_of(evaluator);
+        let source = &mut Remembering { memory, evaluator };
         if !std::mem::take(has_start) {
             ascent.restart(source, rng)?;
         }
@@ -106,6 +119,7 @@ impl Search<Bits> for Pyramid {
             level.mix(point, source, rng)?;
             improved = point.cost < before;
         }
+        *best = point.cost.min(*best);
         Ok(())
     }
 
@@ -118,7 +132,8 @@ impl Search<Bits> for Pyramid {
 
 impl Model<Bits> for Pyramid {
     fn begin_turn(&mut self, genes: &[u64], cost: Cost, rng: &mut Rng) {
-        self.has_start = !cost.is_failed() && !self.members.contains(&fingerprint(genes));
+        // Many points from one region would pass for linkage, so only a record is taken in.
+        self.has_start = self.immigrants && cost < self.best;
         self.ascent.start(genes, cost, rng);
     }
 }

@@ -2,6 +2,7 @@
 
 mod bits;
 mod reals;
+mod shares;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
