@@ -7,6 +7,7 @@ mod paths;
 mod predict;
 mod real_speed;
 mod runner;
+mod rules;
 mod tables;
 
 use anyhow::Result;
@@ -39,6 +40,8 @@ enum Suite {
     Predict,
     /// What eclose adds to a closure and to an outside program, and its time to start
     Overhead(overhead::Arguments),
+    /// Accuracy, size and speed of the rule learners, beside Weka
+    Rules(rules::Arguments),
 }
 
 impl Suite {
@@ -50,6 +53,7 @@ impl Suite {
             Self::Runner => runner::run(options),
             Self::Tables => tables::run(options),
             Self::Overhead(arguments) => overhead::run(&arguments, options),
+            Self::Rules(arguments) => rules::run(&arguments, options),
             Self::Predict => predict::run(options),
         }
     }

@@ -1,24 +1,24 @@
 //! Each feature as a byte a row, and the tests on those bytes.
 
 use eclose_core::simd::level;
-use fearless_simd::{dispatch, mask8x64, prelude::*, u8x64};
+use fearless_simd::{dispatch, prelude::*, u8x64, u32x16};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 use super::layout::Layout;
 use super::rows::{BLOCK, Block, Rows, WORD, bits};
-use crate::{Condition, MISSING, Test, TrainingSet, Values};
+use super::scale::{cut_sample, place_cuts, telling_categories};
+use crate::{Condition, Test, TrainingSet, Values};
 
 /// The bin of a missing value.
 pub(super) const MISSING_BIN: u8 = u8::MAX;
 /// The most cuts or named categories of a feature. One more bin holds what lies beyond them.
 pub(super) const MAX_SPLITS: usize = MISSING_BIN as usize - 1;
-/// Cuts are placed by about this many rows.
-const CUT_SAMPLE: usize = 4096;
 /// A table of fewer cells is not worth waking other threads for.
-const PARALLEL_CELLS: usize = 100_000;
+pub(super) const PARALLEL_CELLS: usize = 100_000;
 
 /// What a feature's bins stand for.
+#[derive(Clone)]
 pub(super) enum Scale {
     /// Bin `b` holds the numbers above cut `b - 1` and up to cut `b`.
     Cuts(Vec<f64>),
@@ -30,6 +30,8 @@ pub(super) struct Binned {
     pub(super) scale: Scale,
     /// The bin at each place of the layout.
     pub(super) bins: Vec<u8>,
+    /// The same by binary digit, on which a check takes one instruction a digit for a whole block.
+    planes: Vec<Block<u32>>,
 }
 
 /// A test on a feature's bins. A missing value passes only `Missing`.
@@ -82,6 +84,20 @@ pub(super) fn bin_features(data: &TrainingSet, layout: &Layout, cuts: usize) -> 
 }
 
 impl Binned {
+    fn new(scale: Scale, bins: Vec<u8>) -> Self {
+        let mut binned = Self { scale, bins, planes: Vec::new() };
+        let digits = (usize::BITS - binned.splits().leading_zeros()) as usize;
+        binned.planes = dispatch!(level(), simd => slice_into_planes(simd, &binned.bins, digits));
+        binned
+    }
+
+    /// The feature on the rows of [`Layout::sample`].
+    pub(super) fn sample(&self, stride: usize) -> Self {
+        let mut bins = self.bins.chunks(WORD).step_by(stride).collect::<Vec<_>>().concat();
+        bins.resize(bins.len().next_multiple_of(BLOCK), bins[0]);
+        Self::new(self.scale.clone(), bins)
+    }
+
     /// The number of cuts or named categories.
     pub(super) fn splits(&self) -> usize {
         match &self.scale {
@@ -92,7 +108,7 @@ impl Binned {
 
     /// Drops the rows that fail `check`.
     pub(super) fn restrict(&self, check: Check, rows: &mut Rows) {
-        dispatch!(level(), simd => restrict(simd, &self.bins, check, rows));
+        dispatch!(level(), simd => restrict(simd, &self.planes, &check, rows));
     }
 
     /// `check` in terms of the feature's own values.
@@ -114,113 +130,76 @@ impl Binned {
 }
 
 #[simd]
-fn restrict<S: Simd>(simd: S, bins: &[u8], check: Check, rows: &mut Rows) {
-    // A macro, since a closure that is not inlined loses the vector instructions.
-    macro_rules! keep {
-        ($passes:expr) => {
-            keep_where(
-                simd,
-                bins,
-                rows,
-                #[inline(always)]
-                $passes,
-            )
-        };
-    }
-    match check {
-        Check::AtMost(bin) => keep!(|bins| bins.simd_le(bin)),
-        Check::Above(bin) => keep!(|bins| bins.simd_gt(bin) & bins.simd_ne(MISSING_BIN)),
-        Check::Is(bin) => keep!(|bins| bins.simd_eq(bin)),
-        Check::IsNot(bin) => keep!(|bins| bins.simd_ne(bin) & bins.simd_ne(MISSING_BIN)),
-        Check::Missing => keep!(|bins| bins.simd_eq(MISSING_BIN)),
-        Check::Present => keep!(|bins| bins.simd_ne(MISSING_BIN)),
-        Check::AnyOf(set) => {
-            let (mut members, mut count) = ([0; 256], 0);
-            for bin in set.iter() {
-                members[count] = bin;
-                count += 1;
-            }
-            keep!(|bins| {
-                let mut passes = mask8x64::splat(simd, false);
-                for &bin in &members[..count] {
-                    passes |= bins.simd_eq(bin);
+fn restrict<S: Simd>(simd: S, planes: &[Block<u32>], check: &Check, rows: &mut Rows) {
+    let depth = planes.len() / rows.0.len();
+    for (rows, planes) in rows.0.iter_mut().zip(planes.chunks_exact(depth)) {
+        let (present, digits) = (planes[0].load(simd), &planes[1..]);
+        let passing = match *check {
+            Check::AtMost(bin) => present & !above(simd, digits, bin),
+            Check::Above(bin) => present & above(simd, digits, bin),
+            Check::Is(bin) => present & !unequal(simd, digits, bin),
+            Check::IsNot(bin) => present & unequal(simd, digits, bin),
+            Check::Missing => !present,
+            Check::Present => present,
+            Check::AnyOf(set) => {
+                let mut failing = present;
+                for bin in set.iter() {
+                    failing &= unequal(simd, digits, bin);
                 }
-                passes
-            });
-        }
+                present & !failing
+            }
+        };
+        rows.0 = (rows.load(simd) & passing).to_array();
     }
+}
+
+/// The rows whose binary `digits`, from the lowest, spell a number above `bin`.
+#[inline(always)]
+fn above<S: Simd>(simd: S, digits: &[Block<u32>], bin: u8) -> u32x16<S> {
+    let mut above = u32x16::splat(simd, 0);
+    for (digit, theirs) in digits.iter().zip(&DIGITS[usize::from(bin)]) {
+        let (own, is_low) = (digit.load(simd), u32x16::splat(simd, !theirs));
+        above = (own & is_low) | (above & (own | is_low));
+    }
+    above
 }
 
 #[inline(always)]
-fn keep_where<S: Simd>(
-    simd: S,
-    bins: &[u8],
-    rows: &mut Rows,
-    passes: impl Fn(u8x64<S>) -> mask8x64<S>,
-) {
-    for (block, bins) in rows.0.iter_mut().zip(bins.as_chunks::<BLOCK>().0) {
-        let mut passing = Block::<u32>::default();
-        for (pair, bins) in
-            passing.0.as_chunks_mut::<2>().0.iter_mut().zip(bins.as_chunks::<64>().0)
-        {
-            let mask = passes(u8x64::load_array_ref(simd, bins)).to_bitmask();
-            *pair = [mask as u32, (mask >> WORD) as u32];
-        }
-        block.0 = (block.load(simd) & passing.load(simd)).to_array();
+fn unequal<S: Simd>(simd: S, digits: &[Block<u32>], bin: u8) -> u32x16<S> {
+    let mut unequal = u32x16::splat(simd, 0);
+    for (digit, &theirs) in digits.iter().zip(&DIGITS[usize::from(bin)]) {
+        unequal |= digit.load(simd) ^ theirs;
     }
+    unequal
 }
 
-/// Training rows that stand for all, each with its say in where cuts go. A rare class has more than
-/// its share of both, as it may lie in a tail that even quantiles would not resolve.
-fn cut_sample(layout: &Layout) -> Vec<(u32, f32)> {
-    let mut by_class = vec![Vec::new(); layout.class_count];
-    for (word, rows) in layout.all.words().enumerate() {
-        by_class[layout.class(word) as usize]
-            .extend(bits(rows).map(|bit| layout.sources[word * WORD + bit]));
+/// Each byte's binary digits, as words of all ones or all zeros.
+static DIGITS: [[u32; 8]; 256] = {
+    let (mut digits, mut index) = ([[0; 8]; 256], 0);
+    while index < 256 * 8 {
+        digits[index / 8][index % 8] = ((index / 8) as u32 >> (index % 8) & 1).wrapping_neg();
+        index += 1;
     }
-    let say = |rows: &Vec<u32>| (rows.len() as f32).sqrt();
-    let total: f32 = by_class.iter().map(say).sum();
-    let is_small = by_class.iter().map(Vec::len).sum::<usize>() <= CUT_SAMPLE;
-    let mut sample = Vec::new();
-    for rows in &by_class {
-        let share = (CUT_SAMPLE as f32 * say(rows) / total).ceil() as usize;
-        let count = if is_small { rows.len() } else { share.min(rows.len()) };
-        sample.extend(
-            (0..count).map(|index| (rows[index * rows.len() / count], say(rows) / count as f32)),
-        );
-    }
-    sample
-}
+    digits
+};
 
-/// A cut between every two neighbouring values or, if those are over `most`, at quantiles.
-fn place_cuts(numbers: &[f64], sample: &[(u32, f32)], most: usize) -> Vec<f64> {
-    let mut values: Vec<(f64, f32)> =
-        sample.iter().map(|&(row, say)| (numbers[row as usize], say)).collect();
-    values.retain(|(value, _)| !value.is_nan());
-    values.sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
-    values.dedup_by(|next, kept| {
-        let is_same = next.0 == kept.0;
-        kept.1 += if is_same { next.1 } else { 0.0 };
-        is_same
-    });
-    let mut left: f32 = values.iter().map(|value| value.1).sum();
-    let (mut cuts, mut held) = (Vec::new(), 0.0);
-    for (index, pair) in values.windows(2).enumerate() {
-        let [(low, say), (high, next_say)] = [pair[0], pair[1]];
-        held += say;
-        let spare = most - cuts.len();
-        let is_full = held + next_say / 2.0 >= left / (spare + 1) as f32;
-        if spare > 0 && (is_full || values.len() - index - 1 <= spare) {
-            cuts.push(between(low, high));
-            (left, held) = (left - held, 0.0);
+/// For each block, the rows that have a value, and then the rows with each of `digits` bits set.
+#[simd]
+fn slice_into_planes<S: Simd>(simd: S, bins: &[u8], digits: usize) -> Vec<Block<u32>> {
+    let mut planes = vec![Block::default(); bins.len() / BLOCK * (digits + 1)];
+    for (planes, bins) in planes.chunks_exact_mut(digits + 1).zip(bins.as_chunks::<BLOCK>().0) {
+        for (pair, bins) in bins.as_chunks::<64>().0.iter().enumerate() {
+            let bins = u8x64::load_array_ref(simd, bins);
+            for (index, plane) in planes.iter_mut().enumerate() {
+                let rows = match index.checked_sub(1) {
+                    None => bins.simd_ne(MISSING_BIN).to_bitmask(),
+                    Some(digit) => (bins & (1 << digit)).simd_ne(0).to_bitmask(),
+                };
+                (plane.0[2 * pair], plane.0[2 * pair + 1]) = (rows as u32, (rows >> WORD) as u32);
+            }
         }
     }
-    cuts
-}
-
-/// The middle of `low..high`.
-pub(super) fn between(low: f64, high: f64) -> f64 {
-    Some(low.midpoint(high)).filter(|&middle| middle < high).unwrap_or(low)
+    planes
 }
 
 fn bin_numbers(numbers: &[f64], cuts: Vec<f64>, layout: &Layout) -> Binned {
@@ -246,7 +225,7 @@ fn bin_numbers(numbers: &[f64], cuts: Vec<f64>, layout: &Layout) -> Binned {
             if values[lane].is_nan() { MISSING_BIN } else { below[lane] as u8 }
         });
     }
-    Binned { scale: Scale::Cuts(cuts), bins }
+    Binned::new(Scale::Cuts(cuts), bins)
 }
 
 fn bin_categories(codes: &[u32], count: usize, layout: &Layout) -> Binned {
@@ -265,35 +244,43 @@ fn bin_categories(codes: &[u32], count: usize, layout: &Layout) -> Binned {
         .iter()
         .map(|&row| bin_of[(codes[row as usize] as usize).min(count)])
         .collect();
-    Binned { scale: Scale::Codes(named), bins }
+    Binned::new(Scale::Codes(named), bins)
 }
 
-/// The codes of the categories whose classes differ most from the table's, by the G statistic.
-fn telling_categories(codes: &[u32], count: usize, layout: &Layout) -> Vec<u32> {
-    let class_weights = layout.class_weights(&layout.all);
-    let total: f64 = class_weights.iter().sum();
-    let mut cells = Vec::new();
-    for (word, rows) in layout.all.words().enumerate() {
-        let code = |bit| codes[layout.sources[word * WORD + bit] as usize];
-        let present = bits(rows).map(code).filter(|&code| code != MISSING);
-        cells.extend(present.map(|code| (code, layout.class(word), layout.weight(word))));
-    }
-    cells.sort_by_key(|cell| cell.0);
-    let weight =
-        |cells: &[(u32, u32, f32)]| cells.iter().map(|cell| f64::from(cell.2)).sum::<f64>();
-    let mut statistics = vec![0.0; count];
-    // One row tells nothing of another.
-    for category in cells.chunk_by(|one, other| one.0 == other.0).filter(|rows| rows.len() > 1) {
-        let share = weight(category) / total;
-        for class in category.chunk_by(|one, other| one.1 == other.1) {
-            let (seen, expected) = (weight(class), share * class_weights[class[0].1 as usize]);
-            statistics[category[0].0 as usize] += seen * libm::log(seen / expected);
+#[cfg(test)]
+mod tests {
+    use eclose_core::simd::levels;
+    use proptest::prelude::*;
+    use rand::RngExt;
+
+    use super::*;
+    use crate::learn::testing::{config, members, tables};
+
+    proptest! {
+        #![proptest_config(config())]
+
+        #[test]
+        fn a_check_passes_the_rows_that_its_condition_does((data, mut rng) in tables()) {
+            let layout = Layout::new(&data);
+            let features = bin_features(&data, &layout, MAX_SPLITS);
+            for (index, feature) in features.iter().enumerate().filter(|(_, feature)| feature.splits() > 0) {
+                let mut any_bin = || rng.random_range(0..feature.splits()) as u8;
+                let mut set = BinSet::default();
+                (0..3).for_each(|_| set.insert(any_bin()));
+                let checks = match feature.scale {
+                    Scale::Cuts(_) => [Check::AtMost(any_bin()), Check::Above(any_bin()), Check::Above(0)],
+                    Scale::Codes(_) => [Check::Is(any_bin()), Check::IsNot(any_bin()), Check::AnyOf(set)],
+                };
+                for check in checks.into_iter().chain([Check::Missing, Check::Present]) {
+                    let test = feature.condition(index, check).test;
+                    let expected: Vec<usize> = (0..data.rows()).filter(|&row| data.values()[index].passes(row, &test)).collect();
+                    for level in levels() {
+                        let mut rows = layout.all.clone();
+                        dispatch!(level, simd => restrict(simd, &feature.planes, &check, &mut rows));
+                        prop_assert_eq!(&members(&layout, &rows), &expected, "{:?}", check);
+                    }
+                }
+            }
         }
     }
-    let mut named: Vec<u32> =
-        (0..count as u32).filter(|&code| statistics[code as usize] > 0.0).collect();
-    named.sort_by(|&one, &other| statistics[other as usize].total_cmp(&statistics[one as usize]));
-    named.truncate(MAX_SPLITS);
-    named.sort_unstable();
-    named
 }

@@ -146,3 +146,37 @@ fn count<S: Simd>(simd: S, passing: &[Block<u32>], tests: &[u32], target: &Targe
     }
     (positives.reduce_sum().into(), negatives.reduce_sum().into())
 }
+
+#[cfg(test)]
+mod tests {
+    use eclose_core::simd::levels;
+    use proptest::prelude::*;
+    use rand::RngExt;
+
+    use super::*;
+    use crate::learn::testing::{config, members, random_rows, tables};
+
+    proptest! {
+        #![proptest_config(config())]
+
+        #[test]
+        fn a_count_is_the_weight_of_the_rows_that_pass((data, mut rng) in tables()) {
+            let layout = Layout::new(&data);
+            let (encoding, left) = (Encoding::new(&data, &layout, None), random_rows(&layout, &mut rng));
+            let target = Target::new(&layout, &left, 1);
+            let point: Vec<f64> = (0..encoding.dimension()).map(|_| rng.random()).collect();
+            let tests = encoding.decode(&point, &mut vec![0; point.len()]).to_vec();
+            let mut expected = [0.0; 2];
+            for row in members(&layout, &left) {
+                let mut conditions = tests.iter().map(|&test| encoding.condition(test));
+                if conditions.all(|condition| data.values()[condition.feature].passes(row, &condition.test)) {
+                    expected[usize::from(data.classes()[row] != 1)] += data.row_weight(row);
+                }
+            }
+            for level in levels() {
+                let counted = dispatch!(level, simd => count(simd, &encoding.passing, &tests, &target));
+                prop_assert_eq!(counted, expected.into());
+            }
+        }
+    }
+}

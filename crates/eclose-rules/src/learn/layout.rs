@@ -17,6 +17,8 @@ use crate::TrainingSet;
 const WEIGHT_BITS: u32 = 3;
 /// Weights under this share of their class's heaviest form one group.
 const NEGLIGIBLE: f64 = 1e-6;
+/// However uneven the weights, a table is worth this many rows for each class.
+const LEAST_EVIDENCE: f64 = 20.0;
 
 pub(super) struct Layout {
     /// The training row at each place. Padding repeats row 0, and is not in `all`.
@@ -41,28 +43,52 @@ impl Layout {
         let groups = groups(data);
         let words =
             groups.iter().flat_map(BTreeMap::values).map(|group| group.rows.len().div_ceil(WORD));
-        let blocks = words.sum::<usize>().div_ceil(LANES);
-        let mut layout = Self {
-            sources: vec![0; blocks * BLOCK],
-            all: Rows::none(blocks),
-            classes: vec![Block::default(); blocks],
-            weights: vec![Block::default(); blocks],
-            class_count: data.class_count(),
-        };
+        let mut layout = Self::empty(words.sum(), data.class_count());
+        let evidence = 1.0 / design_effect(data);
         let mut word = 0;
         for (class, groups) in groups.iter().enumerate() {
             for Group { rows, weight } in groups.values() {
                 for sources in rows.chunks(WORD) {
-                    layout.sources[word * WORD..][..sources.len()].copy_from_slice(sources);
-                    *layout.all.word_mut(word) = u32::MAX >> (WORD - sources.len());
-                    layout.classes[word / LANES].0[word % LANES] = class as u32;
-                    layout.weights[word / LANES].0[word % LANES] =
-                        (weight / rows.len() as f64) as f32;
+                    layout.set(
+                        word,
+                        sources,
+                        class as u32,
+                        (evidence * weight / rows.len() as f64) as f32,
+                    );
                     word += 1;
                 }
             }
         }
         layout
+    }
+
+    /// The layout of every `stride`th word.
+    pub(super) fn sample(&self, stride: usize) -> Self {
+        let words = (0..self.blocks() * LANES).step_by(stride);
+        let mut sample = Self::empty(words.len(), self.class_count);
+        for (to, from) in words.enumerate() {
+            let sources = &self.sources[from * WORD..][..self.all.word(from).count_ones() as usize];
+            sample.set(to, sources, self.class(from), self.weight(from));
+        }
+        sample
+    }
+
+    fn empty(words: usize, class_count: usize) -> Self {
+        let blocks = words.div_ceil(LANES);
+        Self {
+            sources: vec![0; blocks * BLOCK],
+            all: Rows::none(blocks),
+            classes: vec![Block::default(); blocks],
+            weights: vec![Block::default(); blocks],
+            class_count,
+        }
+    }
+
+    fn set(&mut self, word: usize, sources: &[u32], class: u32, weight: f32) {
+        self.sources[word * WORD..][..sources.len()].copy_from_slice(sources);
+        *self.all.word_mut(word) = ((1u64 << sources.len()) - 1) as u32;
+        self.classes[word / LANES].0[word % LANES] = class;
+        self.weights[word / LANES].0[word % LANES] = weight;
     }
 
     pub(super) fn blocks(&self) -> usize {
@@ -133,6 +159,18 @@ fn word_at<S: Simd>(simd: S, layout: &Layout, rows: &Rows, share: f32) -> Option
 pub(super) fn commonest(weights: &[f64]) -> u32 {
     (0..weights.len())
         .fold(0, |best, class| if weights[class] > weights[best] { class } else { best }) as u32
+}
+
+/// How much uneven weights overstate the evidence, after Kish. A rare row that balancing made
+/// heavy is still one row, and must not pay for a rule of its own. Counts of rows overstate nothing.
+fn design_effect(data: &TrainingSet) -> f64 {
+    let Some(weights) = data.weights() else { return 1.0 };
+    let are_counts = (0..data.rows()).all(|row| data.row_weight(row).fract() == 0.0);
+    let count = |row: usize| if are_counts { data.row_weight(row) } else { 1.0 };
+    let total: f64 = weights.iter().sum();
+    let squares: f64 =
+        weights.iter().enumerate().map(|(row, weight)| weight * weight / count(row)).sum();
+    (squares / total).min(total / (LEAST_EVIDENCE * data.class_count() as f64)).max(1.0)
 }
 
 /// Each class's groups, from the lightest.

@@ -6,6 +6,9 @@ mod encoding;
 mod layout;
 mod paper;
 mod rows;
+mod scale;
+#[cfg(test)]
+mod testing;
 
 use std::fmt;
 use std::str::FromStr;
@@ -112,9 +115,10 @@ impl Learner {
             return Ok(Learnt { list: RuleList::default(), searches: Vec::new() });
         }
         match self.method.as_ref() {
-            Method::Auto(params) => {
-                Ok(Learnt { list: params.learn(data, limits, seed), searches: Vec::new() })
-            }
+            Method::Auto(params) => Ok(Learnt {
+                list: params.learn(data, limits, seed).map_err(failure)?,
+                searches: Vec::new(),
+            }),
             Method::Paper(miner) => miner.learn(data, limits, seed).map_err(failure),
         }
     }

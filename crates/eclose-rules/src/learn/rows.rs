@@ -79,26 +79,31 @@ impl Rows {
     /// Adds the rows of `other`.
     #[inline]
     pub(super) fn add(&mut self, other: &Rows) {
-        dispatch!(level(), simd => combine(simd, self, other, |own, other| own | other));
+        dispatch!(level(), simd => combine(simd, self, other, #[inline(always)] |own, other| own | other));
     }
 
     /// Keeps the rows that are also in `other`.
     #[inline]
     pub(super) fn keep(&mut self, other: &Rows) {
-        dispatch!(level(), simd => combine(simd, self, other, |own, other| own & other));
+        dispatch!(level(), simd => combine(simd, self, other, #[inline(always)] |own, other| own & other));
     }
 
     /// Drops the rows that are in `other`.
     #[inline]
     pub(super) fn remove(&mut self, other: &Rows) {
-        dispatch!(level(), simd => combine(simd, self, other, |own, other| own & !other));
+        dispatch!(level(), simd => combine(simd, self, other, #[inline(always)] |own, other| own & !other));
     }
 }
 
 #[simd]
-fn combine<S: Simd>(_simd: S, own: &mut Rows, other: &Rows, operation: impl Fn(u32, u32) -> u32) {
+fn combine<S: Simd>(
+    simd: S,
+    own: &mut Rows,
+    other: &Rows,
+    operation: impl Fn(u32x16<S>, u32x16<S>) -> u32x16<S>,
+) {
     for (own, other) in own.0.iter_mut().zip(&other.0) {
-        *own = Block(std::array::from_fn(|lane| operation(own.0[lane], other.0[lane])));
+        own.0 = operation(own.load(simd), other.load(simd)).to_array();
     }
 }
 

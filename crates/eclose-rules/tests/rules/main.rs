@@ -2,6 +2,7 @@
 
 mod export;
 mod fitting;
+mod learners;
 mod predict;
 mod random;
 mod text;

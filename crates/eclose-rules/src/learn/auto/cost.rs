@@ -3,6 +3,7 @@
 use std::ops::{Add, Sub};
 
 use crate::learn::bins::{Binned, Check, Scale};
+use crate::learn::layout::Layout;
 
 /// A check on a feature.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,6 +17,14 @@ pub(super) struct Term {
 pub(super) struct Tally {
     pub(super) total: f64,
     pub(super) right: f64,
+}
+
+impl Tally {
+    /// Neither is negative, whatever the rounding errors.
+    #[inline]
+    fn right_and_wrong(self) -> (f64, f64) {
+        (self.right.max(0.0), (self.total - self.right).max(0.0))
+    }
 }
 
 impl Add for Tally {
@@ -34,71 +43,125 @@ impl Sub for Tally {
     }
 }
 
-/// Costs, in errors.
+/// The price of a nat of description, in errors, on a table of two classes and some hundreds of rows.
+const NAT: f64 = 1.15;
+/// The nats that a rule takes besides its conditions.
+const RULE_NATS: f64 = 1.0;
+/// Neighbouring cuts split the rows almost alike, so only this many count as different choices.
+const DISTINCT_CUTS: f64 = 16.0;
+/// The price of each further category of a set, as a share of the first's.
+const FURTHER_CATEGORY: f64 = 0.7;
+/// The standard deviations that are added to a rule's errors. Chance saves the more errors, the
+/// noisier the rows are, so this raises the bar for a condition just where it must be higher.
+const PESSIMISM: f64 = 2.0;
+/// The cost of a nat of log loss, in errors.
+const SURPRISE: f64 = 0.2;
+/// The cost of a nat of doubt about which of the other classes a wrong row has.
+const OTHER_CLASS: f64 = 0.5;
+/// The right rows, and the wrong ones, that each rule's precision is smoothed with.
+const PRIOR: f64 = 2.0;
+
+/// The parts of a list's cost, in errors.
 pub(super) struct Costs {
     /// A nat of description.
     pub(super) nat: f64,
+    /// An error, with the surprise at which of the other classes it was.
     pub(super) error: f64,
-    pub(super) rule: f64,
-    /// A condition on each feature, and each further category of a set.
-    conditions: Vec<(f64, f64)>,
+    /// The nats of that surprise.
+    other_class: f64,
+    /// A condition on each feature.
+    conditions: Vec<f64>,
 }
 
 impl Costs {
-    pub(super) fn new(
-        features: &[Binned],
-        class_weights: &[f64],
-        rows: usize,
-        simplicity: f64,
-    ) -> Self {
-        let rows = rows as f64;
-        let classes = class_weights.len() as f64;
-        let nat =
-            simplicity * 1.1_f64 * rows / (rows + 30.0_f64) * libm::pow(rows / 1000.0, 0.0_f64);
+    pub(super) fn new(features: &[Binned], layout: &Layout, simplicity: f64) -> Self {
+        let rows = layout.class_weights(&layout.all).iter().sum();
+        let classes = layout.class_count as f64;
+        let nat = simplicity * nat_price(rows, classes);
+        let other_class = libm::log(classes - 1.0);
         let columns = features.iter().filter(|feature| feature.splits() > 0).count().max(1) as f64;
         let condition = |feature: &Binned| {
             let splits = feature.splits().max(1) as f64;
-            let tests = match feature.scale {
-                Scale::Cuts(_) => 2.0 * splits.min(16.0_f64),
+            let choices = match feature.scale {
+                Scale::Cuts(_) => 2.0 * splits.min(DISTINCT_CUTS),
                 Scale::Codes(_) if splits <= 2.0 => 2.0,
                 Scale::Codes(_) => 2.0 * splits,
             };
-            let price = nat * (0.0_f64 + 1.0_f64 * libm::log(columns) + 1.0_f64 * libm::log(tests));
-            (price, price * 0.7_f64)
+            nat * libm::log(columns * choices)
         };
         Self {
             nat,
-            error: 1.0_f64 + 0.5_f64 * libm::log(classes - 1.0),
-            rule: nat * 2.0_f64,
+            error: 1.0 + OTHER_CLASS * other_class,
+            other_class,
             conditions: features.iter().map(condition).collect(),
         }
     }
 
+    /// The cost of the rows that one rule decides.
     #[inline]
     pub(super) fn loss(&self, tally: Tally) -> f64 {
-        let (right, wrong) = (tally.right.max(0.0), (tally.total - tally.right).max(0.0));
-        let prior = 0.5_f64;
-        let scale = 1.0 / (right + wrong + 2.0 * prior);
-        let surprise = -right * ln((right + prior) * scale) - wrong * ln((wrong + prior) * scale);
-        self.error * wrong + 0.5_f64 * surprise
+        let (right, wrong) = tally.right_and_wrong();
+        let deviation = (right * wrong * (1.0 / (right + wrong + 2.0 * PRIOR))).sqrt();
+        self.error * (wrong + PESSIMISM * deviation) + SURPRISE * surprise(right, wrong, PRIOR)
+    }
+
+    /// The nats that it takes to send the classes of the rows that one rule decides.
+    pub(super) fn message(&self, tally: Tally) -> f64 {
+        let (right, wrong) = tally.right_and_wrong();
+        surprise(right, wrong, 0.01) + wrong * self.other_class
     }
 
     pub(super) fn further_category(&self, feature: usize) -> f64 {
-        self.conditions[feature].1
+        FURTHER_CATEGORY * self.conditions[feature]
     }
 
     #[inline]
     pub(super) fn term(&self, term: &Term) -> f64 {
-        let (first, further) = self.conditions[term.feature];
-        first + further * (term.check.size() - 1) as f64
+        self.conditions[term.feature] * (1.0 + FURTHER_CATEGORY * (term.check.size() - 1) as f64)
     }
 
     pub(super) fn description(&self, terms: &[Term]) -> f64 {
-        self.rule + terms.iter().map(|term| self.term(term)).sum::<f64>()
+        RULE_NATS * self.nat + terms.iter().map(|term| self.term(term)).sum::<f64>()
     }
 }
 
+/// The price of a nat on a table of this size.
+fn nat_price(rows: f64, classes: f64) -> f64 {
+    // A handful of rows can pay for nothing, yet whoever types them in expects the obvious rule.
+    let tiny = rows / (rows + 20.0);
+    // Among very many rows even trifles are significant, and a reader does not want them.
+    let large = libm::pow((rows / classes / 300.0).max(1.0), 0.2);
+    // A rule is less often right by chance when there are more than two classes.
+    let chance = if classes > 2.0 { 0.85 } else { 1.0 };
+    NAT * tiny * large * chance
+}
+
+/// The log loss, in nats, of predicting a rule's smoothed precision.
+#[inline]
+fn surprise(right: f64, wrong: f64, prior: f64) -> f64 {
+    let scale = 1.0 / (right + wrong + 2.0 * prior);
+    -right * ln((right + prior) * scale) - wrong * ln((wrong + prior) * scale)
+}
+
+/// The natural logarithm to within 1e-7, at a fraction of libm's cost and as portably.
 #[inline]
 fn ln(x: f64) -> f64 {
-    libm::log(x)
+    // x = 2^exponent * mantissa, with the mantissa from 0.707 to 1.414.
+    let exponent =
+        (x.to_bits().wrapping_sub(std::f64::consts::FRAC_1_SQRT_2.to_bits()) as i64) >> 52;
+    let mantissa = f64::from_bits(x.to_bits().wrapping_sub((exponent << 52) as u64));
+    let z = (mantissa - 1.0) / (mantissa + 1.0);
+    let square = z * z;
+    exponent as f64 * std::f64::consts::LN_2
+        + z * (2.0 + square * (2.0 / 3.0 + square * (0.4 + square * (2.0 / 7.0))))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_quick_logarithm_is_close_to_the_true_one() {
+        for x in (0..2000).map(|step| 0.99f64.powi(step)) {
+            approx::assert_abs_diff_eq!(super::ln(x), x.ln(), epsilon = 1e-7);
+        }
+    }
 }

@@ -6,9 +6,15 @@ use rand::RngExt;
 use super::Problem;
 use super::cost::Term;
 use super::list::Entry;
-use super::sweep::{Merit, Query, Stakes, Sweeper, spacing};
+use super::stakes::Stakes;
+use super::sweep::{Merit, Query, Sweeper, spacing};
 use crate::learn::bins::{BinSet, Check, Scale};
 use crate::learn::rows::{Rows, WORD, bits};
+
+/// The rows on each side that a sweep looks at. The first terms of a rule need few, and the noise
+/// of a small sample makes the rules that are tried more varied.
+const ROUGH_SAMPLE: usize = 300;
+const NET_SAMPLE: usize = 2000;
 
 pub(super) struct Draft<'p> {
     problem: &'p Problem,
@@ -39,8 +45,8 @@ impl<'p> Draft<'p> {
         self.rows.clone_from(reach);
     }
 
-    pub(super) fn terms(&self) -> &[Term] {
-        &self.terms
+    pub(super) fn is_empty(&self) -> bool {
+        self.terms.is_empty()
     }
 
     pub(super) fn push(&mut self, term: Term) {
@@ -64,7 +70,7 @@ impl<'p> Draft<'p> {
     ) {
         let Problem { splits, layout, max_conditions, .. } = self.problem;
         while self.size() < *max_conditions {
-            let sample = if merit == Merit::Net { 4000.0_f64 } else { 1000.0_f64 } as usize;
+            let sample = if merit == Merit::Net { NET_SAMPLE } else { ROUGH_SAMPLE };
             let query = Query {
                 rows: &self.rows,
                 stakes,
@@ -165,7 +171,7 @@ impl<'p> Draft<'p> {
         rng: &mut Rng,
     ) -> u8 {
         let binned = &self.problem.features[feature];
-        let reach = (spacing(binned) as f64 * 1.0_f64).ceil() as usize;
+        let reach = spacing(binned);
         let (low, high) = (
             usize::from(bin).saturating_sub(reach),
             (usize::from(bin) + reach).min(binned.splits() - 1),

@@ -111,7 +111,11 @@ impl<'p> List<'p> {
         self.entries.len() - 1
     }
 
-    pub(super) fn tally(&self, position: usize) -> Tally {
+    pub(super) fn default_class(&self) -> u32 {
+        self.entries[self.rules()].clause.class
+    }
+
+    fn tally(&self, position: usize) -> Tally {
         self.records[position].tally
     }
 
@@ -138,6 +142,31 @@ impl<'p> List<'p> {
         self.entries[last].clause.class =
             commonest(&self.problem.layout.class_weights(&self.reach));
         self.recount();
+    }
+
+    /// Deletes each rule that tells less about the classes than its description costs.
+    ///
+    /// Where the classes are evenly mixed, the errors that chance saves grow with the root of the
+    /// rows, and outrun any price. The information that chance gives does not grow.
+    pub(super) fn delete_chance_rules(&mut self) {
+        let costs = &self.problem.costs;
+        let message = |list: &Self| {
+            list.records.iter().map(|record| costs.message(record.tally)).sum::<f64>()
+        };
+        loop {
+            let rules = self.rules();
+            for position in (0..rules).rev() {
+                let before = message(self);
+                let entry = self.remove(position);
+                if message(self) - before > costs.description(&entry.clause.terms) {
+                    self.restore(position, entry);
+                }
+            }
+            self.choose_default();
+            if self.rules() == rules {
+                break;
+            }
+        }
     }
 
     pub(super) fn find_reach(&mut self, position: usize) {
@@ -297,6 +326,73 @@ fn fall<S: Simd>(
         for falling in &*falling {
             let block = &mut right.0[falling.block];
             block.0 = (block.load(simd) | falling.right.load(simd)).to_array();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use rand::RngExt;
+
+    use super::*;
+    use crate::TrainingSet;
+    use crate::learn::testing::{config, members, tables};
+
+    /// The cost, and the rows that are right, from reading the list for each row.
+    fn row_by_row(problem: &Problem, data: &TrainingSet, clauses: &[Clause]) -> (f64, Vec<usize>) {
+        let (mut tallies, mut right) = (vec![Tally::default(); clauses.len()], Vec::new());
+        for row in 0..data.rows() {
+            let holds = |term: &Term| {
+                let test = problem.features[term.feature].condition(term.feature, term.check).test;
+                data.values()[term.feature].passes(row, &test)
+            };
+            let position =
+                clauses.iter().position(|clause| clause.terms.iter().all(holds)).unwrap();
+            tallies[position].total += data.row_weight(row);
+            if clauses[position].class == data.classes()[row] {
+                tallies[position].right += data.row_weight(row);
+                right.push(row);
+            }
+        }
+        let rules = clauses[..clauses.len() - 1]
+            .iter()
+            .map(|clause| problem.costs.description(&clause.terms));
+        (rules.chain(tallies.into_iter().map(|tally| problem.costs.loss(tally))).sum(), right)
+    }
+
+    proptest! {
+        #![proptest_config(config())]
+
+        #[test]
+        fn the_cost_stays_true_as_rules_come_and_go((data, mut rng) in tables()) {
+            let problem = Problem::of(&data, Default::default(), 1.0);
+            let mut list = List::new(&problem, &[Clause::default()]);
+            for _ in 0..10 {
+                if list.rules() > 0 && rng.random_bool(0.4) {
+                    let position = rng.random_range(0..list.rules());
+                    let entry = list.remove(position);
+                    if rng.random() {
+                        list.restore(position, entry);
+                    }
+                } else {
+                    let mut term = || problem.splits.term_for(rng.random_range(0..problem.splits.len()), 0);
+                    let clause = Clause { terms: [term(), term()].into_iter().flatten().collect(), class: rng.random_range(0..3) };
+                    let cost_at = |position: usize| {
+                        let mut clauses = list.clauses();
+                        clauses.insert(position, clause.clone());
+                        row_by_row(&problem, &data, &clauses).0
+                    };
+                    let costs: Vec<f64> = (0..=list.rules()).map(cost_at).collect();
+                    let entry = Entry { cover: problem.cover(&clause.terms), clause };
+                    let placing = list.place(&entry);
+                    prop_assert!(costs[placing.first..=placing.last].iter().all(|cost| (cost - placing.cost).abs() < 1e-6));
+                    list.insert(rng.random_range(0..=list.rules()), entry);
+                }
+                let (cost, right) = row_by_row(&problem, &data, &list.clauses());
+                prop_assert!((list.cost - cost).abs() < 1e-6);
+                prop_assert_eq!(members(&problem.layout, &list.right), right);
+            }
         }
     }
 }

@@ -1,24 +1,35 @@
-//! The default learner: it anneals a whole rule list under a cost that prices every condition.
+//! The default learner: a life cycle over whole rule lists, under one cost for errors and length.
+//!
+//! `cycle` moves a few lists between covering, annealing and recombining. Each of those changes
+//! one rule at a time: `draft` proposes it from rough `stakes`, which `sweep` weighs for
+//! every test at once, and `list` judges it by the true `cost`. The search works on bins, and
+//! `exact` sets the thresholds at the end.
 
 mod anneal;
 mod cost;
+mod cycle;
 mod draft;
 mod exact;
 mod list;
+mod stakes;
 mod sweep;
 
-use eclose_core::{check_range, derive_seed, seeded};
+use eclose_core::{Error, check_range, seeded};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::anneal::Annealer;
 use self::cost::{Costs, Term};
-use self::list::Clause;
+use self::list::List;
 use self::sweep::Splits;
 use super::bins::{Binned, MAX_SPLITS, bin_features};
-use super::layout::{Layout, commonest};
+use super::layout::Layout;
 use super::rows::Rows;
 use crate::{Limits, RuleList, TrainingSet};
+
+/// On a table of twice this many rows the cycle runs on a sample of at least this many, and only its
+/// best list sees them all.
+const SAMPLE_ROWS: usize = 30_000;
 
 /// Searches whole rule lists for the best balance of accuracy and length. It is the default.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -26,13 +37,49 @@ use crate::{Limits, RuleList, TrainingSet};
 pub(super) struct Params {
     /// How much a condition must achieve to be kept. More gives shorter lists.
     simplicity: f64,
-    /// How long to search, as a multiple of the usual.
+    /// How long to search, as a multiple of the usual. With 0 the lists are only born.
     effort: f64,
+    /// The lists that share that effort.
+    population: usize,
+    /// Whether the lists exchange rules.
+    recombine: bool,
 }
 
 impl Default for Params {
     fn default() -> Self {
-        Self { simplicity: 1.0, effort: 1.0 }
+        Self { simplicity: 1.0, effort: 1.0, population: 4, recombine: true }
+    }
+}
+
+impl Params {
+    pub(super) fn check(&self) -> Result<(), Error> {
+        check_range("simplicity", self.simplicity, 0.01..=1e6)?;
+        check_range("effort", self.effort, 0.0..=1000.0)?;
+        check_range("population", self.population, 1..=256)
+    }
+
+    pub(super) fn learn(
+        &self,
+        data: &TrainingSet,
+        limits: Limits,
+        seed: u64,
+    ) -> Result<RuleList, Error> {
+        let problem = Problem::of(data, limits, self.simplicity);
+        let stride = problem.layout.sources.len() / SAMPLE_ROWS;
+        let clauses = if stride < 2 {
+            cycle::search(&problem, self, seed)?
+        } else {
+            let features = problem.features.iter().map(|feature| feature.sample(stride)).collect();
+            let sample =
+                Problem::new(problem.layout.sample(stride), features, limits, self.simplicity);
+            let mut annealer =
+                Annealer::new(&problem, &cycle::search(&sample, self, seed)?, seeded(seed));
+            annealer.finish();
+            annealer.list.clauses()
+        };
+        let mut list = List::new(&problem, &clauses);
+        list.delete_chance_rules();
+        Ok(exact::exact_list(&problem, data, list))
     }
 }
 
@@ -47,11 +94,14 @@ struct Problem {
 }
 
 impl Problem {
-    fn new(data: &TrainingSet, limits: Limits, simplicity: f64) -> Self {
+    fn of(data: &TrainingSet, limits: Limits, simplicity: f64) -> Self {
         let layout = Layout::new(data);
-        let features = bin_features(data, &layout, (254.0_f64 as usize).min(MAX_SPLITS));
-        let costs =
-            Costs::new(&features, &layout.class_weights(&layout.all), data.rows(), simplicity);
+        let features = bin_features(data, &layout, MAX_SPLITS);
+        Self::new(layout, features, limits, simplicity)
+    }
+
+    fn new(layout: Layout, features: Vec<Binned>, limits: Limits, simplicity: f64) -> Self {
+        let costs = Costs::new(&features, &layout, simplicity);
         Self {
             splits: Splits::new(&features, &layout, &costs),
             layout,
@@ -69,37 +119,5 @@ impl Problem {
             self.features[term.feature].restrict(term.check, &mut cover);
         }
         cover
-    }
-}
-
-impl Params {
-    pub(super) fn check(&self) -> Result<(), eclose_core::Error> {
-        check_range("simplicity", self.simplicity, 0.01..=1e6)?;
-        check_range("effort", self.effort, 0.01..=1000.0)
-    }
-
-    pub(super) fn learn(&self, data: &TrainingSet, limits: Limits, seed: u64) -> RuleList {
-        let problem = Problem::new(data, limits, self.simplicity);
-        let class = commonest(&problem.layout.class_weights(&problem.layout.all));
-        let mut best = (f64::INFINITY, Vec::new());
-        let mut moves = 0;
-        for chain in 0..1.0_f64 as u64 {
-            let mut annealer = Annealer::new(
-                &problem,
-                &[Clause { terms: Vec::new(), class }],
-                seeded(derive_seed(seed, chain.to_le_bytes())),
-            );
-            let rounds = (150.0_f64 * self.effort).ceil() as usize;
-            for round in 0..rounds {
-                let left = 1.0 - (round + 1) as f64 / rounds as f64;
-                annealer.round(problem.costs.nat * 1.5_f64 * libm::pow(left, 1.0_f64));
-                if annealer.list.cost < best.0 {
-                    best = (annealer.list.cost, annealer.list.clauses());
-                }
-            }
-            moves += annealer.moves;
-        }
-        let _ = moves;
-        exact::exact_list(&problem, data, &best.1)
     }
 }

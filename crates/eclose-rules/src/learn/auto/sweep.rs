@@ -9,13 +9,16 @@ use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 use super::cost::{Costs, Term};
-use crate::learn::bins::{Binned, Check, MISSING_BIN, Scale};
+use super::stakes::Stakes;
+use crate::learn::bins::{Binned, Check, MISSING_BIN, PARALLEL_CELLS, Scale};
 use crate::learn::layout::Layout;
 use crate::learn::rows::{Block, LANES, Rows, WORD, counts};
 
 /// The blocks of tests that are swept together.
 const DEPTH: usize = 4;
 const PANEL: usize = DEPTH * LANES;
+/// Sweeps cut a numeric feature into this many parts. Tuning then moves a cut to any bin.
+const COARSE_BINS: usize = 16;
 
 /// A term, and its opposite if every row passes one of the two.
 #[derive(Clone, Copy)]
@@ -35,18 +38,6 @@ struct Panel {
 pub(super) struct Splits {
     splits: Vec<Split>,
     panels: Vec<Panel>,
-}
-
-/// What a rule would gain by taking a row, in errors.
-#[derive(Clone, Copy)]
-pub(super) struct Stakes<'a> {
-    pub(super) class: u32,
-    /// The rows that the rest of the list gets right.
-    pub(super) right: &'a Rows,
-    /// For a row of `class` that is now wrong, and one that is now right.
-    pub(super) gains: [f32; 2],
-    /// The loss for a row of another class that is now wrong, and one that is now right.
-    pub(super) losses: [f32; 2],
 }
 
 /// How a rule's gain and loss make one score.
@@ -89,10 +80,10 @@ pub(super) struct Sweeper {
 
 /// The bins between two neighbouring coarse cuts of a numeric feature.
 pub(super) fn spacing(feature: &Binned) -> usize {
-    (feature.splits() + 1).div_ceil(16.0_f64 as usize)
+    (feature.splits() + 1).div_ceil(COARSE_BINS)
 }
 
-fn splits_of(index: usize, feature: &Binned, layout: &Layout) -> Vec<Split> {
+fn splits_of(index: usize, feature: &Binned) -> Vec<Split> {
     let count = feature.splits();
     let mut pairs: Vec<(Check, Check)> = match feature.scale {
         Scale::Cuts(_) => {
@@ -107,7 +98,6 @@ fn splits_of(index: usize, feature: &Binned, layout: &Layout) -> Vec<Split> {
             (0..count as u8).map(|bin| (Check::Is(bin), Check::IsNot(bin))).collect()
         }
     };
-    let _ = layout;
     let split = |check, opposite| Split { term: Term { feature: index, check }, opposite };
     if feature.bins.contains(&MISSING_BIN) {
         let singles = pairs.drain(..).flat_map(<[Check; 2]>::from).map(|check| split(check, None));
@@ -122,7 +112,7 @@ impl Splits {
         let splits: Vec<Split> = features
             .iter()
             .enumerate()
-            .flat_map(|(index, feature)| splits_of(index, feature, layout))
+            .flat_map(|(index, feature)| splits_of(index, feature))
             .collect();
         let panel = |splits: &[Split]| {
             let mut panel = Panel {
@@ -149,10 +139,26 @@ impl Splits {
         };
         let panels = splits
             .par_chunks(PANEL)
-            .with_min_len(100_000usize.div_ceil(layout.sources.len()))
+            .with_min_len(PARALLEL_CELLS.div_ceil(layout.sources.len()))
             .map(panel)
             .collect();
         Self { splits, panels }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.splits.len()
+    }
+
+    /// The side of a split that `row` passes.
+    pub(super) fn term_for(&self, index: usize, row: usize) -> Option<Term> {
+        let Split { term, opposite } = self.splits[index];
+        let rows =
+            self.panels[index / PANEL].passing[row / WORD][index % PANEL / LANES].0[index % LANES];
+        if rows >> (row % WORD) & 1 == 1 {
+            Some(term)
+        } else {
+            opposite.map(|check| Term { check, ..term })
+        }
     }
 }
 
@@ -166,6 +172,7 @@ pub(super) struct Query<'a> {
     pub(super) sample: usize,
     /// Where the sample starts.
     pub(super) offset: usize,
+    /// What a unit of cost is worth in stakes.
     pub(super) thrift: f32,
 }
 
@@ -197,19 +204,24 @@ fn sweep<S: Simd>(
     let (all_gain, all_loss) =
         (f32x16::splat(simd, gains.total), f32x16::splat(simd, losses.total));
     let present = query.merit.score(all_gain, all_loss);
-    if present[0] + 1.0_f64 as f32 * query.thrift >= gains.total {
+    if present[0] + query.thrift >= gains.total {
         return None;
     }
+    // A rule that is still mostly wrong has only a sliver of its final merit to pay with.
+    let thrift = if query.merit == Merit::Net {
+        query.thrift
+    } else {
+        query.thrift * (present[0] / gains.total * 2.0).min(1.0)
+    };
     let (mut best, mut winners) = (present, u32x16::splat(simd, u32::MAX));
     let mut candidates = u32x16::from_fn(simd, |lane| 2 * lane as u32);
     for panel in panels {
         let (gain, loss) = (weigh(simd, gains, panel), weigh(simd, losses, panel));
         for depth in 0..DEPTH {
             let [price, opposite_price] = &panel.prices[depth];
-            let passing =
-                query.merit.score(gain[depth], loss[depth]) - price.load(simd) * query.thrift;
+            let passing = query.merit.score(gain[depth], loss[depth]) - price.load(simd) * thrift;
             let failing = query.merit.score(all_gain - gain[depth], all_loss - loss[depth])
-                - opposite_price.load(simd) * query.thrift;
+                - opposite_price.load(simd) * thrift;
             let passes = match query.seed {
                 Some(row) => {
                     (panel.passing[row / WORD][depth].load(simd) & (1 << (row % WORD))).simd_ne(0)
@@ -293,34 +305,45 @@ fn weigh<S: Simd>(simd: S, side: &Side, panel: &Panel) -> [f32x16<S>; DEPTH] {
     sums
 }
 
-impl Stakes<'_> {
-    /// What taking each row of a word gains: `[if it is now wrong, if it is now right]`.
-    #[inline]
-    pub(super) fn of_word(&self, layout: &Layout, word: usize) -> [f32; 2] {
-        let stakes = if layout.class(word) == self.class {
-            self.gains
-        } else {
-            self.losses.map(|loss| -loss)
-        };
-        stakes.map(|stake| stake * layout.weight(word))
-    }
+#[cfg(test)]
+mod tests {
+    use eclose_core::simd::levels;
+    use proptest::prelude::*;
 
-    /// What taking all of `rows` gains.
-    pub(super) fn net(&self, layout: &Layout, rows: &Rows) -> f32 {
-        dispatch!(level(), simd => net(simd, self, layout, rows))
-    }
-}
+    use super::*;
+    use crate::learn::auto::Problem;
+    use crate::learn::testing::{config, members, random_rows, tables};
 
-#[simd]
-fn net<S: Simd>(simd: S, stakes: &Stakes<'_>, layout: &Layout, rows: &Rows) -> f32 {
-    let mut net = f32x16::splat(simd, 0.0);
-    for (block, (rows, right)) in rows.0.iter().zip(&stakes.right.0).enumerate() {
-        let (rows, right) = (rows.load(simd), right.load(simd));
-        let (wrong, right) = (counts(rows & !right), counts(rows & right));
-        let gain = wrong * stakes.gains[0] + right * stakes.gains[1];
-        let loss = wrong * stakes.losses[0] + right * stakes.losses[1];
-        let is_own = layout.classes[block].load(simd).simd_eq(stakes.class);
-        net += is_own.select(gain, -loss) * layout.weights[block].load(simd);
+    proptest! {
+        #![proptest_config(config())]
+
+        #[test]
+        fn a_sweep_finds_the_term_that_gains_most((data, mut rng) in tables()) {
+            let problem = Problem::of(&data, Default::default(), 0.1);
+            let Problem { layout, splits, costs, .. } = &problem;
+            let [rows, right] = [(); 2].map(|()| random_rows(layout, &mut rng));
+            let stakes = Stakes { class: 0, right: &right, gains: [1.0, 0.25], losses: [0.5, 1.0] };
+            let mut gains = vec![0.0; data.rows()];
+            let right_rows = members(layout, &right);
+            for row in members(layout, &rows) {
+                let stakes = if data.classes()[row] == 0 { [1.0, 0.25] } else { [-0.5, -1.0] };
+                gains[row] = data.row_weight(row) * stakes[usize::from(right_rows.binary_search(&row).is_ok())];
+            }
+            let worth = |term: Term| {
+                members(layout, &problem.cover(&[term])).iter().map(|&row| gains[row]).sum::<f64>() - costs.term(&term)
+            };
+            let as_it_is: f64 = gains.iter().sum();
+            prop_assert_eq!(f64::from(stakes.net(layout, &rows)), as_it_is);
+
+            let sides = |split: &Split| [Some(split.term), split.opposite.map(|check| Term { check, ..split.term })];
+            let best = splits.splits.iter().flat_map(sides).flatten().map(worth).fold(as_it_is, f64::max);
+            let query = Query { rows: &rows, stakes, merit: Merit::Net, seed: None, sample: usize::MAX, offset: 0, thrift: 1.0 };
+            let found = Sweeper::default().best_term(splits, layout, &query).map_or(as_it_is, worth);
+            prop_assert!((found - best).abs() < 1e-3, "{found} is not {best}");
+
+            let query = Query { merit: Merit::Precise, sample: 50, ..query };
+            let winners = levels().map(|level| dispatch!(level, simd => sweep(simd, &mut Default::default(), &splits.panels, layout, &query)));
+            prop_assert!(winners.iter().all(|winner| *winner == winners[0]));
+        }
     }
-    net.reduce_sum()
 }

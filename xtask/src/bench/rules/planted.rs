@@ -1,0 +1,160 @@
+//! Tables of 20 uniform columns whose class follows five rules, but for one row in twenty.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use anyhow::Result;
+use eclose_core::{DEFAULT_SEED, seeded};
+use eclose_plot::{TextTable, rounded};
+use eclose_rules::{Column, FitOptions, Folds, Learner, Limits, Model, Table, Test, TrainingSet};
+use rand::RngExt;
+
+use super::comparison::cells;
+use super::{Options, Trial, Weka, on_threads};
+use crate::bench::harness::{Contender, alternate};
+
+const COLUMNS: usize = 20;
+const NOISE: f64 = 0.05;
+const RULES: [&[(usize, Test)]; 5] = [
+    &[(0, Test::Above(0.7)), (1, Test::AtMost(0.3))],
+    &[(2, Test::Above(0.8)), (3, Test::Above(0.6))],
+    &[(4, Test::AtMost(0.4)), (5, Test::AtMost(0.4)), (6, Test::Above(0.6))],
+    &[(7, Test::Above(0.5)), (8, Test::Above(0.7)), (9, Test::AtMost(0.3))],
+    &[(10, Test::AtMost(0.25)), (11, Test::Above(0.5)), (12, Test::Above(0.6))],
+];
+
+fn planted(rows: usize) -> Result<TrainingSet> {
+    let mut rng = seeded(DEFAULT_SEED);
+    let values: Vec<Vec<f64>> =
+        (0..COLUMNS).map(|_| (0..rows).map(|_| rng.random()).collect()).collect();
+    let class = |row: usize| {
+        let holds = |(column, test): &(usize, Test)| test.passes_number(values[*column][row]);
+        if RULES.iter().any(|rule| rule.iter().all(holds)) != rng.random_bool(NOISE) {
+            "yes"
+        } else {
+            "no"
+        }
+    };
+    let classes = Column::categories("class", (0..rows).map(class));
+    let features =
+        (0..).zip(values).map(|(index, values)| Column::numbers(format!("x{index:02}"), values));
+    Ok(TrainingSet::new(Table::new(features.chain([classes]))?.with_target(None)?)?)
+}
+
+/// How many of the planted rules the model has, with every threshold within 0.01.
+fn rules_found(model: &Model) -> usize {
+    let is_found = |planted: &[(usize, Test)]| {
+        model.list().rules.iter().any(|rule| {
+            let has = |(column, test): &(usize, Test)| {
+                rule.conditions.iter().any(|condition| {
+                    let is_near = match (test, &condition.test) {
+                        (Test::Above(one), Test::Above(other))
+                        | (Test::AtMost(one), Test::AtMost(other)) => (one - other).abs() < 0.01,
+                        _ => false,
+                    };
+                    is_near && model.features()[condition.feature].name == format!("x{column:02}")
+                })
+            };
+            rule.size() == planted.len() && planted.iter().all(has)
+        })
+    };
+    RULES.into_iter().filter(|planted| is_found(planted)).count()
+}
+
+pub(super) fn recovery(mut weka: Option<&mut Weka>, options: &Options) -> Result<()> {
+    let mut table = TextTable::new([
+        "rows",
+        "learner",
+        "accuracy",
+        "balanced",
+        "rules",
+        "conditions",
+        "seconds",
+    ]);
+    for &rows in if options.quick { &[10_000][..] } else { &[10_000, 100_000] } {
+        let data = planted(rows)?;
+        let trial = Trial { folds: Folds::stratified(&data, 10, DEFAULT_SEED)?, data, tested: 1 };
+        let mut results = vec![("auto", trial.run(&Learner::default(), 3)?)];
+        if let Some(weka) = &mut weka {
+            results.push(("JRip", weka.run("JRip", &trial)?));
+        }
+        for (name, figures) in results {
+            table.push([rows.to_string(), name.to_owned()].into_iter().chain(cells(figures)));
+        }
+    }
+    println!("{}", table.to_markdown());
+    options.save("rules-planted.csv", table.to_csv())
+}
+
+fn seconds<R>(work: impl FnOnce() -> R) -> f64 {
+    let start = Instant::now();
+    black_box(work());
+    start.elapsed().as_secs_f64()
+}
+
+fn sizes(options: &Options) -> &'static [usize] {
+    if options.quick { &[1000, 10_000] } else { &[1000, 10_000, 100_000, 1_000_000] }
+}
+
+pub(super) fn scaling(options: &Options) -> Result<()> {
+    let mut table = TextTable::new([
+        "rows",
+        "planted rules found",
+        "conditions",
+        "1 thread, s",
+        "2 threads, s",
+        "speed-up",
+    ]);
+    for &rows in sizes(options) {
+        let data = planted(rows)?;
+        let fit = &|| Model::fit(&data, &FitOptions::default());
+        let model = fit()?;
+        let timed = |threads| Box::new(move || on_threads(threads, || seconds(fit))) as Contender;
+        let times = alternate(3, &mut [timed(1), timed(2)])?;
+        let counts =
+            [rows, rules_found(&model), model.condition_count()].map(|count| count.to_string());
+        table.push(
+            counts
+                .into_iter()
+                .chain([times[0], times[1], times[0] / times[1]].map(|figure| rounded(figure, 3))),
+        );
+    }
+    println!("{}", table.to_markdown());
+    options.save("rules-scaling.csv", table.to_csv())
+}
+
+/// The paper's miner, searching at random, does little but count covers.
+pub(super) fn covers(options: &Options) -> Result<()> {
+    // A random rule has two tests, and the rows' mask and two weights are as large as three more.
+    const SETS_READ: usize = 5;
+    let mut table = TextTable::new([
+        "rows",
+        "evaluation, ns",
+        "GB/s",
+        "comparing as many bytes, GB/s",
+        "ratio",
+    ]);
+    for &rows in sizes(options) {
+        let data = planted(rows)?;
+        let evaluations = 2_000_000_000 / (rows + 4000) * if options.quick { 1 } else { 10 };
+        let mine = |budget: usize| -> Result<f64> {
+            let miner: Learner = format!("paper:algorithm=random,budget={budget}").parse()?;
+            let limits = Limits { max_rules: Some(1), ..Limits::default() };
+            on_threads(1, || seconds(|| miner.learn(&data, limits, DEFAULT_SEED)))
+        };
+        let bytes = SETS_READ * rows / 8;
+        let (one, other) = (vec![1u8; bytes / 2], vec![1u8; bytes / 2]);
+        let compare = || {
+            seconds(|| (0..evaluations).filter(|_| black_box(&one) == black_box(&other)).count())
+        };
+        let times = alternate(
+            3,
+            &mut [Box::new(|| Ok(mine(evaluations)? - mine(1)?)), Box::new(|| Ok(compare()))],
+        )?;
+        let [ours, floor] = [times[0], times[1]].map(|time| 1e9 * time / evaluations as f64);
+        let figures = [rows as f64, ours, bytes as f64 / ours, bytes as f64 / floor, ours / floor];
+        table.push(figures.map(|figure| rounded(figure, 3)));
+    }
+    println!("{}", table.to_markdown());
+    options.save("rules-covers.csv", table.to_csv())
+}
