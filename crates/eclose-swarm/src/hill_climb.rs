@@ -4,13 +4,18 @@
 //! This is the third stage of Krink and Løvbjerg's life cycle (2002). The size of the
 //! neighbourhood follows Rechenberg's one-fifth rule, so that it needs no schedule.
 
+use eclose_core::simd::level;
 use eclose_core::{
-    Algorithm, Cost, Error, Evaluator, Population, Reals, Rng, Search, Space, Stage, Stop,
+    Algorithm, Cost, Error, Evaluator, Lanes, Population, Reals, Rng, Search, Space, Stage, Stop,
     check_population, check_range, populate,
 };
+use fearless_simd::{Simd, dispatch};
+use fearless_simd_macros::simd;
 use rand::RngExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::between::between;
 
 /// One success and four failures leave the radius as it was.
 const SHRINK: f64 = 0.92;
@@ -47,6 +52,7 @@ impl Algorithm<Reals> for Params {
             members: Population::new(space.width()),
             radii: Vec::new(),
             trials: Population::new(space.width()),
+            lanes: None,
         }))
     }
 }
@@ -56,6 +62,7 @@ struct Climbers {
     members: Population<f64>,
     radii: Vec<f64>,
     trials: Population<f64>,
+    lanes: Option<Lanes>,
 }
 
 impl Climbers {
@@ -73,18 +80,9 @@ impl Search<Reals> for Climbers {
         if self.members.is_empty() {
             return populate(self, self.params.population, evaluator, rng);
         }
-        let space = evaluator.space();
         self.trials.resize(self.members.len());
-        for (index, radius) in self.radii.iter().enumerate() {
-            let trial = self.trials.points.row_mut(index);
-            for (j, (x, current)) in
-                trial.iter_mut().zip(self.members.points.row(index)).enumerate()
-            {
-                let reach = radius * (space.upper()[j] - space.lower()[j]);
-                *x = current + reach * (2.0 * rng.random::<f64>() - 1.0);
-            }
-            space.clamp(trial);
-        }
+        self.lanes.get_or_insert_with(|| Lanes::new(rng)).fill_unit(self.trials.points.all_mut());
+        dispatch!(level(), simd => place_trials(simd, self, evaluator.space()));
         evaluator.evaluate_all(&mut self.trials)?;
 
         for (index, &trial) in self.trials.costs.iter().enumerate() {
@@ -98,6 +96,22 @@ impl Search<Reals> for Climbers {
             self.radii[index] = if radius < LEAST_RADIUS { 1.0 } else { radius.min(1.0) };
         }
         Ok(())
+    }
+}
+
+/// Turns the uniform numbers in each trial into a point within its climber's radius.
+#[simd]
+fn place_trials<S: Simd>(_: S, climbers: &mut Climbers, space: &Reals) {
+    let width = space.width();
+    let (lower, upper) = (&space.lower()[..width], &space.upper()[..width]);
+    let rows = (climbers.trials.points.all_mut().chunks_exact_mut(width))
+        .zip(climbers.members.points.all().chunks_exact(width))
+        .zip(&climbers.radii);
+    for ((trial, current), radius) in rows {
+        for j in 0..width {
+            let step = radius * (upper[j] - lower[j]) * (2.0 * trial[j] - 1.0);
+            trial[j] = between(current[j] + step, lower[j], upper[j]);
+        }
     }
 }
 

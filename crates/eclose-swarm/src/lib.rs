@@ -12,6 +12,7 @@
 //! # Ok::<(), eclose_swarm::Error>(())
 //! ```
 
+mod between;
 pub mod cma_es;
 pub mod coordinate;
 mod frame;

@@ -329,7 +329,7 @@ mod tests {
     #[test]
     fn every_level_of_instructions_gives_the_same_bits() {
         let data = random(70, 21);
-        let [low, high] = levels().map(|level| {
+        let [low, middle, high] = levels().map(|level| {
             let mut factor = Matrix::identity(21);
             let mut out = Matrix::zeros(70, 21);
             dispatch!(level, simd => gram(simd, &mut factor, 0.3, &data, &data));
@@ -338,6 +338,6 @@ mod tests {
             dispatch!(level, simd => product(simd, &mut out, &data, &factor));
             out.cells
         });
-        assert_eq!(low, high);
+        assert!(low == middle && low == high);
     }
 }

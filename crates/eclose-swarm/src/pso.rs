@@ -2,8 +2,10 @@
 //! It is cheap and evaluates in batches, but it can settle early on a rugged objective.
 //!
 //! Kennedy and Eberhart (1995), with the settings and equations 2 and 3 of Jaganathan and
-//! Thangavel's life-cycle paper. The paper does not say what happens at a bound: a particle
-//! stops there in that coordinate.
+//! Thangavel's life-cycle paper. The paper does not say what happens at a bound: in a coordinate
+//! where a particle would leave the box, it goes halfway to the bound and stops. If it stopped on
+//! the bound, its next step at full speed would land exactly on the centre of the box, where many
+//! benchmarks have their optimum.
 
 use eclose_core::simd::level;
 use eclose_core::{
@@ -16,6 +18,7 @@ use rand::RngExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::between::between;
 use crate::schedule::{DEFAULT_HORIZON, check_horizon, progress};
 
 /// Particle swarm optimisation, fully connected, with a falling inertia.
@@ -138,17 +141,12 @@ fn fly<S: Simd>(_: S, swarm: &mut Swarm, space: &Reals, inertia: f64) {
             let velocity = constriction * (inertia * v[j] + own_pull + swarm_pull);
             let velocity = between(velocity, -limits[j], limits[j]);
             let unbounded = x[j] + velocity;
-            x[j] = between(unbounded, lower[j], upper[j]);
-            v[j] = if x[j] == unbounded { velocity } else { 0.0 };
+            let bounded = between(unbounded, lower[j], upper[j]);
+            let stays_inside = bounded == unbounded;
+            x[j] = if stays_inside { unbounded } else { 0.5 * (x[j] + bounded) };
+            v[j] = if stays_inside { velocity } else { 0.0 };
         }
     }
-}
-
-/// `f64::clamp` without its check of the bounds, which would keep a loop from being vectorised.
-#[inline(always)]
-fn between(value: f64, low: f64, high: f64) -> f64 {
-    let raised = if value > low { value } else { low };
-    if raised < high { raised } else { high }
 }
 
 impl Stage<Reals> for Swarm {
@@ -173,5 +171,21 @@ impl Stage<Reals> for Swarm {
 
     fn preferred_size(&self) -> usize {
         self.params.population
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use eclose_core::Run;
+
+    use super::*;
+
+    #[test]
+    fn the_centre_of_the_box_is_not_hit_for_free() {
+        for seed in 0..100 {
+            let run = Run::new(Reals::cube(2, -100.0, 100.0).unwrap()).seed(seed).budget(200);
+            let report = run.minimize(&Params::default(), |x| x[0].hypot(x[1])).unwrap();
+            assert!(report.best_value > 1e-6, "seed {seed}");
+        }
     }
 }
