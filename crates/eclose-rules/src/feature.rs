@@ -23,6 +23,15 @@ pub enum Kind {
 }
 
 impl Feature {
+    /// The type of a table's column that holds it.
+    pub fn column_kind(&self) -> eclose_table::Kind {
+        match self.kind {
+            Kind::Number => eclose_table::Kind::Numeric,
+            Kind::Date => eclose_table::Kind::Date,
+            Kind::Category(_) => eclose_table::Kind::Categorical,
+        }
+    }
+
     /// The categories, by code. A feature of numbers or dates has none.
     pub fn categories(&self) -> &[String] {
         match &self.kind {

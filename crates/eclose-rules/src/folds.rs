@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use eclose_table::counted;
+use eclose_table::{counted, excerpt};
 use rand::seq::SliceRandom;
 
 use crate::file::read_text;
@@ -96,9 +96,9 @@ fn parse(text: &str) -> Result<Vec<i64>, String> {
         .skip_while(|(_, cell)| cell.contains(char::is_alphabetic) && whole(cell).is_none())
         .map(|(line, cell)| {
             whole(cell).map(|number| number as i64).ok_or_else(|| {
-                let cell: String = cell.chars().take(40).collect();
+                let cell = excerpt(cell);
                 format!(
-                    "line {line}: {cell:?} is not a fold number; give one whole number on each line"
+                    "line {line}: {cell} is not a fold number; give one whole number on each line"
                 )
             })
         })

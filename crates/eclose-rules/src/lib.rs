@@ -1,16 +1,25 @@
 //! Learns, validates and exports readable classification rules.
 //!
-//! [`Model::fit`] learns a list of rules from a [`TrainingSet`], which comes from a file
-//! ([`TrainingSet::read`]) or from columns in memory:
+//! [`Model::fit`] learns a list of rules from a [`TrainingSet`], which comes from a file:
+//!
+//! ```
+//! use eclose_rules::{FitOptions, Model, ReadOptions, TrainingSet};
+//!
+//! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).unwrap();
+//! let data = TrainingSet::read("datasets/hepatitis.csv", Some("class"), &ReadOptions::default())?;
+//! let model = Model::fit(&data, &FitOptions::default())?;
+//! println!("{}\n\n{model}", data.summary());
+//! # Ok::<(), eclose_rules::Error>(())
+//! ```
+//!
+//! Or from columns in memory:
 //!
 //! ```
 //! use eclose_rules::{Column, FitOptions, Folds, Model, Table, TrainingSet, cross_validate};
 //!
-//! let table = Table::new([
-//!     Column::numbers("dose", 1..=40),
-//!     Column::categories("outcome", (1..=40).map(|dose| if dose <= 10 { "sick" } else { "well" })),
-//! ])?;
-//! let data = TrainingSet::new(table.with_target(Some("outcome"))?)?;
+//! let outcomes = (1..=40).map(|dose| if dose <= 10 { "sick" } else { "well" });
+//! let columns = [Column::numbers("dose", 1..=40), Column::categories("outcome", outcomes)];
+//! let data = TrainingSet::from_columns(columns, "outcome")?;
 //! let model = Model::fit(&data, &FitOptions::default())?;
 //! println!("{model}");
 //!
@@ -61,7 +70,7 @@ mod training;
 mod validation;
 
 pub use confusion::Confusion;
-pub use eclose_table::{Column, MISSING, ReadOptions, Table};
+pub use eclose_table::{Column, MISSING, ReadOptions, Summary, Table};
 pub use error::Error;
 pub use export::SqlColumns;
 pub use feature::{Feature, Kind, Values};

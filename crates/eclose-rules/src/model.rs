@@ -1,7 +1,6 @@
 //! A rule list with its names and its evidence: what is printed, saved and used to predict.
 
 use std::collections::HashMap;
-use std::mem::discriminant;
 
 use eclose_table::excerpt;
 
@@ -81,10 +80,12 @@ impl Model {
         }
 
         let used = list.renumber_features();
+        let features: Vec<_> = used.iter().map(|&at| data.features()[at].clone()).collect();
         Model {
+            source: data.source.only_for(&features),
             target: data.target().to_owned(),
             classes: data.class_names().to_vec(),
-            features: used.iter().map(|&feature| data.features()[feature].clone()).collect(),
+            features,
             numbers: (1..=list.rules.len()).collect(),
             evidence: totals
                 .into_iter()
@@ -92,7 +93,6 @@ impl Model {
                 .collect(),
             list,
             unlisted: vec![false; used.len()],
-            source: data.source.clone(),
         }
     }
 
@@ -151,8 +151,7 @@ impl Model {
     pub(crate) fn classify(&self, data: &TrainingSet) -> Result<impl Iterator<Item = u32>, Error> {
         let place = |feature: &Feature| {
             let is_same = |other: &Feature| {
-                other.name == feature.name
-                    && discriminant(&other.kind) == discriminant(&feature.kind)
+                other.name == feature.name && other.column_kind() == feature.column_kind()
             };
             let lacking = || {
                 Error::Column(format!(

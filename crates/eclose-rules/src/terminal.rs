@@ -2,12 +2,11 @@
 
 use std::fmt;
 
-use eclose_table::counted;
+use eclose_table::{TERMINAL_WIDTH, counted};
 
 use crate::text::word;
 use crate::{Confusion, Scores, Validation};
 
-pub(crate) const WIDTH: usize = 80;
 const LONGEST_LABEL: usize = 28;
 /// How many mistakes are listed in place of a confusion matrix that is too wide.
 const LISTED_MISTAKES: usize = 10;
@@ -28,7 +27,7 @@ impl Grid {
     }
 
     fn fits(&self) -> bool {
-        self.widths().iter().map(|width| width + 2).sum::<usize>() <= WIDTH + 2
+        self.widths().iter().map(|width| width + 2).sum::<usize>() <= TERMINAL_WIDTH + 2
     }
 }
 

@@ -1,8 +1,10 @@
 //! The rows that a learner sees.
 
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
-use eclose_table::{Column, Dataset, ReadOptions, Table};
+use eclose_table::{Column, Dataset, ReadOptions, Summary, Table};
 
 use crate::feature::drop_absent;
 use crate::{Error, Feature, Kind, Values};
@@ -27,7 +29,8 @@ pub struct TrainingSet {
     balanced_weights: Option<Vec<f64>>,
     /// The file's rows that have no class or no weight, in order.
     left_out: Vec<usize>,
-    pub(crate) source: Source,
+    pub(crate) source: Arc<Source>,
+    summary: Arc<Summary>,
 }
 
 /// What a model must remember of its table, to read another in the same way.
@@ -35,7 +38,28 @@ pub struct TrainingSet {
 pub(crate) struct Source {
     /// Texts that mark a missing cell, beyond the usual ones.
     pub(crate) missing: Vec<String>,
+    /// By a column's name, the unit that its numbers were written with.
+    pub(crate) units: BTreeMap<String, String>,
     pub(crate) headerless: Option<Headerless>,
+}
+
+impl Source {
+    pub(crate) fn unit(&self, feature: &Feature) -> Option<&str> {
+        self.units.get(&feature.name).map(String::as_str)
+    }
+
+    /// The numbers that mark a missing cell.
+    pub(crate) fn missing_numbers(&self) -> impl Iterator<Item = f64> {
+        let numbers = self.missing.iter().filter_map(|marker| marker.trim().parse::<f64>().ok());
+        numbers.filter(|number| number.is_finite())
+    }
+
+    /// Without what it knows of other columns.
+    pub(crate) fn only_for(&self, features: &[Feature]) -> Self {
+        let unit = |feature: &Feature| Some((feature.name.clone(), self.unit(feature)?.to_owned()));
+        let units = features.iter().filter_map(unit).collect();
+        Self { missing: self.missing.clone(), units, headerless: self.headerless }
+    }
 }
 
 /// The shape of a table whose columns are known only by position.
@@ -56,6 +80,14 @@ impl TrainingSet {
         Self::new(Table::read(path.as_ref(), options)?.with_target(target)?)
     }
 
+    /// Takes columns in memory, of which the one named `target` holds the classes.
+    pub fn from_columns(
+        columns: impl IntoIterator<Item = Column>,
+        target: &str,
+    ) -> Result<Self, Error> {
+        Self::new(Table::new(columns)?.with_target(Some(target))?)
+    }
+
     /// Takes a table's columns without copying them. Rows of weight 0 are left out.
     ///
     /// Weights that are whole numbers, the smallest under 10, count repeated rows. Any others give
@@ -66,6 +98,7 @@ impl TrainingSet {
         }
         let table = dataset.table();
         let shape = Headerless { columns: table.columns().len(), target: dataset.target_index() };
+        let unit = |column: &Column| Some((column.name().to_owned(), column.unit()?.to_owned()));
         let mut data = Self {
             target: dataset.target().name().to_owned(),
             features: Vec::new(),
@@ -75,10 +108,12 @@ impl TrainingSet {
             row_weights: dataset.weights().map(<[f64]>::to_vec),
             balanced_weights: None,
             left_out: dataset.unlabelled_rows().to_vec(),
-            source: Source {
+            source: Arc::new(Source {
                 missing: table.missing_markers().to_vec(),
+                units: dataset.predictors().filter_map(unit).collect(),
                 headerless: (!table.has_header()).then_some(shape),
-            },
+            }),
+            summary: Arc::new(dataset.summary()),
         };
         data.class_names = drop_absent(&mut data.classes, &data.class_names);
         (data.features, data.values) = dataset.into_predictors().into_iter().map(take).unzip();
@@ -94,6 +129,11 @@ impl TrainingSet {
         let weight = |row| self.row_weight(row) * share / totals[self.classes[row] as usize];
         self.balanced_weights = Some((0..self.rows()).map(weight).collect());
         self
+    }
+
+    /// What was understood of the whole table, with a note on everything that was left out.
+    pub fn summary(&self) -> &Summary {
+        &self.summary
     }
 
     /// The number of rows.
@@ -158,6 +198,7 @@ impl TrainingSet {
             balanced_weights: None,
             left_out: Vec::new(),
             source: self.source.clone(),
+            summary: self.summary.clone(),
         };
         if self.is_balanced() { subset.with_balanced_classes() } else { subset }
     }
@@ -179,7 +220,7 @@ impl TrainingSet {
     }
 
     /// The number of rows in the file, with those that were left out.
-    pub(crate) fn file_rows(&self) -> usize {
+    pub fn file_rows(&self) -> usize {
         self.rows() + self.left_out.len()
     }
 

@@ -18,6 +18,7 @@ pub struct Column {
     pub(crate) values: Values,
     pub(crate) set_aside: Option<SetAside>,
     pub(crate) spelling: Spelling,
+    pub(crate) unit: Option<&'static str>,
 }
 
 /// How the file spells a column of few numbers, in case it becomes the target.
@@ -142,7 +143,8 @@ impl Categories {
 
 impl Column {
     pub(crate) fn new(name: impl Into<String>, values: Values) -> Self {
-        Self { name: name.into(), values, set_aside: None, spelling: Spelling::Numbers(Vec::new()) }
+        let spelling = Spelling::Numbers(Vec::new());
+        Self { name: name.into(), values, set_aside: None, spelling, unit: None }
     }
 
     /// A column of numbers. One that is not finite is missing.
@@ -168,6 +170,16 @@ impl Column {
     /// The name, as the header spells it, or `column_1`, `column_2`… where there is none.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The currency or unit that the file wrote beside the numbers, such as `$` or `%`.
+    pub fn unit(&self) -> Option<&'static str> {
+        self.unit
+    }
+
+    /// Says that the numbers are in this unit.
+    pub fn with_unit(self, unit: &'static str) -> Self {
+        Self { unit: Some(unit), ..self }
     }
 
     /// The cells.
@@ -251,7 +263,7 @@ impl Column {
             Spelling::Rows(texts) => Spelling::Rows(texts.select_rows(rows)),
             numbers => numbers.clone(),
         };
-        Self { name: self.name.clone(), values, set_aside: self.set_aside, spelling }
+        Self { name: self.name.clone(), values, spelling, ..*self }
     }
 }
 

@@ -61,6 +61,11 @@ impl Table {
             ));
         }
 
+        let weightless = self.weights().unwrap_or_default().iter().filter(|&&weight| weight == 0.0);
+        if let rows @ 1.. = weightless.count() {
+            self.notes.push(format!("nothing is learnt from {} of weight 0", counted(rows, "row")));
+        }
+
         let is_used = |&index: &usize| index != target && self.columns[index].set_aside.is_none();
         let mut predictors: Vec<usize> = (0..self.columns.len()).filter(is_used).collect();
         predictors.sort_by_cached_key(|&index| {
@@ -127,18 +132,6 @@ impl Dataset {
     /// Each row's weight, if the rows have any.
     pub fn weights(&self) -> Option<&[f64]> {
         self.table.weights()
-    }
-
-    /// These rows, in this order. Classes and categories keep their codes.
-    pub fn select_rows(&self, rows: &[usize]) -> Self {
-        let (classes, predictors) = (self.classes.clone(), self.predictors.clone());
-        Self {
-            table: self.table.select_rows(rows),
-            target: self.target,
-            classes,
-            predictors,
-            unlabelled_rows: Vec::new(),
-        }
     }
 }
 

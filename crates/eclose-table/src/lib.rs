@@ -47,14 +47,16 @@ mod read;
 mod row_reader;
 mod summary;
 mod table;
+mod wrap;
 
-pub use cell::{MISSING_TEXTS, format_date, parse_date};
+pub use cell::{MISSING_TEXTS, check_unit, format_date, parse_date};
 pub use column::{Categories, Column, Kind, MISSING, SetAside, Values};
 pub use dataset::Dataset;
 pub use error::{Error, Result, counted, excerpt};
 pub use matcher::{LabelMatcher, label_key};
-pub use names::{find_column, same_name, select_columns};
+pub use names::{same_name, select_columns};
 pub use options::{DateOrder, DecimalMark, ReadOptions, Separator};
 pub use row_reader::RowReader;
 pub use summary::{ColumnSummary, Summary};
 pub use table::Table;
+pub use wrap::{TERMINAL_WIDTH, wrapped};

@@ -38,9 +38,7 @@ pub fn same_name(one: &str, other: &str) -> bool {
     name_key(one) == name_key(other)
 }
 
-/// The index of the column with this name, whatever its case and padding, or else at this
-/// position from 1. The error gives the nearest name.
-pub fn find_column(names: &[impl AsRef<str>], wanted: &str) -> Result<usize> {
+pub(crate) fn find_column(names: &[impl AsRef<str>], wanted: &str) -> Result<usize> {
     Names::new(names.iter().map(AsRef::as_ref)).find_or_count(wanted)
 }
 
@@ -136,7 +134,11 @@ impl<'n> Names<'n> {
             _ => {
                 let listed: Vec<_> =
                     self.names.iter().take(LISTED).map(|name| excerpt(name)).collect();
-                let more = if self.names.len() > LISTED { ", …" } else { "" };
+                let more = match self.names.len() {
+                    1 => "; if it has more, pass --separator",
+                    ..=LISTED => "",
+                    _ => ", …",
+                };
                 format!(
                     "the table has {}: {}{more}",
                     counted(self.names.len(), "column"),

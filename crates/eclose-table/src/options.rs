@@ -16,7 +16,8 @@ pub struct ReadOptions {
     /// What separates cells: one character, `tab` or `space`
     #[cfg_attr(feature = "clap", arg(long, value_name = "CHAR", help_heading = HEADING))]
     pub separator: Option<Separator>,
-    /// The decimal mark, where 1.234 or 1,234 could mean either
+    /// The decimal mark, point or comma, where 1,234 could be either
+    #[cfg_attr(feature = "clap", arg(hide_possible_values = true))]
     #[cfg_attr(feature = "clap", arg(long, value_name = "MARK", help_heading = HEADING))]
     pub decimal: Option<DecimalMark>,
     /// Whether the first row holds the columns' names: yes or no
@@ -30,7 +31,8 @@ pub struct ReadOptions {
     /// The encoding of text that is not UTF-8, such as windows-1252
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", help_heading = HEADING))]
     pub encoding: Option<String>,
-    /// The order of day, month and year in dates such as 01/02/03
+    /// dmy, mdy or ymd, for dates such as 01/02/03
+    #[cfg_attr(feature = "clap", arg(hide_possible_values = true))]
     #[cfg_attr(feature = "clap", arg(long, value_name = "ORDER", help_heading = HEADING))]
     pub date_order: Option<DateOrder>,
     /// The sheet of a workbook, by name or position
@@ -45,7 +47,7 @@ pub struct ReadOptions {
     /// Columns to read as dates, and to use
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMNS", help_heading = HEADING))]
     pub date: Vec<String>,
-    /// Columns not to predict from
+    /// Columns not to predict from: a,b or 3-7 or prefix*
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMNS", help_heading = HEADING))]
     pub ignore: Vec<String>,
     /// A further text that marks a missing cell; repeat it for several

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::cell::{Context, Reading, Tally, is_value};
+use crate::cell::{Context, Reading, Tally, check_unit, is_value};
 use crate::column::Kind;
 use crate::error::{Error, Result, counted};
 use crate::format::{Record, Source};
@@ -34,6 +34,8 @@ pub struct RowReader {
     ahead: VecDeque<Record>,
     context: Context,
     columns: Vec<Option<Box<Ordered>>>,
+    /// For each column, the unit or lack of one that its numbers must suit, if that has been said.
+    units: Vec<Option<Option<String>>>,
     /// For numbers and for dates, what each column showed when the reader looked ahead.
     surveys: [Vec<Tally>; 2],
 }
@@ -70,6 +72,7 @@ impl RowReader {
             ahead: VecDeque::new(),
             context: Context::new(options, source.point_hint),
             columns: source.headings.iter().map(|_| None).collect(),
+            units: vec![None; source.headings.len()],
             surveys: Default::default(),
             source,
         })
@@ -106,6 +109,11 @@ impl RowReader {
         let positions = (0..columns).filter(|&column| found == columns || column != target);
         self.names = positions.take(found).map(positional_name).collect();
         Ok(())
+    }
+
+    /// Has [`number`](Self::number) refuse a column whose unit fails [`check_unit`].
+    pub fn expect_unit(&mut self, column: usize, unit: Option<&str>) {
+        self.units[column] = Some(unit.map(str::to_owned));
     }
 
     /// Moves to the next row; false at the end.
@@ -204,6 +212,10 @@ impl RowReader {
             (Some(reading), convention) => reading.under(convention.unwrap_or(0)),
         };
         state.last = (line, value);
+        if let Some(expected) = self.units[column].as_ref().filter(|_| tally.shows_unit()) {
+            check_unit(name, tally.unit(), expected.as_deref())
+                .map_err(|error| Error::at(line, error.to_string()))?;
+        }
         tally.mixed_units(name).map_or(Ok(value), Err)
     }
 

@@ -8,8 +8,9 @@ use crate::column::{Column, Kind, SetAside};
 use crate::dataset::Dataset;
 use crate::error::counted;
 use crate::table::Table;
+use crate::wrap::wrapped;
 
-const WIDTH: usize = 80;
+const INDENT: usize = 15;
 /// A list of columns longer than this is cut short when printed.
 const MOST_LISTED: usize = 40;
 
@@ -121,19 +122,8 @@ fn write_wrapped<'a>(
     heading: &str,
     pieces: impl Iterator<Item = &'a str>,
 ) -> fmt::Result {
-    const INDENT: usize = 14;
-    write!(out, "\n  {heading:<0$}", INDENT - 2)?;
-    let mut used = INDENT;
-    for piece in pieces {
-        // A name from the file must not be able to move the cursor or colour the terminal.
-        let piece = piece.replace(char::is_control, " ");
-        let width = 1 + piece.chars().count();
-        if used > INDENT && used + width > WIDTH {
-            write!(out, "\n{:INDENT$}", "")?;
-            used = INDENT;
-        }
-        write!(out, " {piece}")?;
-        used += width;
-    }
-    Ok(())
+    // A name from the file must not be able to move the cursor or colour the terminal.
+    let pieces = pieces.map(|piece| piece.replace(char::is_control, " "));
+    let heading = format!("  {heading:<0$}", INDENT - 3);
+    write!(out, "\n{}", wrapped(INDENT, std::iter::once(heading).chain(pieces)))
 }

@@ -73,12 +73,13 @@ impl Table {
         &self.columns
     }
 
-    /// The index of a column: see [`find_column`].
+    /// The index of the column with this name, whatever its case and padding, or else at this
+    /// position from 1. The error gives the nearest name.
     pub fn find(&self, name_or_position: &str) -> Result<usize> {
         find_column(&self.columns.iter().map(Column::name).collect::<Vec<_>>(), name_or_position)
     }
 
-    /// A column: see [`find_column`].
+    /// A column: see [`find`](Self::find).
     pub fn column(&self, name_or_position: &str) -> Result<&Column> {
         Ok(&self.columns[self.find(name_or_position)?])
     }
@@ -109,16 +110,5 @@ impl Table {
             *column = column.select_rows(rows);
         }
         self.weights = self.weights().map(|weights| pick(weights, rows));
-    }
-
-    /// A table of these rows, in this order. Categories keep their codes.
-    pub fn select_rows(&self, rows: &[usize]) -> Self {
-        Self {
-            columns: self.columns.iter().map(|column| column.select_rows(rows)).collect(),
-            weights: self.weights().map(|weights| pick(weights, rows)),
-            notes: self.notes.clone(),
-            missing_markers: self.missing_markers.clone(),
-            ..*self
-        }
     }
 }

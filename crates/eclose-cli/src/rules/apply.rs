@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::{Args, ValueEnum};
+use clap::{Arg, Args, ValueEnum};
 use eclose_rules::{Model, OutputOptions, ReadOptions, Scores, SqlColumns};
-use eclose_table::RowReader;
+use eclose_table::{RowReader, wrapped};
 use serde_json::json;
 
 use super::{check_output, naming, print_lines, tell};
@@ -24,6 +24,7 @@ struct Inputs {
 }
 
 #[derive(Args)]
+#[command(mut_args(hide_if_for_learning))]
 pub(crate) struct Predict {
     #[command(flatten)]
     inputs: Inputs,
@@ -41,6 +42,7 @@ pub(crate) struct Predict {
 }
 
 #[derive(Args)]
+#[command(mut_args(hide_if_for_learning))]
 pub(crate) struct Check {
     #[command(flatten)]
     inputs: Inputs,
@@ -141,5 +143,14 @@ impl Inputs {
 }
 
 fn tell_notes(scores: &Scores) {
-    scores.notes.iter().for_each(|note| tell(format_args!("note: {note}")));
+    for note in &scores.notes {
+        tell(wrapped("note: ".len(), ["note:"].into_iter().chain(note.split(' '))));
+    }
+}
+
+/// The model settles these. They are still accepted, so that `fit`'s flags can be pasted.
+fn hide_if_for_learning(flag: Arg) -> Arg {
+    let is_for_learning =
+        ["numeric", "categorical", "date", "ignore", "weight"].contains(&flag.get_id().as_str());
+    flag.hide(is_for_learning)
 }

@@ -8,7 +8,7 @@ use clap::Args;
 use eclose_rules::{
     FitOptions, Folds, Learner, Limits, Model, ReadOptions, Table, TrainingSet, cross_validate,
 };
-use eclose_table::{Summary, counted};
+use eclose_table::counted;
 use serde_json::json;
 
 use super::{check_output, naming, print_lines, tell, write};
@@ -109,17 +109,18 @@ impl Fit {
         check_output(out, &[table])?;
         check_output(report, &[table, out])?;
         let options = self.task.options(self.dial.simplicity)?;
-        let (data, summary, rows) = self.task.read(&self.read)?;
+        let data = self.task.read(&self.read)?;
+        let summary = data.summary();
         let start = Instant::now();
         let model = Model::fit(&data, &options)?;
         let fit_seconds = start.elapsed().as_secs_f64();
         let training_accuracy = model.accuracy(&data)?;
 
         out.map_or(Ok(()), |path| write(path, model.to_string()))?;
-        report.map_or(Ok(()), |path| write(path, model.to_html(Some(&summary))))?;
+        report.map_or(Ok(()), |path| write(path, model.to_html(Some(summary))))?;
         if self.task.json {
             return print_json(&json!({
-                "rows": rows,
+                "rows": data.file_rows(),
                 "columns": summary.columns.len(),
                 "rules": model.rule_count(),
                 "conditions": model.condition_count(),
@@ -149,7 +150,7 @@ impl Fit {
 impl Cv {
     pub(super) fn run(self) -> Result<()> {
         let options = self.task.options(self.dial.simplicity)?;
-        let (data, ..) = self.task.read(&self.read)?;
+        let data = self.task.read(&self.read)?;
         let validation = cross_validate(&data, &self.folds.of(&data, options.seed)?, &options)?;
         if self.task.json { print_json(&validation) } else { print_lines(validation) }
     }
@@ -162,7 +163,7 @@ impl TradeOff {
             &[Some(&self.task.table), self.folds.fold_file.as_deref()],
         )?;
         let options = self.task.options(None)?;
-        let (data, ..) = self.task.read(&self.read)?;
+        let data = self.task.read(&self.read)?;
         let folds = self.folds.of(&data, options.seed)?;
         let trade_off = eclose_rules::TradeOff::measure(&data, &folds, &options, &self.simplicity)?;
         self.plot.map_or(Ok(()), |path| write(&path, trade_off.figure().to_svg()))?;
@@ -184,15 +185,14 @@ impl Task {
         Ok(FitOptions { learner, limits, seed: self.search.seed })
     }
 
-    /// Reads the table and says what was understood. The number is of the rows as read.
-    fn read(&self, options: &ReadOptions) -> Result<(TrainingSet, Summary, usize)> {
+    /// Reads the table and says what was understood.
+    fn read(&self, options: &ReadOptions) -> Result<TrainingSet> {
         let table = naming(&self.table, Table::read(&self.table, options))?;
-        let rows = table.rows();
         let dataset = naming(&self.table, table.with_target(self.target.as_deref()))?;
-        let summary = dataset.summary();
-        tell(format_args!("{summary}\n"));
+        // Before any error about the columns, which the summary explains.
+        tell(format_args!("{}\n", dataset.summary()));
         let data = naming(&self.table, TrainingSet::new(dataset))?;
-        Ok((if self.balanced { data.with_balanced_classes() } else { data }, summary, rows))
+        Ok(if self.balanced { data.with_balanced_classes() } else { data })
     }
 }
 

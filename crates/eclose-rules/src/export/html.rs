@@ -90,7 +90,12 @@ impl Model {
             "not in" => "is none of",
             other => other,
         };
-        html! { bdi.column { (feature.name) } " " (operator) @for value in &values { " " bdi.value { (value) } } }
+        let unit = self.source.unit(feature).filter(|_| !values.is_empty());
+        html! {
+            bdi.column { (feature.name) } " " (operator)
+            @for value in &values { " " bdi.value { (value) } }
+            @if let Some(unit) = unit { " " span.word { (unit) } }
+        }
     }
 }
 

@@ -24,11 +24,13 @@ impl Model {
                 conditions.iter().map(|condition| self.condition_json(condition)).collect();
             rule
         };
+        let columns =
+            self.features.iter().map(|feature| column(feature, self.source.unit(feature)));
         json!({
             "version": VERSION,
             "target": self.target,
             "classes": self.classes,
-            "columns": self.features.iter().map(column).collect::<Value>(),
+            "columns": columns.collect::<Value>(),
             "missing": self.source.missing,
             "rules": (0..self.rule_count()).map(rule).collect::<Value>(),
             "otherwise": outcome(self.rule_count()),
@@ -51,12 +53,12 @@ impl Model {
     }
 }
 
-fn column(feature: &Feature) -> Value {
-    match &feature.kind {
-        Kind::Number => json!({ "name": feature.name, "kind": "numeric" }),
-        Kind::Date => json!({ "name": feature.name, "kind": "date" }),
-        Kind::Category(names) => {
-            json!({ "name": feature.name, "kind": "categorical", "categories": names })
-        }
+fn column(feature: &Feature, unit: Option<&str>) -> Value {
+    let mut json = json!({ "name": feature.name, "kind": feature.column_kind() });
+    if let Kind::Category(names) = &feature.kind {
+        json["categories"] = json!(names);
+    } else if let Some(unit) = unit {
+        json["unit"] = unit.into();
     }
+    json
 }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use eclose_table::{MISSING_TEXTS, parse_date};
 
 use crate::text::{Phrase, number_text, phrase};
+use crate::training::Source;
 use crate::{Condition, Feature, Kind, Model, Test};
 
 /// What the database table is known to hold.
@@ -45,7 +46,7 @@ impl Model {
     /// What must all be true for a condition to hold. A comparison with `NULL` never is.
     fn clauses(&self, condition: &Condition, columns: SqlColumns) -> Vec<String> {
         let Phrase { feature, operator, values } = phrase(self, condition);
-        let column = SqlColumn::new(feature, columns, &self.source.missing);
+        let column = SqlColumn::new(feature, columns, &self.source);
         match condition.test {
             Test::Missing | Test::Present => {
                 let name = &column.name;
@@ -76,12 +77,11 @@ struct SqlColumn<'a> {
     is_imported: bool,
     /// Whether categories can be compared without their padding and letter case.
     is_folded: bool,
-    /// Texts beyond the usual ones that mark a missing cell.
-    missing: &'a [String],
+    source: &'a Source,
 }
 
 impl<'a> SqlColumn<'a> {
-    fn new(feature: &'a Feature, columns: SqlColumns, missing: &'a [String]) -> Self {
+    fn new(feature: &'a Feature, columns: SqlColumns, source: &'a Source) -> Self {
         let (is_imported, mut folded) = (columns == SqlColumns::AsImported, HashSet::new());
         Self {
             name: format!("\"{}\"", feature.name.replace('"', "\"\"")),
@@ -92,7 +92,7 @@ impl<'a> SqlColumn<'a> {
                     .categories()
                     .iter()
                     .all(|name| folded.insert(name.trim().to_lowercase())),
-            missing,
+            source,
         }
     }
 
@@ -147,19 +147,15 @@ impl<'a> SqlColumn<'a> {
                 if self.is_imported && could_pass(0.0) {
                     guards.push(format!("{name} = CAST({name} AS DOUBLE PRECISION)"));
                 }
-                let numbers =
-                    self.missing.iter().filter_map(|marker| marker.trim().parse::<f64>().ok());
-                markers.extend(
-                    numbers
-                        .filter(|&number| number.is_finite() && could_pass(number))
-                        .map(number_text),
-                );
+                let numbers = self.source.missing_numbers().filter(|&number| could_pass(number));
+                markers.extend(numbers.map(number_text));
             }
             Kind::Date => {
                 if self.is_imported {
                     guards.push(format!("{name} BETWEEN '0001-01-01' AND '9999-12-31 23:59:59'"));
                 }
-                let dates = self.missing.iter().filter(|marker| parse_date(marker).is_some());
+                let dates =
+                    self.source.missing.iter().filter(|marker| parse_date(marker).is_some());
                 markers.extend(dates.map(|marker| literal(marker)));
             }
             Kind::Category(known) if could_pass(0.0) => {
@@ -169,7 +165,7 @@ impl<'a> SqlColumn<'a> {
                     usual.retain(|text| !text.starts_with('#'));
                     guards.push(format!("TRIM({name}) NOT LIKE '#%'"));
                 }
-                let texts = usual.into_iter().chain(self.missing.iter().map(String::as_str));
+                let texts = usual.into_iter().chain(self.source.missing.iter().map(String::as_str));
                 markers.extend(
                     texts
                         .filter(|text| !known.iter().any(|name| name == text))

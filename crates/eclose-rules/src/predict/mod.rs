@@ -6,7 +6,7 @@ mod scorer;
 
 use std::path::Path;
 
-use eclose_table::{Column, ReadOptions, RowReader, Table, excerpt, same_name};
+use eclose_table::{Column, ReadOptions, RowReader, Table, check_unit, excerpt, same_name};
 use serde::Serialize;
 
 use memo::{Meaning, Memo};
@@ -44,20 +44,28 @@ impl Model {
                 table.columns().len()
             )));
         }
-        let columns = self.features.iter().map(|feature| suited(named(&feature.name)?, feature));
+        let columns =
+            self.features.iter().map(|feature| self.suited(named(&feature.name)?, feature));
         let columns: Vec<&Column> = columns.collect::<Result<_, _>>()?;
         let target = named(&self.target).ok().flatten();
 
         let (mut scorer, mut ranges) = (Scorer::new(self), vec![0; columns.len()]);
+        let missing_numbers: Vec<f64> = self.source.missing_numbers().collect();
         let predict_row = |row: usize| {
-            for (index, (column, feature)) in columns.iter().zip(&self.features).enumerate() {
+            let text = |column: &Column| {
+                column.text(row).filter(|text| !self.source.missing.contains(text))
+            };
+            let number = |column: &Column| {
+                let number = column.as_ordered().map(|cells| cells[row]);
+                number.filter(|number| !missing_numbers.contains(number)).unwrap_or(f64::NAN)
+            };
+            for (index, (&column, feature)) in columns.iter().zip(&self.features).enumerate() {
                 ranges[index] = match feature.kind {
-                    Kind::Category(_) => scorer.category(index, column.text(row).as_deref()).code,
-                    _ => scorer
-                        .number(index, column.as_ordered().map_or(f64::NAN, |cells| cells[row])),
+                    Kind::Category(_) => scorer.category(index, text(column).as_deref()).code,
+                    _ => scorer.number(index, number(column)),
                 };
             }
-            let actual = scorer.class(target.and_then(|target| target.text(row)).as_deref());
+            let actual = scorer.class(target.and_then(text).as_deref());
             self.prediction(scorer.decide(&ranges, actual.code))
         };
         let predictions = (0..table.rows()).map(predict_row).collect();
@@ -103,6 +111,30 @@ impl Model {
         }
     }
 
+    /// The column, if it can answer the feature's tests.
+    fn suited<'a>(
+        &self,
+        column: Option<&'a Column>,
+        feature: &Feature,
+    ) -> Result<&'a Column, Error> {
+        let (name, wanted) = (excerpt(&feature.name), feature.column_kind());
+        let column =
+            column.ok_or_else(|| Error::Column(format!("the table lacks the column {name}")))?;
+        if matches!(feature.kind, Kind::Category(_)) || column.missing() == column.rows() {
+            return Ok(column);
+        }
+        if column.kind() != wanted {
+            let found = column.kind();
+            return Err(Error::Column(format!(
+                "the rules need {name} to be {wanted}, but it is {found}"
+            )));
+        }
+        if column.as_ordered().unwrap_or_default().iter().any(|cell| cell.abs() > 0.0) {
+            check_unit(&feature.name, column.unit(), self.source.unit(feature))?;
+        }
+        Ok(column)
+    }
+
     fn find_columns(&self, rows: &RowReader) -> Result<Vec<usize>, Error> {
         self.features.iter().map(|feature| rows.find(&feature.name).map_err(needed)).collect()
     }
@@ -115,6 +147,11 @@ impl Model {
         mut decided: impl FnMut(&RowReader, usize) -> Result<(), Error>,
     ) -> Result<Scores, Error> {
         let target = rows.find(&self.target).ok();
+        for (feature, &column) in self.features.iter().zip(columns) {
+            if feature.kind == Kind::Number {
+                rows.expect_unit(column, self.source.unit(feature));
+            }
+        }
         let (mut scorer, mut memo) = (Scorer::new(self), Memo::new(columns.len() + 1));
         let mut ranges = vec![0; columns.len()];
         while rows.advance()? {
@@ -147,21 +184,4 @@ impl Model {
 
 fn needed(error: eclose_table::Error) -> Error {
     Error::Column(format!("the rules test a column that the table lacks: {error}"))
-}
-
-/// The column, if it can answer the feature's tests.
-fn suited<'a>(column: Option<&'a Column>, feature: &Feature) -> Result<&'a Column, Error> {
-    use eclose_table::Kind as Held;
-    let name = excerpt(&feature.name);
-    let column =
-        column.ok_or_else(|| Error::Column(format!("the table lacks the column {name}")))?;
-    let wanted = match feature.kind {
-        Kind::Number => Held::Numeric,
-        Kind::Date => Held::Date,
-        Kind::Category(_) => return Ok(column),
-    };
-    if column.kind() == wanted || column.missing() == column.rows() {
-        return Ok(column);
-    }
-    Err(Error::Column(format!("the rules need {name} to be {wanted}, but it is {}", column.kind())))
 }

@@ -1,6 +1,6 @@
 //! Decides rows one at a time, and keeps count of how the model does on them.
 
-use eclose_table::{LabelMatcher, counted};
+use eclose_table::{LabelMatcher, counted, excerpt};
 use serde::Serialize;
 
 use super::memo::Meaning;
@@ -36,6 +36,8 @@ pub(super) struct Scorer<'a> {
     /// The class of each rule, and then of the default rule.
     labels: Vec<u32>,
     rows: u64,
+    /// For each feature, whether some row has had a value.
+    has_values: Vec<bool>,
     /// For each rule, the rows with a class that it decided, and those that it got right.
     tallies: Vec<(u64, u64)>,
     confusion: Confusion,
@@ -59,6 +61,7 @@ impl<'a> Scorer<'a> {
                 .map(|position| model.list.class_at(position))
                 .collect(),
             rows: 0,
+            has_values: vec![false; model.features.len()],
             tallies: vec![(0, 0); model.evidence.len()],
             confusion: Confusion::new(&[&model.classes[..], &[OTHER_CLASSES.to_owned()]].concat()),
         }
@@ -66,7 +69,8 @@ impl<'a> Scorer<'a> {
 
     /// The range of a feature's number or date.
     #[inline]
-    pub(super) fn number(&self, feature: usize, number: f64) -> u32 {
+    pub(super) fn number(&mut self, feature: usize, number: f64) -> u32 {
+        self.has_values[feature] |= !number.is_nan();
         self.matcher.range(feature, number)
     }
 
@@ -116,6 +120,15 @@ impl<'a> Scorer<'a> {
         notes.extend(
             listed.flat_map(|(categories, _)| categories.notes()).chain(self.classes.notes()),
         );
+        let empty = self
+            .model
+            .features
+            .iter()
+            .zip(&self.has_values)
+            .filter(|(_, has)| !**has && self.rows > 0);
+        notes.extend(empty.map(|(feature, _)| {
+            format!("{}: the rules test it, but it is missing in every row", excerpt(&feature.name))
+        }));
         let scored = self.confusion.total() as u64;
         if 0 < scored && scored < self.rows {
             notes.push(format!(

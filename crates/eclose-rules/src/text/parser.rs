@@ -119,7 +119,12 @@ impl<'a> Parser<'a> {
                 return repeated("`target` line");
             }
         } else if self.accept("column")? {
-            statements.columns.push((self.word("the column's name")?, self.declared()?));
+            let (name, declared) = (self.word("the column's name")?, self.declared()?);
+            if matches!(declared, Declared::Number) && self.accept("in")? {
+                let unit = self.word("a unit")?.text.into_owned();
+                statements.source.units.insert(name.text.to_string(), unit);
+            }
+            statements.columns.push((name, declared));
         } else if self.accept("missing")? {
             statements
                 .source

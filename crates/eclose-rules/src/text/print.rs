@@ -3,11 +3,10 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use eclose_table::format_date;
+use eclose_table::{format_date, wrapped};
 
 use super::parser::RESERVED;
 use super::{HEADER, VERSION};
-use crate::terminal::WIDTH;
 use crate::training::Headerless;
 use crate::{Condition, Evidence, Feature, Kind, Model, Test};
 
@@ -56,7 +55,7 @@ pub(crate) fn number_text(number: f64) -> String {
 
 /// A name or value, in double quotes unless it is one plain word.
 pub(crate) fn word(text: &str) -> Cow<'_, str> {
-    let is_plain = |letter: char| letter.is_alphanumeric() || "_-+./%".contains(letter);
+    let is_plain = |letter: char| letter.is_alphanumeric() || "_-+./%$€£".contains(letter);
     let is_reserved = RESERVED.iter().any(|reserved| text.eq_ignore_ascii_case(reserved));
     if !text.is_empty() && text.chars().all(is_plain) && !is_reserved {
         return text.into();
@@ -110,7 +109,10 @@ impl fmt::Display for Model {
         for (feature, &unlisted) in self.features.iter().zip(&self.unlisted) {
             let start = format!("column {}", word(&feature.name));
             match &feature.kind {
-                Kind::Number => writeln!(out, "{start} is number")?,
+                Kind::Number => match self.source.unit(feature) {
+                    Some(unit) => writeln!(out, "{start} is number in {}", word(unit))?,
+                    None => writeln!(out, "{start} is number")?,
+                },
                 Kind::Date => writeln!(out, "{start} is date")?,
                 Kind::Category(_) if unlisted => writeln!(out, "{start} is text")?,
                 Kind::Category(names) => write_filled(out, 2, with_set(start + " in", names))?,
@@ -151,24 +153,10 @@ fn with_set(start: String, values: &[String]) -> Vec<String> {
     values.iter().enumerate().map(piece).collect()
 }
 
-/// Writes as many pieces on each line as fit, and indents the lines after the first.
 fn write_filled(
     out: &mut fmt::Formatter,
     indent: usize,
     pieces: impl IntoIterator<Item = String>,
 ) -> fmt::Result {
-    let mut used = 0;
-    for piece in pieces {
-        let width = piece.chars().count();
-        if used > 0 && used + 1 + width > WIDTH {
-            write!(out, "\n{:indent$}", "")?;
-            used = indent;
-        } else if used > 0 {
-            out.write_str(" ")?;
-            used += 1;
-        }
-        out.write_str(&piece)?;
-        used += width;
-    }
-    writeln!(out)
+    writeln!(out, "{}", wrapped(indent, pieces))
 }

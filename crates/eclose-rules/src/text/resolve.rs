@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use eclose_core::suggest;
 use eclose_table::limits::MOST_CLASSES;
-use eclose_table::{excerpt, parse_date};
+use eclose_table::{excerpt, label_key, parse_date};
 
 use super::lexer::{Form, Token};
 use super::mistake;
@@ -16,12 +16,12 @@ const MOST_RULES: usize = 10_000;
 const MOST_CONDITIONS: usize = 100_000;
 const HIGHEST_NUMBER: usize = 1_000_000;
 
-/// Names with their codes. One that is not there exactly is looked for in any letter case.
+/// Names with their codes. One that is not there exactly is looked for as a table's cells are.
 #[derive(Default)]
 struct Names {
     names: Vec<String>,
     exact: HashMap<String, u32>,
-    lower_case: HashMap<String, u32>,
+    by_key: HashMap<String, u32>,
     /// The line that lists them all. Without one, any name is accepted.
     listed_on: Option<usize>,
 }
@@ -41,12 +41,12 @@ impl Names {
         let code = self.names.len() as u32;
         self.names.push(name.to_owned());
         self.exact.insert(name.to_owned(), code);
-        self.lower_case.entry(name.to_lowercase()).or_insert(code);
+        self.by_key.entry(label_key(name)).or_insert(code);
         code
     }
 
     fn find(&self, name: &str) -> Option<u32> {
-        self.exact.get(name).or_else(|| self.lower_case.get(&name.to_lowercase())).copied()
+        self.exact.get(name).or_else(|| self.by_key.get(&label_key(name))).copied()
     }
 
     /// The code of a value of the column `owner`.
@@ -124,15 +124,16 @@ pub(super) fn model(statements: Statements) -> Result<Model, Error> {
     }
     // A column whose last rule was deleted must not be asked of the tables to predict.
     let used = list.renumber_features();
+    let features: Vec<_> = used.iter().map(|&feature| features[feature].clone()).collect();
     Ok(Model {
+        source: source.only_for(&features),
         target: target.text.into_owned(),
         classes: classes.names,
-        features: used.iter().map(|&feature| features[feature].clone()).collect(),
+        features,
         unlisted: used.iter().map(|&feature| unlisted[feature]).collect(),
         list,
         numbers: numbers(&rules)?,
         evidence: rules.iter().map(|rule| rule.evidence).chain([default_evidence]).collect(),
-        source,
     })
 }
 
@@ -230,11 +231,8 @@ impl Columns {
                 return Err(mistake(column.line, cause));
             }
             (holds, _) => {
-                let numbers = values.iter().map(|value| ordered(value, holds)).collect::<Result<
-                    Vec<f64>,
-                    _,
-                >>(
-                )?;
+                let numbers: Vec<f64> =
+                    values.iter().map(|value| ordered(value, holds)).collect::<Result<_, _>>()?;
                 match operator {
                     Operator::AtMost => Test::AtMost(numbers[0]),
                     Operator::Above => Test::Above(numbers[0]),

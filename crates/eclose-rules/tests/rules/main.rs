@@ -1,5 +1,6 @@
 //! Rules from end to end.
 
+mod any_text;
 mod export;
 mod fitting;
 mod learners;

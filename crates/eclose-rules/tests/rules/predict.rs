@@ -168,3 +168,31 @@ fn a_late_number_that_contradicts_the_decimal_mark_is_refused() {
         .unwrap_err();
     assert!(error.contains("--decimal"), "{error}");
 }
+
+#[test]
+fn numbers_in_another_unit_than_in_training_are_refused() {
+    let trained = |unit: &str| {
+        let table = csv("x,y", 40, |x| format!("{x}{unit},{}", if x < 20 { "a" } else { "b" }));
+        fit(&training(&table)).to_string().parse::<Model>().unwrap()
+    };
+    for (unit, same, other) in [("%", "30%", "0.3"), ("", "30", "30%"), ("$", "30", "€30")] {
+        let model = trained(unit);
+        assert_eq!(labels(&model, &format!("x\n0\n{same}\n")), ["a", "b"]);
+        let file = format!("x\n0\n{other}\n");
+        let error = predict_with(&model, &file, &Default::default()).unwrap_err();
+        assert!(error.contains("line 3") && error.contains("in the model"), "{error}");
+        let table = Table::from_reader(file.as_bytes(), &ReadOptions::default()).unwrap();
+        assert!(model.predict(&table).is_err());
+    }
+}
+
+#[test]
+fn a_table_in_memory_has_the_models_missing_markers_too() {
+    let model =
+        written("if x < 0 then low\nif c != u then other\notherwise rest\nmissing {-999, none}");
+    let table =
+        Table::new([Column::numbers("x", [-999, 1]), Column::categories("c", ["none", ""])]);
+    let (predictions, scores) = model.predict(&table.unwrap()).unwrap();
+    assert_eq!([predictions[0].label, predictions[1].label], ["rest", "rest"]);
+    assert!(scores.notes[0].contains("missing in every row"), "{:?}", scores.notes);
+}

@@ -1,6 +1,6 @@
 //! Printing, editing and reading a model.
 
-use eclose_rules::{Error, Model, SqlColumns};
+use eclose_rules::{Error, Model};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
@@ -115,13 +115,7 @@ proptest! {
             let at = at.index(text.len() - length);
             text.splice(at..at + length, insertion.bytes());
         }
-        match String::from_utf8_lossy(&text).parse::<Model>() {
-            Ok(model) => {
-                prop_assert!(model.to_sql(SqlColumns::AsImported).ends_with("END"));
-                prop_assert_eq!(model.to_string().parse::<Model>().unwrap(), model);
-            }
-            Err(error) => prop_assert!(error.to_string().starts_with("line ")),
-        }
+        crate::any_text::exercise(&String::from_utf8_lossy(&text));
     }
 }
 

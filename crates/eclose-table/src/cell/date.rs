@@ -68,6 +68,7 @@ pub(super) fn read_date(text: &str) -> Option<Reading> {
     let second = scanner.part()?;
     let third =
         if scanner.0.is_empty() { None } else { Some((scanner.separator()?, scanner.part()?)) };
+    let _ = scanner.eat("日") || scanner.eat("일") || separator == b'.' && scanner.eat(".");
     let millis = scanner.time()?;
 
     let at = |year: i32, month: i32, day: i32| -> Option<f64> {
@@ -84,17 +85,19 @@ pub(super) fn read_date(text: &str) -> Option<Reading> {
     let Some((second_separator, third)) = third else {
         return match (first, separator, second) {
             (Digits(year @ 1500..2200, 4), b'-' | b'/', Digits(month, 2)) => sure(year, month, 1),
-            (Month(month), _, Digits(year, 4)) => sure(year, month, 1),
+            (Month(month), b' ' | b'-' | b'/' | b'.', Digits(year, 4))
+            | (Digits(month, 2), b'-' | b'/', Digits(year @ 1900..2100, 4)) => sure(year, month, 1),
             _ => None,
         };
     };
     match (first, second, third) {
+        _ if (separator == 0) != (second_separator == 0) => None,
         (Digits(day, 1 | 2), Month(month), Digits(year, length @ (2 | 4)))
         | (Month(month), Digits(day, 1 | 2), Digits(year, length @ (2 | 4))) => {
             sure(if length == 2 { full(year) } else { year }, month, day)
         }
         (Digits(year, 4), Month(month), Digits(day, 1 | 2)) => sure(year, month, day),
-        _ if separator != second_separator || separator == b' ' => None,
+        _ if separator != second_separator || b" \0".contains(&separator) => None,
         (Digits(year, 4), Digits(month, 1 | 2), Digits(day, 1 | 2)) => sure(year, month, day),
         (Digits(one, 1 | 2), Digits(two, 1 | 2), Digits(year, 4)) => {
             either([at(year, two, one), at(year, one, two), None])
@@ -163,8 +166,15 @@ impl<'t> Scanner<'t> {
         Some(Part::Month(MONTHS.iter().position(starts)? as i32 + 1))
     }
 
+    /// 0 stands for none at all, as in SAS's `01JAN2024`.
     fn separator(&mut self) -> Option<u8> {
+        if self.0.first().is_some_and(|byte| !byte.is_ascii()) {
+            ["年", "月", "년", "월"].into_iter().find(|mark| self.eat(mark))?;
+            self.eat(" ");
+            return Some(b'-');
+        }
         match self.take_while(|byte| b"-/., ".contains(byte)) {
+            [] => Some(0),
             [b',', b' '] => Some(b' '),
             &[first] | &[first, b' '] if first != b',' => Some(first),
             _ => None,
@@ -176,7 +186,8 @@ impl<'t> Scanner<'t> {
         if self.0.is_empty() {
             return Some(0);
         }
-        (self.eat("T") || !self.take_while(|byte| b", ".contains(byte)).is_empty()).then_some(())?;
+        (self.eat("T") || !self.take_while(|byte| b",: ".contains(byte)).is_empty())
+            .then_some(())?;
         let mut hour = self.below(24)?;
         let minute = self.eat(":").then(|| self.below(60))??;
         let second = if self.eat(":") { self.below(61)? } else { 0 };
@@ -192,6 +203,7 @@ impl<'t> Scanner<'t> {
             self.eat(" ");
         }
         let minutes = hour * 60 + minute - self.offset()?;
+        self.eat(" UTC");
         self.0.is_empty().then_some((minutes * 60 + second) * 1000 + millis)
     }
 

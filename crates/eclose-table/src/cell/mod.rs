@@ -5,14 +5,16 @@ mod date;
 mod missing;
 mod number;
 mod tally;
+mod unit;
 
 pub(crate) use convention::{Context, PointHint, Reading};
 pub use date::{format_date, parse_date};
 pub(crate) use date::{seconds_since_epoch, write_date};
 pub use missing::MISSING_TEXTS;
 pub(crate) use missing::{Markers, is_placeholder};
-pub(crate) use number::parse_number;
+pub(crate) use number::{parse_number, unguarded};
 pub(crate) use tally::Tally;
+pub use unit::check_unit;
 
 use crate::column::Kind;
 

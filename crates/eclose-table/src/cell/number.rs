@@ -1,23 +1,8 @@
 //! Numbers as people write them: either decimal mark, grouped digits, signs and units.
 
 use super::convention::{ANY, COMMA, POINT, Reading};
+use super::unit::strip_unit;
 use crate::names::plain;
-
-/// Symbols that may stand before or after a number. Where one ends another, the longer is first.
-const CURRENCIES: [&str; 22] = [
-    "US$", "R$", "$", "€", "£", "¥", "₹", "₩", "₽", "₺", "zł", "kr", "USD", "EUR", "GBP", "CHF",
-    "JPY", "CNY", "INR", "CAD", "AUD", "SEK",
-];
-
-/// Units that may follow a number. `k`, `m` and `M` are left out: they may be thousands or millions.
-const UNITS: [&str; 36] = [
-    "%", "‰", "°", "°C", "°F", "kg", "g", "mg", "lb", "lbs", "oz", "km", "cm", "mm", "mi", "ft",
-    "m²", "m2", "ml", "mL", "L", "km/h", "mph", "kW", "kWh", "Hz", "MB", "GB", "ms", "sec", "min",
-    "hours", "days", "months", "years", "pcs",
-];
-
-/// These are units only after a space, since `5m` and `1990s` are not lengths or times.
-const SPACED_UNITS: [&str; 4] = ["m", "s", "h", "l"];
 
 /// A finite number, and its unit if it has one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -84,7 +69,7 @@ fn decorated(text: &str) -> Option<Number> {
         return None;
     }
     let mut buffer = [0; 64];
-    let mut rest = narrow(text, &mut buffer);
+    let mut rest = narrow(unguarded(text), &mut buffer);
 
     // Accountants write a negative number in brackets, or with the sign last.
     let (mut signs, mut is_negative, mut unit) = (0, false, None);
@@ -120,18 +105,11 @@ fn narrow<'t>(text: &'t str, buffer: &'t mut [u8; 64]) -> &'t str {
     str::from_utf8(&buffer[..length]).expect("whole characters were written")
 }
 
-fn strip_unit(text: &str) -> Option<(&str, &'static str)> {
-    let is_part = |symbol: char| symbol.is_ascii_digit() || ".,-+()".contains(symbol);
-    let start = text.find(is_part)?;
-    if start > 0 {
-        let currency =
-            CURRENCIES.into_iter().find(|&currency| currency == text[..start].trim_ascii())?;
-        return Some((&text[start..], currency));
-    }
-    let (number, suffix) =
-        text.split_at(text.find(|symbol| !is_part(symbol) && !" '".contains(symbol))?);
-    let spaced = if number.ends_with(' ') { &SPACED_UNITS[..] } else { &[] };
-    Some((number, CURRENCIES.iter().chain(&UNITS).chain(spaced).find(|&&unit| unit == suffix)?))
+/// The text without what keeps a spreadsheet from converting it: `'12` or `="12"`.
+pub(crate) fn unguarded(text: &str) -> &str {
+    let formula = text.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
+    let marked = text.strip_prefix('\'').map(|rest| rest.strip_suffix('\'').unwrap_or(rest));
+    formula.or(marked).unwrap_or(text)
 }
 
 /// The value of unsigned text under one decimal mark. Digits before it may be grouped in threes,

@@ -3,12 +3,13 @@
 use super::convention::{Context, Evidence, Reading};
 use super::date::format_date;
 use super::number::{Number, short_decimal};
+use super::unit::are_comparable;
 use super::{Example, is_placeholder, parse_as};
 use crate::column::Kind;
 use crate::error::{Error, counted, excerpt};
 
 /// This many different strays are remembered.
-const KEPT_STRAYS: usize = 4;
+const KEPT_STRAYS: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Tally {
@@ -87,9 +88,19 @@ impl Tally {
         }
     }
 
-    /// Whether the strays are a word or two for "no value", such as `unknown`.
+    /// Whether the strays are a few words for "no value", such as `unknown`.
     pub(crate) fn has_only_stock_words(&self) -> bool {
         self.stray_examples.len() < KEPT_STRAYS && self.strays_with_digits == 0
+    }
+
+    /// The unit that the numbers were written with.
+    pub(crate) fn unit(&self) -> Option<&'static str> {
+        self.units.iter().find_map(|(unit, _)| *unit)
+    }
+
+    /// Whether there has been a number other than 0, which is the same in every unit.
+    pub(crate) fn shows_unit(&self) -> bool {
+        !self.units.is_empty()
     }
 
     /// The error for numbers that cannot be compared: $5 and €5, or 5% and 0.05.
@@ -97,11 +108,7 @@ impl Tally {
     pub(crate) fn mixed_units(&self, column: &str) -> Option<Error> {
         let (one, other) = match &self.units[..] {
             [] | [_] => return None,
-            [(None, _), (Some(unit), _)] | [(Some(unit), _), (None, _)]
-                if !["%", "‰"].contains(unit) =>
-            {
-                return None;
-            }
+            [(one, _), (other, _)] if are_comparable(*one, *other) => return None,
             [(None, _), one, other] | [one, (None, _), other] | [one, other, ..] => {
                 (&one.1, &other.1)
             }

@@ -25,6 +25,8 @@ impl<'a> Delimited<'a> {
     /// Reads the next row. An empty line has no cells.
     pub(super) fn read(&mut self, record: &mut Record) -> Result<bool> {
         let Some((mut rest, number)) = self.lines.next()? else { return Ok(false) };
+        // Joined files each bring their byte-order mark.
+        rest = rest.strip_prefix('\u{feff}').unwrap_or(rest);
         record.start(number);
         let separator = self.separator;
         if rest.is_empty() {

@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 
 use super::delimited::Delimited;
-use super::layout::{Layout, is_comment};
+use super::layout::{Layout, whole_header};
+use super::non_rows::{HeaderCopies, Repeat, hides_rows, is_comment, is_ruled_line, lacks_values};
 use super::record::Record;
 use super::xlsx::Sheet;
 use crate::cell::{is_placeholder, is_value, parse_number};
@@ -13,6 +14,8 @@ use crate::options::ReadOptions;
 
 const HEAD_ROWS: usize = 200;
 const HEAD_BYTES: usize = 2 << 20;
+/// A footer has no more lines than this.
+const FOOTER_ROWS: usize = 30;
 const TOTALS: [&str; 12] = [
     "average",
     "mean",
@@ -40,17 +43,27 @@ enum Skip {
     Units,
     Comment,
     RepeatedHeader,
+    Ruled,
     Totals,
+    Footer,
 }
 
-const SKIPS: [&str; 5] =
-    ["above the table", "of units", "of comment", "repeating the header", "of totals"];
+const SKIPS: [&str; 7] = [
+    "above the table",
+    "of units or descriptions",
+    "of comment",
+    "repeating the header",
+    "of dashes",
+    "of totals",
+    "below the table",
+];
 
 pub(super) struct Grid<'a> {
     cells: Cells<'a>,
     /// Rows that were read to look ahead.
     waiting: VecDeque<Record>,
     pub(super) header: Option<Record>,
+    copies: Option<HeaderCopies>,
     pub(super) width: usize,
     /// The numbers of cells that a row may have, counting empty ones at its end.
     accepted_widths: [usize; 3],
@@ -61,6 +74,8 @@ pub(super) struct Grid<'a> {
     /// The largest magnitude in each column among the first rows, which a sum would exceed.
     largest: Vec<f64>,
     last_line: u64,
+    /// The empty lines that were skipped between rows, and the first of them.
+    gaps: (u64, u64),
     /// For each [`Skip`]: how many lines, and the first one's number and text.
     skipped: [(usize, u64, String); SKIPS.len()],
 }
@@ -89,8 +104,9 @@ impl<'a> Grid<'a> {
         }
 
         let layout = Layout::find(&head, options.header, expected);
-        let header = layout.header.map(|at| head[at].clone());
-        let body = &head[layout.start + usize::from(layout.has_units)..];
+        let header = layout.header.map(|at| whole_header(&head[..=at]));
+        let first_row = layout.start + layout.unit_rows;
+        let body = &head[first_row..];
         let full_width = header.as_ref().map_or(layout.width, Record::len);
         // Columns at the end with no name and no cells are left by trailing separators.
         let extents = header.iter().chain(body).map(Record::extent);
@@ -98,16 +114,15 @@ impl<'a> Grid<'a> {
         let mut grid = Self {
             cells,
             waiting: VecDeque::new(),
-            last_line: header
-                .as_ref()
-                .map_or(head[layout.start.min(head.len() - 1)].line - 1, |row| row.last_line),
+            last_line: head[..first_row].last().map_or(head[0].line - 1, |row| row.last_line),
+            gaps: (0, 0),
+            copies: header.as_ref().and_then(|row| HeaderCopies::new(row, &layout.is_ordered)),
             header,
             width,
             accepted_widths: [width, full_width, layout.width.max(width)],
             is_last_column_full: body
                 .iter()
                 .all(|row| row.len() > width || !row.get(width - 1).is_empty()),
-
             has_totals_as_data: body.iter().enumerate().any(|(at, row)| {
                 let is_ordinary =
                     at + 1 < body.len() && row.filled().count() == width && !layout.is_ordered[0];
@@ -120,10 +135,8 @@ impl<'a> Grid<'a> {
         head[..layout.header.unwrap_or(layout.start)]
             .iter()
             .for_each(|row| grid.skip(Skip::Title, row));
-        if layout.has_units {
-            grid.skip(Skip::Units, &head[layout.start]);
-        }
-        grid.waiting = head.split_off(layout.start + usize::from(layout.has_units)).into();
+        head[layout.start..first_row].iter().for_each(|row| grid.skip(Skip::Units, row));
+        grid.waiting = head.split_off(first_row).into();
         Ok(grid)
     }
 
@@ -139,10 +152,22 @@ impl<'a> Grid<'a> {
                 self.waiting.push_front(std::mem::take(record));
                 record.start(self.last_line + 1);
             }
+            let gap = record.line.saturating_sub(self.last_line + 1);
             self.last_line = record.last_line;
-            match self.reason_to_skip(record)? {
-                Some(reason) => self.skip(reason, record),
-                None => return self.check_width(record).map(|()| true),
+            if let Some(reason) = self.reason_to_skip(record)? {
+                self.skip(reason, record);
+            } else if self.starts_footer(record, gap > 0)? {
+                self.skip(Skip::Footer, record);
+                std::mem::take(&mut self.waiting)
+                    .iter()
+                    .for_each(|row| self.skip(Skip::Footer, row));
+            } else {
+                if gap > 0 {
+                    let (count, first) = self.gaps;
+                    self.gaps = (count + gap, if count == 0 { record.line - gap } else { first });
+                }
+                self.check_quotes(record)?;
+                return self.check_width(record).map(|()| true);
             }
         }
     }
@@ -152,19 +177,78 @@ impl<'a> Grid<'a> {
     }
 
     fn reason_to_skip(&mut self, record: &Record) -> Result<Option<Skip>> {
-        Ok(if self.width == 1 {
-            None
-        } else if record.len() < self.width && is_comment(record) {
-            Some(Skip::Comment)
-        } else if self.header.as_ref().is_some_and(|header| {
-            header.get(0) == record.get(0) && header.cells().eq(record.cells())
-        }) {
-            Some(Skip::RepeatedHeader)
-        } else if starts_with_total(record) && self.holds_totals(record)? {
-            Some(Skip::Totals)
-        } else {
-            None
+        if self.width == 1 {
+            return Ok(None);
+        }
+        let is_short = record.len() < self.width;
+        Ok(match self.copies.as_ref().and_then(|copies| copies.repeat(record)) {
+            Some(Repeat::SameOrder) => Some(Skip::RepeatedHeader),
+            Some(Repeat::OtherOrder) => {
+                let cause = "the header comes again with its columns in another order; \
+                             put them in one order before joining the files";
+                return Err(Error::at(record.line, cause));
+            }
+            None if is_comment(record) && (is_short || self.is_prose(record)) => {
+                Some(Skip::Comment)
+            }
+            None if is_short && is_ruled_line(record) => Some(Skip::Ruled),
+            None if starts_with_total(record) && self.holds_totals(record)? => Some(Skip::Totals),
+            None => None,
         })
+    }
+
+    /// A comment may hold as many commas as a row, but not the row's numbers.
+    fn is_prose(&self, comment: &Record) -> bool {
+        comment.get(0).starts_with("# ")
+            && self.is_ordered.contains(&true)
+            && lacks_values(comment, &self.is_ordered)
+    }
+
+    /// Whether this and all the remaining lines, which are then `waiting`, are remarks such as
+    /// `Source: …` or `(300 rows)`. Unlike a row that was cut off, they have to stand apart.
+    fn starts_footer(&mut self, record: &Record, follows_gap: bool) -> Result<bool> {
+        if !self.is_remark(record) {
+            return Ok(false);
+        }
+        let text = record.filled().next().unwrap_or("");
+        if !(follows_gap && text.contains(' ') || text.starts_with('(') || text.contains(": ")) {
+            return Ok(false);
+        }
+        let mut next = Record::default();
+        while self.waiting.len() < FOOTER_ROWS && self.cells.read(&mut next)? {
+            self.waiting.push_back(std::mem::take(&mut next));
+        }
+        Ok(self.waiting.len() < FOOTER_ROWS && self.waiting.iter().all(|row| self.is_remark(row)))
+    }
+
+    #[inline]
+    fn is_remark(&self, row: &Record) -> bool {
+        let is_sparse = || self.width > 2 && row.get(1).is_empty() && row.extent() == 1;
+        let is_wrapped_row = || match &self.cells {
+            Cells::Text(text) => row.get(0).split(char::from(text.separator)).count() == self.width,
+            Cells::Sheet(_) => false,
+        };
+        (row.len() < self.width || is_sparse())
+            && lacks_values(row, &self.is_ordered)
+            && !is_wrapped_row()
+    }
+
+    fn check_quotes(&self, record: &Record) -> Result<()> {
+        match &self.cells {
+            Cells::Text(text)
+                if record.last_line > record.line
+                    && self.width > 1
+                    && hides_rows(record, text.separator, &self.is_ordered) =>
+            {
+                let cause = format!(
+                    "a stray quote here and another on line {} enclose the rows between them; \
+                     remove both, or write \"\"\"\" for a cell that is one quote",
+                    record.last_line
+                );
+                Err(Error::at(record.line, cause))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// A row of totals has nothing but figures. It leaves text columns empty, or else comes last
@@ -209,6 +293,11 @@ impl<'a> Grid<'a> {
             {
                 "the whole line is inside one pair of quotes; remove them, or export the file again"
             }
+            Cells::Text(_)
+                if found > width && self.waiting.iter().any(|row| row.len() == found) =>
+            {
+                "name every column in the header, put quotes around cells that hold the separator, or pass --separator or --skip"
+            }
             Cells::Text(_) if found > width => {
                 "put quotes around a cell that holds the separator, or pass --separator"
             }
@@ -235,9 +324,16 @@ impl<'a> Grid<'a> {
 
     pub(super) fn notes(&self) -> impl Iterator<Item = String> {
         let skipped = self.skipped.iter().zip(SKIPS).filter(|((count, ..), _)| *count > 0);
-        skipped.map(|((count, line, text), what)| {
+        let skipped = skipped.map(|((count, line, text), what)| {
             format!("skipped {} {what} (line {line}: {text})", counted(*count, "line"))
-        })
+        });
+        let (count, first) = self.gaps;
+        skipped.chain((count > 0).then(|| {
+            format!(
+                "skipped {} among the rows (line {first})",
+                counted(count as usize, "empty line")
+            )
+        }))
     }
 }
 

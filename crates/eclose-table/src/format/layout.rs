@@ -2,20 +2,23 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::non_rows::{is_comment, is_ruled_line};
 use super::record::Record;
 use crate::cell::{is_placeholder, is_value, parse_number};
 use crate::names::name_key;
 
 /// A header is looked for this many rows down.
 const DEEPEST_HEADER: usize = 50;
+/// Surveys put the question and its code under each name.
+const MOST_UNIT_ROWS: usize = 3;
 
 /// Where the table lies among the first rows that are not empty.
 pub(super) struct Layout {
     pub(super) header: Option<usize>,
     /// The first row that is neither above the table nor its header.
     pub(super) start: usize,
-    /// Whether the row at `start` gives units rather than values.
-    pub(super) has_units: bool,
+    /// The rows from `start` that give units or descriptions rather than values.
+    pub(super) unit_rows: usize,
     /// The usual number of cells in a row.
     pub(super) width: usize,
     /// For each column, whether it mostly holds numbers or dates.
@@ -41,7 +44,7 @@ impl Layout {
         let width = commonest_width(rows);
         let body = &rows[(rows.len() / 2).clamp(1, DEEPEST_HEADER).min(rows.len())..];
         let is_ordered = (0..width).map(|column| holds_values(body, column)).collect();
-        let mut layout = Self { header: None, start: 0, has_units: false, width, is_ordered };
+        let mut layout = Self { header: None, start: 0, unit_rows: 0, width, is_ordered };
 
         let is_title = |row: &Record| match row.len() < width {
             true => row.len() == 1 || is_comment(row),
@@ -59,7 +62,10 @@ impl Layout {
             None => layout.find_header(rows, first, expected),
         };
         layout.start = layout.header.map_or(first, |header| header + 1);
-        layout.has_units = layout.header.is_some() && layout.gives_units(rows, layout.start);
+        if layout.header.is_some() {
+            let below = layout.start..layout.start + MOST_UNIT_ROWS;
+            layout.unit_rows = below.take_while(|&at| layout.gives_units(rows, at)).count();
+        }
         layout
     }
 
@@ -91,7 +97,9 @@ impl Layout {
             };
             // Details such as `Exported,today` can fill as many, but a gap parts them from the table.
             let is_parted = follows_gap(rows, at) && !follows_gap(rows, at + 1);
-            let wins_ties = signs.words > 0 && (is_parted || data_rows > 0 && header.is_none());
+            let is_open =
+                header.map_or(data_rows > 0, |header: usize| rows[header].get(0).starts_with("# "));
+            let wins_ties = signs.words > 0 && (is_parted || is_open);
             if is_header && names + usize::from(wins_ties) > most_names {
                 header = Some(at);
             } else if row.len() == self.width && signs.values + signs.recurring > 0 {
@@ -108,7 +116,11 @@ impl Layout {
     fn signs(&self, rows: &[Record], at: usize) -> Signs {
         let row = &rows[at];
         // A header comes again where files were joined, and that does not make it data.
-        let is_copy = |other: &Record| other.text == row.text;
+        let names: HashSet<&str> = row.cells().collect();
+        let is_copy = |other: &Record| {
+            other.cells().eq(row.cells())
+                || names.len() == other.len() && other.cells().all(|cell| names.contains(cell))
+        };
         let copies_are_rare =
             rows.iter().filter(|other| is_copy(other)).count() <= 2.max(rows.len() / 10);
         let others: Vec<&Record> =
@@ -143,14 +155,26 @@ impl Layout {
         let dashes = row.cells().filter(|&cell| cell == "-").count();
         let has_units = signs.words + signs.novel.min(signs.words) > 1
             || leaves_text_empty && (signs.words > 0 || dashes > 1);
-        let is_short = row.cells().all(|cell| cell.len() <= 24);
-        let is_ruled_line = row
-            .filled()
-            .all(|cell| cell.len() > 2 && cell.bytes().all(|byte| b"-=:".contains(&byte)));
-        self.width > 1
-            && (has_units && is_short || is_ruled_line)
-            && signs.values + signs.recurring == 0
+        self.width > 1 && (has_units || is_ruled_line(row)) && signs.values + signs.recurring == 0
     }
+}
+
+/// The last of these rows. In a header of two rows, a name that spans both stands in the upper one.
+pub(super) fn whole_header(rows: &[Record]) -> Record {
+    let at = rows.len() - 1;
+    let (mut header, lower) = (rows[at].clone(), &rows[at]);
+    if let [.., upper, _] = rows
+        && upper.len() == lower.len()
+        && upper.filled().count() > 1
+        && !upper.filled().any(is_value)
+        && !follows_gap(rows, at)
+    {
+        header.start(lower.line);
+        for (name, above) in lower.cells().zip(upper.cells()) {
+            header.push(if name.is_empty() { above } else { name });
+        }
+    }
+    header
 }
 
 fn follows_gap(rows: &[Record], at: usize) -> bool {
@@ -174,13 +198,9 @@ fn has_numbers_for_names(rows: &[Record], at: usize, signs: &Signs) -> bool {
 }
 
 fn holds_values(rows: &[Record], column: usize) -> bool {
-    let cells =
-        rows.iter().map(|row| row.get(column)).filter(|cell| !is_placeholder(cell)).take(30);
+    let rows = rows.iter().filter(|row| !row.get(0).starts_with("# ") || is_value(row.get(column)));
+    let cells = rows.map(|row| row.get(column)).filter(|cell| !is_placeholder(cell)).take(30);
     cells.clone().filter(|cell| is_value(cell)).count() * 4 > cells.count() * 3
-}
-
-pub(super) fn is_comment(row: &Record) -> bool {
-    row.get(0).starts_with('#') || row.get(0).starts_with("```")
 }
 
 /// How many of these keys of names the row holds.

@@ -6,6 +6,7 @@ mod dialect;
 mod grid;
 mod layout;
 mod lines;
+mod non_rows;
 mod record;
 mod xlsx;
 
@@ -38,6 +39,8 @@ pub(crate) struct Heading {
     pub(crate) is_input: bool,
     /// The header has a gap for it, as for a data frame's index.
     pub(crate) is_unnamed: bool,
+    /// It is the first of many in a file with no header, where UCI's tables number their rows.
+    pub(crate) may_number_rows: bool,
 }
 
 /// An open table of any format.
@@ -228,6 +231,7 @@ fn open_grid<'a>(
             is_nominal: false,
             is_input: true,
             is_unnamed,
+            may_number_rows: name.is_none() && column == 0 && grid.width > 4,
         }
     };
     let headings = (0..grid.width).map(heading).collect();

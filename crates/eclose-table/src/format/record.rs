@@ -72,7 +72,7 @@ impl Record {
     }
 
     #[inline]
-    fn span(&self, column: usize) -> Option<Range<usize>> {
+    pub(super) fn span(&self, column: usize) -> Option<Range<usize>> {
         let end = *self.ends.get(column)?;
         let start = if column == 0 { 0 } else { self.ends[column - 1] + 1 };
         Some(start as usize..end as usize)
@@ -107,8 +107,11 @@ impl Record {
     }
 }
 
+/// Also takes off the invisible marks that come along when text is copied from a page.
 fn trim(cell: &str) -> &str {
     cell.trim_matches(|symbol: char| {
-        symbol.is_whitespace() || matches!(symbol, '\0' | '\u{1a}' | '\u{200b}' | '\u{feff}')
+        symbol.is_whitespace()
+            || matches!(symbol, '\0' | '\u{1a}' | '\u{200b}' | '\u{2060}' | '\u{feff}')
+            || matches!(symbol, '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}')
     })
 }

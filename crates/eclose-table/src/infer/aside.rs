@@ -1,6 +1,7 @@
 //! Tells the columns that cannot help to predict.
 
 use crate::column::{Categories, Column, SetAside, Values};
+use crate::format::Heading;
 use crate::names::fold;
 
 /// Fewer rows than this may all differ by chance.
@@ -11,11 +12,12 @@ const NOT_IDS: [&str; 14] = [
     "paid", "acid", "valid", "bid", "fluid", "liquid", "lipid", "solid", "grid", "mid", "humid",
     "oid", "laid", "medicaid",
 ];
-const COUNTERS: [&str; 10] =
-    ["index", "idx", "row", "rownames", "no", "nr", "number", "key", "#", "unnamed: 0"];
+const COUNTERS: [&str; 15] = [
+    "index", "idx", "row", "rownames", "no", "nr", "n°", "number", "key", "#", "obs", "case",
+    "record", "serial", "seq",
+];
 
-/// `is_unnamed` tells that the header has a gap for the column.
-pub(super) fn reason_to_set_aside(column: &Column, is_unnamed: bool) -> Option<SetAside> {
+pub(super) fn reason_to_set_aside(column: &Column, heading: &Heading) -> Option<SetAside> {
     let (rows, missing) = (column.rows(), column.missing());
     if rows < 2 {
         return None;
@@ -30,7 +32,10 @@ pub(super) fn reason_to_set_aside(column: &Column, is_unnamed: bool) -> Option<S
     };
     match column.values() {
         _ if is_constant => Some(SetAside::Constant),
-        Values::Numbers(cells) if is_numbered(column.name(), is_unnamed, cells) => {
+        Values::Numbers(cells)
+            if is_numbered(column.name(), heading.is_unnamed, cells)
+                || heading.may_number_rows && counts_rows(cells) =>
+        {
             Some(SetAside::Identifier)
         }
         Values::Categories(categories)
@@ -40,6 +45,13 @@ pub(super) fn reason_to_set_aside(column: &Column, is_unnamed: bool) -> Option<S
         }
         _ => None,
     }
+}
+
+/// Whether the cells are 0, 1, 2… or 1, 2, 3… In a file sorted by class, that gives the class away.
+pub(super) fn counts_rows(cells: &[f64]) -> bool {
+    cells.len() >= FEWEST_ROWS
+        && [0.0, 1.0].contains(&cells[0])
+        && cells.windows(2).all(|pair| pair[1] == pair[0] + 1.0)
 }
 
 pub(super) fn is_mostly_distinct(labels: usize, cells: usize) -> bool {
@@ -53,12 +65,18 @@ fn is_prose(categories: &Categories) -> bool {
 
 /// Distinct whole numbers may well be a measure, so the name has to say that they are not.
 fn is_numbered(name: &str, is_unnamed: bool, cells: &[f64]) -> bool {
+    let last_camel_word = name.rfind(char::is_uppercase).map(|start| fold(&name[start..]));
     let name = fold(name);
     let words = || name.split(['_', ' ', '.', '-']).filter(|word| !word.is_empty());
     let is_id = (name.ends_with("id") && !NOT_IDS.iter().any(|word| name.ends_with(word)))
         || words().next() == Some("id");
     let is_counter = is_unnamed
-        || COUNTERS.iter().any(|&counter| name == counter || words().next_back() == Some(counter));
+        // As pandas and R name a column that had no name.
+        || name.starts_with("unnamed: ")
+        || name.starts_with("...")
+        || [words().next_back(), last_camel_word.as_deref()]
+            .iter()
+            .any(|word| word.is_some_and(|word| COUNTERS.contains(&word)));
     if !is_id && !is_counter {
         return false;
     }

@@ -24,7 +24,7 @@ pub(crate) use totals::ends_with_sums;
 
 use crate::cell::{Context, Markers};
 use crate::column::{Column, Kind, SetAside, Values};
-use crate::error::Result;
+use crate::error::{Result, excerpt};
 use crate::format::{Heading, Record};
 
 /// At these numbers of texts, a column is checked for being numbers or dates.
@@ -135,8 +135,17 @@ impl Builder {
         let is_fair = |reason: &SetAside| {
             !is_vouched_for || matches!(reason, SetAside::Constant | SetAside::Empty)
         };
-        let guess = || aside::reason_to_set_aside(&column, heading.is_unnamed).filter(is_fair);
+        let guess = || aside::reason_to_set_aside(&column, heading).filter(is_fair);
         column.set_aside = self.plan.set_aside.or_else(guess);
+        if column.set_aside.is_none()
+            && !is_vouched_for
+            && matches!(&column.values, Values::Numbers(cells) if aside::counts_rows(cells))
+        {
+            let name = excerpt(name);
+            notes.push(format!(
+                "{name} rises by 1 a row; if it only numbers the rows, pass --ignore {name}"
+            ));
+        }
         Ok(Outcome::Done(column))
     }
 

@@ -82,7 +82,11 @@ impl Ordered {
             let labels = codes.iter().map(|&code| texts.label(code).to_owned());
             Spelling::Numbers(self.values(&codes, convention).into_iter().zip(labels).collect())
         };
-        Column { spelling, ..Column::new(name, Values::Numbers(self.cells)) }
+        Column {
+            spelling,
+            unit: self.tally.unit(),
+            ..Column::new(name, Values::Numbers(self.cells))
+        }
     }
 
     #[inline(always)]

@@ -62,7 +62,9 @@ impl Texts {
                 sample().take(1000).filter(|(text, _)| parse_as(kind, text).is_some()).count();
             values > 10 && values * 2 > sample().take(1000).len()
         };
-        let kind = [Kind::Numeric, Kind::Date].into_iter().find(is_mostly)?;
+        let Some(kind) = [Kind::Numeric, Kind::Date].into_iter().find(is_mostly) else {
+            return self.doubt_form(column);
+        };
         let stray =
             sample().find(|(text, _)| parse_as(kind, text).is_none() && !is_placeholder(text));
         let (text, &line) = stray
@@ -71,5 +73,24 @@ impl Texts {
         Some(format!(
             "{column}: read as text because of cells such as {example}; to override that, pass --{kind} {column}"
         ))
+    }
+
+    /// A note for many texts that start with a digit and end in the same word, or are clock times.
+    fn doubt_form(&self, column: &str) -> Option<String> {
+        fn form(text: &str) -> &str {
+            text.trim_start_matches(|symbol: char| {
+                symbol.is_ascii_digit() || ".,:".contains(symbol)
+            })
+        }
+        let labels = &self.dictionary.labels;
+        let first = labels.iter().next().filter(|&first| form(first) != first)?;
+        let is_alike = |text: &str| form(text) != text && form(text) == form(first);
+        (labels.len() > 20 && labels.iter().take(1000).all(is_alike)).then(|| {
+            format!(
+                "{}: read cells such as {} as text; to have them compared by size, write plain numbers",
+                excerpt(column),
+                excerpt(first)
+            )
+        })
     }
 }

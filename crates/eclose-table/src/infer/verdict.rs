@@ -1,6 +1,6 @@
 //! Decides whether a column's cells are numbers, dates or categories.
 
-use crate::cell::Tally;
+use crate::cell::{Tally, unguarded};
 
 /// With no more distinct numbers than this, the numbers may be codes like any other label.
 const FEW_NUMBERS: usize = 10;
@@ -12,11 +12,11 @@ pub(super) fn is_of_kind(tally: &Tally, distinct: usize) -> bool {
     if distinct < 2 {
         return distinct == 1 && strays + tally.placeholders == 0;
     }
-    let are_slips = tally.strays_with_digits <= 3.max(values / 100);
+    let are_slips = tally.strays_with_digits <= 3.max(values / 20);
     let are_few = (strays * 9 <= values && are_slips)
         || (strays == 1 && values >= 2 + tally.strays_with_digits);
     if distinct > FEW_NUMBERS {
-        are_few || (tally.has_only_stock_words() && strays <= values)
+        are_few || tally.has_only_stock_words()
     } else {
         // Beside 1, 2 and 3, a recurring `4+` is one more level.
         are_few && tally.strays_with_digits <= tally.stray_examples.len()
@@ -41,6 +41,7 @@ impl DigitCodes {
         if self.is_ruled_out {
             return;
         }
+        let text = unguarded(text);
         self.shortest = if self.cells == 0 { text.len() } else { self.shortest.min(text.len()) };
         self.longest = self.longest.max(text.len());
         self.is_ruled_out = self.shortest < 3 || !text.bytes().all(|byte| byte.is_ascii_digit());

@@ -22,6 +22,10 @@ fn numbers_are_read_as_people_write_them() {
         ("12%|7.5 %|0", "12|7.5|0"),
         ("70 kg|65.5kg", "70|65.5"),
         ("−3|１２．５", "-3|12.5"),
+        ("1 Year|2 years|3YEARS", "1|2|3"),
+        ("Rs. 1,200.50|Rs.500|Rs 7", "1200.5|500|7"),
+        ("'12|'7.5|\u{202a}3\u{202c}", "12|7.5|3"),
+        ("1|#####|Err:502|#¡DIV/0!|#N/D|2", "1|?|?|?|?|2"),
         ("01|02|12", "1|2|12"),
         ("00202|00043|00280", "202|43|280"),
         ("1|NA|#DIV/0!|n/a| |-|NaN|2", "1|?|?|?|?|?|?|2"),
@@ -36,6 +40,8 @@ fn what_only_looks_like_numbers_stays_text() {
         "02134|10001|94105",
         "12345678901234567|12345678901234568",
         "2|3|4|5more|5more|2|3|4",
+        "'02134|'10001|'94105",
+        "MAR2024|MAY2024",
         "5k|10k|20k",
         "1.2.3|1.2.10|2.0.1",
         "6 months|2 years|6 months",
@@ -101,6 +107,10 @@ fn a_few_stray_cells_are_missing_and_noted() {
     }
     let texts = (0..90).map(|row| if row % 3 == 0 { "unknown".into() } else { row.to_string() });
     assert_eq!(read(file_with(texts)).columns()[0].missing(), 30);
+    let texts = (0..300).map(|row| format!("{row}{}", if row % 50 == 0 { "*" } else { "" }));
+    assert_eq!(read(file_with(texts)).columns()[0].missing(), 6);
+    let texts = (0..30).map(|row| format!("{row} furlongs"));
+    assert_noted(read(file_with(texts)).notes(), &["0 furlongs", "plain numbers"]);
 }
 
 #[test]
@@ -119,6 +129,9 @@ fn dates_are_read_as_people_write_them() {
         "31/01/2024|01/02/2024",
         "1/31/2024|2/1/2024",
         "1/31/24|2/1/24",
+        "31JAN2024|01FEB2024:00:00:00",
+        "2024年1月31日|2024. 02. 01.",
+        "2024-01-31 00:00:00 +0000 UTC|02/2024",
         "31.01.2024|1.2.2024",
         "31 Jan 2024|1-Feb-24",
         "Wednesday, January 31st, 2024|feb. 1 2024",

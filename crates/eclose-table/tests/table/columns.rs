@@ -101,3 +101,23 @@ Read 3 rows and 5 columns, with 1 missing cell.
   note         left out 1 row with no \"y\"";
     assert_eq!(data.with_target(None).unwrap().summary().to_string(), expected);
 }
+
+#[test]
+fn a_column_that_numbers_the_rows_is_set_aside_or_noted() {
+    let file = |header: &str| {
+        (1..=20)
+            .fold(header.to_owned(), |file, n| file + &format!("{n},{},u,7,{}\n", n % 3, n / 11))
+    };
+    for header in ["", "RowNumber,a,b,c,y\n", "Obs,a,b,c,y\n", "...1,a,b,c,y\n"] {
+        assert_eq!(set_aside(&read(file(header)))[0], Some(SetAside::Identifier), "{header}");
+    }
+    let table = read(file("dose,a,b,c,y\n"));
+    assert_eq!(set_aside(&table)[0], None);
+    assert_noted(table.notes(), &["numbers the rows", "--ignore \"dose\""]);
+}
+
+#[test]
+fn a_number_that_marks_missing_cells_does_so_in_any_spelling() {
+    let table = read_with(file_with(["1,5", "-999", "-999,0", "2"]), "missing = ['-999']").unwrap();
+    assert_eq!(cells(&table, "x"), "1.5|?|?|2");
+}

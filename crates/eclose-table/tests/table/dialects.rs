@@ -44,6 +44,17 @@ fn a_resaved_file_gives_the_clean_files_table() {
         format!("{CLEAN}Total,20.75,10,\n"),
         CLEAN.replace("Rye", &format!("{header}\nRye")),
         CLEAN.replace("no\nNA", "no,\nNA"),
+        format!("{CLEAN}\nSales by town\nPrinted on Monday, by Ann\n"),
+        format!("{CLEAN}Source: the land registry,,,\n"),
+        format!(",House,,sold\ntown,price,rooms,\n{body}"),
+        format!("{CLEAN}(4 rows)\n"),
+        format!("{}+----+----+\n", separated("|").replacen('\n', "\n----+----\n", 1)),
+        format!("# one, two, three, four\n{CLEAN}# five, six, seven, eight\n"),
+        format!(
+            "{header}\nWhere?,What did the buyer pay for it?,Rooms?,Sold?\nQ1,Q2,Q3,Q4\n{body}"
+        ),
+        CLEAN.replace("Rye", &format!("{}\nRye", header.to_uppercase())),
+        CLEAN.replace("Rye", "\u{feff}\"town\",price,rooms,sold\nRye"),
     ] {
         assert_eq!(
             read_with(&file, "").map(|table| contents(&table)).map_err(|error| error.to_string()),
@@ -58,6 +69,16 @@ fn skipped_lines_are_noted() {
     let table = read(format!("Sales\n{CLEAN}Total,20.75,10,\n"));
     assert_noted(table.notes(), &["above the table", "line 1", "Sales"]);
     assert_noted(table.notes(), &["totals", "line 7"]);
+    let table = read(CLEAN.replace("Rye", ",,,\nRye") + "\nEnd of report\n");
+    assert_noted(table.notes(), &["1 empty line", "line 5"]);
+    assert_noted(table.notes(), &["below the table", "line 8"]);
+}
+
+#[test]
+fn rows_that_only_resemble_other_lines_are_kept() {
+    assert_eq!(read("id,address,n\n1,\"5 Mill Lane, Ely\nCambs, UK\",2\n2,Rye,3\n").rows(), 2);
+    assert_eq!(read_with("a,b\nb,a\na,b\na,a\n", "header = true").unwrap().rows(), 3);
+    assert_eq!(read("tag,n,y\n# one,1,a\n#two,2,b\nthree,3,a\n").rows(), 3);
 }
 
 #[test]
@@ -143,6 +164,11 @@ fn a_broken_row_gets_its_line_and_cause() {
         ("a;b;c\n\"1;2;3\"\n\"4;5;6\"\n", &["line 2", "1 field", "has 3", "one pair of quotes"]),
         ("a,b\n1,\"x\n2,y\n3,z\n", &["line 2", "never closed"]),
         ("a,b\n1,\"x\n2,y\n3,\"z\"\n", &["line 2", "never closed"]),
+        ("a,b,c\nx,1,u\n\",2,v\ny,3,u\n\",4,v\nx,5,u\n", &["line 3", "stray quote", "line 5"]),
+        ("a,b,c\n1,x,2\n3,y,4\nc,b,a\n5,x,6\n7,y,8\n9,x,1\n2,y,3\n", &["line 4", "another order"]),
+        ("a,b,c\nx,1,u\ny,2,v\nNew York", &["line 4", "1 field"]),
+        ("a,b,c\nx,1,u\nNote: see below\ny,2,v\n", &["line 3", "1 field"]),
+        ("a,b\n1,x,5\n2,y,6\n", &["line 2", "name every column"]),
         ("\n \n", &["empty"]),
         ("[{\"a\": 1}]", &["JSON"]),
     ] {

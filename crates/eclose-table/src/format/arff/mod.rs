@@ -83,6 +83,7 @@ impl<'a> Arff<'a> {
             is_nominal: attribute.is_nominal(),
             is_input: inputs.is_none(),
             is_unnamed: false,
+            may_number_rows: false,
         };
         let mut headings: Vec<Heading> = attributes.iter().map(heading).collect();
         inputs.into_iter().flatten().for_each(|input| headings[input].is_input = true);
