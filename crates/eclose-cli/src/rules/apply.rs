@@ -16,7 +16,7 @@ use crate::options::{print, print_json};
 struct Inputs {
     /// A model that `fit --out` saved, or that you wrote
     model: PathBuf,
-    /// A CSV, TSV, ARFF, KEEL or xlsx file of any size, or - for standard input
+    /// A CSV, TSV, ARFF, KEEL or xlsx file, or - for standard input
     table: PathBuf,
     /// Print one JSON object
     #[arg(long)]
@@ -28,7 +28,7 @@ struct Inputs {
 pub(crate) struct Predict {
     #[command(flatten)]
     inputs: Inputs,
-    /// Columns of the table to print beside the predictions; '*' is all of them
+    /// Columns to print beside the predictions; '*' is all of them
     #[arg(long, value_name = "COLUMNS")]
     keep: Vec<String>,
     /// Write the result to a file, whole or not at all

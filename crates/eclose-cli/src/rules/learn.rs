@@ -43,7 +43,7 @@ struct Task {
 
 #[derive(Args)]
 struct Dial {
-    /// More than 1 gives simpler rules, and less gives more detail [default: 1]
+    /// Above 1 gives simpler rules, and below 1 more detail [default: 1]
     #[arg(long, value_name = "X")]
     simplicity: Option<f64>,
 }

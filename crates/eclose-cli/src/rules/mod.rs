@@ -15,7 +15,8 @@ pub(crate) enum Command {
     /// Learn rules from a table, and print them
     #[command(after_help = "Examples:
   eclose rules fit churn.csv --target Churn --out churn.rules
-  eclose rules fit churn.csv --max-rules 3 --max-conditions 2 --report rules.html")]
+  eclose rules fit churn.csv --max-rules 3 --report rules.html
+  eclose rules fit adult.data --target 15 --ignore 3 --balanced")]
     Fit(learn::Fit),
     /// Predict each row of a table, as CSV
     #[command(

@@ -11,6 +11,8 @@ use crate::names::name_key;
 const DEEPEST_HEADER: usize = 50;
 /// Surveys put the question and its code under each name.
 const MOST_UNIT_ROWS: usize = 3;
+/// Above a column of numbers, these are not its name or its unit.
+const NO_VALUE: [&str; 3] = ["unknown", "missing", "none"];
 
 /// Where the table lies among the first rows that are not empty.
 pub(super) struct Layout {
@@ -137,7 +139,8 @@ impl Layout {
             } else if below.clone().any(|other| other == cell) {
                 signs.recurring += 1;
             } else if self.is_ordered[column] {
-                signs.words += usize::from(!is_placeholder(cell));
+                let is_no_value = NO_VALUE.iter().any(|word| word.eq_ignore_ascii_case(cell));
+                signs.words += usize::from(!is_placeholder(cell) && !is_no_value);
             } else {
                 let distinct = below.clone().collect::<HashSet<_>>().len();
                 signs.novel += usize::from(distinct > 0 && distinct * 4 <= below.count());

@@ -4,6 +4,7 @@ use std::fmt::{Display, Write};
 use std::io::{Cursor, Read};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use foldhash::HashMap;
 
 use super::record::Record;
 use crate::error::{Error, Result, excerpt};
@@ -22,6 +23,12 @@ pub(super) struct Sheet {
     positions: Vec<(u32, u32)>,
     /// The number of columns up to the last in which most rows could have a cell.
     width: u32,
+    /// The empty columns to the left of every cell.
+    margin: u32,
+    /// By its first cell, the last row of each range that is merged downwards.
+    merged: HashMap<(u32, u32), u32>,
+    /// By column, the last row and the text of the latest such range.
+    carried: HashMap<u32, (u32, u32)>,
     next: usize,
 }
 
@@ -89,6 +96,14 @@ impl Sheet {
         let first_row = sheet.positions.first().map_or(0, |first| first.0);
         let head = sheet.positions.iter().take_while(|(row, _)| row - first_row < 200);
         sheet.width = head.map(|(_, column)| column + 1).max().unwrap_or(0);
+        sheet.margin = sheet.positions.iter().map(|&(_, column)| column).min().unwrap_or(0);
+        drop(cells);
+        // Finding the merged ranges takes another pass, which a sheet with no gap does not need.
+        let rows = sheet.positions.last().map_or(0, |last| (last.0 - first_row) as usize + 1);
+        if sheet.positions.len() < rows * (sheet.width - sheet.margin) as usize {
+            let ranges = workbook.merge_cells_by_sheet_name(name).map_err(broken)?;
+            sheet.merged = ranges.into_iter().map(|range| (range.start, range.end.0)).collect();
+        }
         Ok(sheet)
     }
 
@@ -96,12 +111,23 @@ impl Sheet {
         let Some(&(row, _)) = self.positions.get(self.next) else { return false };
         record.start(u64::from(row) + 1);
         while let Some(&(_, column)) = self.positions.get(self.next).filter(|next| next.0 == row) {
-            (record.len()..column as usize).for_each(|_| record.push(""));
+            self.fill_gap(record, row, column);
             record.push(self.texts.get(self.next as u32));
+            if let Some(&last_row) = self.merged.get(&(row, column)) {
+                self.carried.insert(column, (last_row, self.next as u32));
+            }
             self.next += 1;
         }
-        (record.len()..self.width as usize).for_each(|_| record.push(""));
+        self.fill_gap(record, row, self.width);
         true
+    }
+
+    /// Adds the cells before the column `end`, which are empty unless merged with one above.
+    fn fill_gap(&self, record: &mut Record, row: u32, end: u32) {
+        for column in self.margin + record.len() as u32..end {
+            let above = self.carried.get(&column).filter(|&&(last_row, _)| row <= last_row);
+            record.push(above.map_or("", |&(_, text)| self.texts.get(text)));
+        }
     }
 }
 

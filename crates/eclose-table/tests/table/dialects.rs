@@ -78,6 +78,7 @@ fn skipped_lines_are_noted() {
 fn rows_that_only_resemble_other_lines_are_kept() {
     assert_eq!(read("id,address,n\n1,\"5 Mill Lane, Ely\nCambs, UK\",2\n2,Rye,3\n").rows(), 2);
     assert_eq!(read_with("a,b\nb,a\na,b\na,a\n", "header = true").unwrap().rows(), 3);
+    assert_eq!(read("c,n,m\nu,unknown,unknown\nv,1,2\nv,3,4\nv,5,6\n").rows(), 4);
     assert_eq!(read("tag,n,y\n# one,1,a\n#two,2,b\nthree,3,a\n").rows(), 3);
 }
 

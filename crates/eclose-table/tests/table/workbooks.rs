@@ -12,9 +12,10 @@ fn workbook(sheets: &[(&str, String)]) -> Vec<u8> {
     };
     let (mut list, mut links) = (String::new(), String::new());
     for (at, (name, rows)) in sheets.iter().enumerate() {
+        let (rows, merged) = rows.split_at(rows.find("<mergeCells>").unwrap_or(rows.len()));
         add(
             &format!("xl/worksheets/{at}.xml"),
-            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+            format!("<worksheet><sheetData>{rows}</sheetData>{merged}</worksheet>"),
         );
         list += &format!(r#"<sheet name="{name}" sheetId="{at}" r:id="r{at}"/>"#);
         links += &format!(
@@ -98,4 +99,13 @@ fn a_cell_in_the_far_corner_is_refused_by_its_row() {
 #[test]
 fn a_damaged_workbook_is_refused() {
     assert_refused(read_with(&workbook(&[("Data", sales())])[..200], ""), &["not a readable xlsx"]);
+}
+
+#[test]
+fn a_cell_merged_downwards_fills_its_rows_and_a_margin_is_no_column() {
+    let rows = ["|town|rooms", "|Ely|1", "||2", "||3", "|Rye|4"];
+    let sheet: String = (1..).zip(rows).map(|(number, cells)| row(number, cells)).collect();
+    let sheet = sheet + r#"<mergeCells><mergeCell ref="B2:B3"/></mergeCells>"#;
+    let expected = ["town categorical Ely|Ely|?|Rye", "rooms numeric 1|2|3|4"];
+    assert_eq!(contents(&read(workbook(&[("Data", sheet)]))), expected);
 }
