@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use toml::Spanned;
-use toml::de::{DeTable, DeValue, ValueDeserializer};
+use toml::de::{DeString, DeTable, DeValue, ValueDeserializer};
 
 use crate::Error;
 
@@ -23,6 +23,44 @@ pub(super) struct Field {
     pub(super) key: String,
     pub(super) value: Value,
     pub(super) offset: usize,
+    parts: Vec<Part>,
+}
+
+/// A place inside a value, such as a key of a stage, with the words by which an error names it.
+#[derive(Debug, Clone)]
+struct Part {
+    words: Vec<String>,
+    offset: usize,
+}
+
+impl Field {
+    /// The part that an error names most fully, or else the key. A cure names others, so it is cut off.
+    fn offset_of(&self, error: &str) -> usize {
+        let cause = error.split(';').next().unwrap_or(error);
+        let is_named =
+            |part: &&Part| part.words.iter().all(|word| cause.contains(&format!("`{word}`")));
+        let part = self.parts.iter().rev().filter(is_named).max_by_key(|part| part.words.len());
+        part.map_or(self.offset, |part| part.offset)
+    }
+}
+
+fn parts(value: &Spanned<DeValue<'_>>) -> Vec<Part> {
+    match value.get_ref() {
+        DeValue::String(text) => {
+            vec![Part { words: vec![text.to_string()], offset: value.span().start }]
+        }
+        DeValue::Array(items) => items.iter().flat_map(parts).collect(),
+        DeValue::Table(table) => {
+            let name = table.get("name").and_then(|name| name.get_ref().as_str());
+            let of_key = |(key, value): (&Spanned<DeString<'_>>, _)| {
+                let words =
+                    name.into_iter().chain([key.get_ref().as_ref()]).map(Into::into).collect();
+                [Part { words, offset: key.span().start }].into_iter().chain(parts(value))
+            };
+            table.iter().flat_map(of_key).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// The top of a config or one `[[entry]]`, with its fields in the file's order.
@@ -58,7 +96,7 @@ impl Section {
         let field = keys.into_iter().find_map(|key| self.field(key));
         let field =
             field.or_else(|| self.fields.iter().find(quotes)).or_else(|| self.field("name"));
-        field.map_or(self.offset, |field| field.offset)
+        field.map_or(self.offset, |field| field.offset_of(&text))
     }
 }
 
@@ -102,7 +140,7 @@ impl Source<'_> {
         field: &Field,
         expected: &str,
     ) -> Result<T, Error> {
-        let Field { key, value, offset } = field;
+        let Field { key, value, offset, .. } = field;
         T::deserialize(value)
             .map_err(|_| self.error(*offset, format!("`{key}` must be {expected}, not {value}")))
     }
@@ -113,7 +151,12 @@ impl Source<'_> {
         match item.into_inner() {
             DeValue::Table(table) => self.section(table, offset),
             DeValue::String(name) => {
-                let name = Field { key: "name".into(), value: name.as_ref().into(), offset };
+                let name = Field {
+                    key: "name".into(),
+                    value: name.as_ref().into(),
+                    offset,
+                    parts: Vec::new(),
+                };
                 Ok(Section { fields: vec![name], offset, ..Section::default() })
             }
             _ => Err(self.error(offset, "expected a name in quotes, or a table with a `name`")),
@@ -123,7 +166,7 @@ impl Source<'_> {
     fn section(&self, table: DeTable<'_>, offset: usize) -> Result<Section, Error> {
         let mut section = Section { offset, ..Section::default() };
         for (key, value) in table {
-            let offset = key.span().start;
+            let (offset, parts) = (key.span().start, parts(&value));
             let value = Value::deserialize(ValueDeserializer::from(value));
             let value = value.map_err(|error| self.error(offset, error.message()))?;
             if has_null(&value) {
@@ -135,7 +178,7 @@ impl Source<'_> {
                 if section.field(&key).is_some() {
                     return Err(self.error(offset, format!("`{key}` is given twice")));
                 }
-                section.fields.push(Field { key, value, offset });
+                section.fields.push(Field { key, value, offset, parts: parts.clone() });
             }
         }
         section.fields.sort_by_key(|field| field.offset);
@@ -151,7 +194,7 @@ impl Source<'_> {
     }
 }
 
-/// What pasting, or a path from Windows, has put into a line that is not TOML.
+/// What pasting or habit has put into a line that is not TOML.
 fn likely_cause(line: &str) -> &'static str {
     match line {
         _ if line.starts_with("```") => "; remove the lines of backticks",
@@ -160,6 +203,7 @@ fn likely_cause(line: &str) -> &'static str {
             "; the line has a no-break or other special space, so type its spaces again"
         }
         _ if line.contains('\\') => "; put a text with backslashes in 'single quotes'",
+        _ if line.contains(",000") && !line.contains('[') => "; write a large number as 10_000",
         _ => "",
     }
 }
