@@ -25,13 +25,13 @@ struct Case {
 }
 
 const REALS: Case =
-    Case { problem: "rastrigin:dimension=10", algorithms: ["pso", "ga"], budget: 1000 };
-const BITS: Case = Case { problem: "onemax:bits=100", algorithms: ["cga", "sga"], budget: 5000 };
+    Case { problem: "rastrigin:dimension=10", algorithms: ["pso", "ga"], budget: 400 };
+const BITS: Case = Case { problem: "onemax:bits=100", algorithms: ["cga", "sga"], budget: 2500 };
 const TINY: Case = Case { budget: 100, ..REALS };
 
 pub(crate) fn run(options: &Options) -> Result<()> {
     let eclose = eclose_binary()?;
-    let (runs, rounds) = if options.quick { (2_000, 1) } else { (100_000, 3) };
+    let (runs, rounds) = if options.quick { (2_000, 1) } else { (100_000, 2) };
     for (name, table) in [
         ("runner-time.csv", times(&eclose, runs, rounds)?),
         ("runner-memory.csv", sizes(&eclose, [runs / 10, runs, runs * 10])?),

@@ -66,15 +66,9 @@ impl<'a> Analysis<'a> {
                         .for_each(|record| samples[algorithm].add(record, problem, &yardstick));
                 }
             }
-            let (rows, contest) = rayon::join(
-                || {
-                    samples
-                        .par_iter()
-                        .map(|sample| sample.summarise(problem, index < MOST_PROBLEMS))
-                        .collect()
-                },
-                || Contest::on_problem(&samples, problem, &yardstick),
-            );
+            let contest = Contest::on_problem(&samples, problem, &yardstick);
+            let summarise = |sample: Sample| sample.summarise(problem, index < MOST_PROBLEMS);
+            let rows = samples.into_par_iter().map(summarise).collect();
             problems.push(Outcome { problem, rows, contest });
         }
         let contested = problems.iter().filter(|outcome| outcome.is_contested());

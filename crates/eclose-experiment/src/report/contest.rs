@@ -4,7 +4,7 @@ use super::measure::Yardstick;
 use super::sample::Sample;
 use crate::Problem;
 use crate::statistics::{
-    ALPHA, Friedman, fold_test, friedman, holm, mean, rank_sum, signed_rank, sorted,
+    ALPHA, Friedman, fold_test, friedman, holm, into_sorted, mean, rank_sum, signed_rank,
 };
 
 /// With more algorithms than this, only the leader is tested against the others.
@@ -91,12 +91,10 @@ impl Contest {
     fn of_runs(samples: &[Sample], yardstick: &Yardstick<'_>) -> Self {
         let scores = |sample: &Sample| {
             let runs = sample.values.iter().zip(&sample.successes);
-            sorted(
-                &runs.map(|(&value, &success)| yardstick.score(value, success)).collect::<Vec<_>>(),
-            )
+            into_sorted(runs.map(|(&value, &success)| yardstick.score(value, success)).collect())
         };
         let scores: Vec<Vec<f64>> = samples.iter().map(scores).collect();
-        let all = sorted(&scores.concat());
+        let all = into_sorted(scores.concat());
         let ahead =
             |score: &f64| all.partition_point(|x| x < score) + all.partition_point(|x| x <= score);
         let standing = |own: &Vec<f64>| {

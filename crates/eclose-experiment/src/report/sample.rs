@@ -2,8 +2,8 @@
 
 use super::measure::Yardstick;
 use crate::statistics::{
-    Interval, expected_running_time, fold_interval, median_interval, quantile, share_interval,
-    sorted,
+    Interval, expected_running_time, fold_interval, into_sorted, median_interval, quantile,
+    share_interval,
 };
 use crate::{Measures, Problem, Record};
 
@@ -72,17 +72,17 @@ impl Sample {
         }
     }
 
-    pub(super) fn summarise(&self, problem: &Problem, is_drawn: bool) -> Row {
-        let mut values = sorted(&self.values);
+    pub(super) fn summarise(self, problem: &Problem, is_drawn: bool) -> Row {
+        let mut values = into_sorted(self.values);
         values.retain(|value| !value.is_nan());
-        let successes = sorted(&self.successes);
+        let successes = into_sorted(self.successes);
         let reached = &successes[..successes.partition_point(|count| count.is_finite())];
         let attempts = reached.iter().map(|&count| (count, true)).chain([(self.wasted, false)]);
         let drawn = |sorted: &[f64]| if is_drawn { thinned(sorted) } else { Vec::new() };
         Row {
             runs: self.runs,
             failed: self.failed,
-            first_error: self.first_error.clone(),
+            first_error: self.first_error,
             centre: problem
                 .limits
                 .folds

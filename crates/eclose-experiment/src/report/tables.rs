@@ -74,6 +74,10 @@ fn summary(analysis: &Analysis<'_>) -> Sheet {
                 number("expected_running_time", known(row.expected_running_time), 3),
             ]);
         }
+        if plan.is_on_rules() {
+            let size = |name| number(name, mean(outcome, algorithm, name), 3);
+            entries.extend(["rules", "conditions"].map(size));
+        }
         let standing = match duel {
             _ if row.runs == 0 => "missing",
             _ if outcome.rows.len() == 1 => "",
@@ -96,13 +100,13 @@ fn summary(analysis: &Analysis<'_>) -> Sheet {
     Sheet { name: "summary", title: "Results", caption, rows }
 }
 
+/// The mean of a measure, or NaN if no run has it.
+fn mean(outcome: &Outcome<'_>, algorithm: usize, name: &str) -> f64 {
+    let index = outcome.problem.facts.measures.iter().position(|other| other == name);
+    index.and_then(|index| outcome.rows[algorithm].means.get(index).copied()).unwrap_or(f64::NAN)
+}
+
 fn means(analysis: &Analysis<'_>) -> Sheet {
-    let mean = |outcome: &Outcome<'_>, algorithm: usize, name: &str| {
-        let index = outcome.problem.facts.measures.iter().position(|other| other == name);
-        index
-            .and_then(|index| outcome.rows[algorithm].means.get(index).copied())
-            .unwrap_or(f64::NAN)
-    };
     let mut names = analysis.plan.measures();
     names.retain(|name| {
         let says_something = |outcome: &Outcome<'_>| {

@@ -28,16 +28,18 @@ pub const ALPHA: f64 = 0.05;
 
 /// The values in rising order.
 pub fn sorted(values: &[f64]) -> Vec<f64> {
-    let mut sorted = values.to_vec();
-    sorted.sort_unstable_by(f64::total_cmp);
-    sorted
+    into_sorted(values.to_vec())
+}
+
+pub(crate) fn into_sorted(mut values: Vec<f64>) -> Vec<f64> {
+    values.sort_unstable_by(f64::total_cmp);
+    values
 }
 
 /// Each value's rank from 1, shared among equal values, and the sum of t³ − t over groups of t ties.
 fn ranks(values: &[f64]) -> (Vec<f64>, f64) {
     let mut order: Vec<(f64, usize)> = values.iter().copied().zip(0..).collect();
-    // This sort merges the sorted samples that a report gives it.
-    order.sort_by(|a, b| a.0.total_cmp(&b.0));
+    order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     let (mut ranks, mut ties, mut below) = (vec![0.0; values.len()], 0.0, 0.0);
     for equal in order.chunk_by(|a, b| a.0 == b.0) {
         let count = equal.len() as f64;

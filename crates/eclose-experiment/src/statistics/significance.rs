@@ -1,9 +1,11 @@
 //! Tests of whether two algorithms differ.
 
+use std::borrow::Cow;
+
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::intervals::variance_over_folds;
-use super::{mean, normal_below, ranks};
+use super::{mean, normal_below, ranks, sorted};
 
 /// The result of [`rank_sum`].
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -18,9 +20,8 @@ pub struct RankSum {
 /// The Mann–Whitney test of two independent samples. It is exact without ties if one sample has at
 /// most 8 values, and otherwise normal, corrected for ties and continuity.
 pub fn rank_sum(first: &[f64], second: &[f64]) -> RankSum {
-    let (ranks, ties) = ranks(&[first, second].concat());
+    let (wins, ties) = wins_and_ties(&in_order(first), &in_order(second));
     let (m, n) = (first.len() as f64, second.len() as f64);
-    let wins = ranks[..first.len()].iter().sum::<f64>() - m * (m + 1.0) / 2.0;
     let fewer = wins.min(m * n - wins);
     let tail = if ties == 0.0 && m.min(n) <= 8.0 {
         exact_rank_sum_tail(m.min(n) as usize, m.max(n) as usize, fewer as usize)
@@ -29,6 +30,32 @@ pub fn rank_sum(first: &[f64], second: &[f64]) -> RankSum {
         normal_below((fewer + 0.5 - m * n / 2.0) / variance.max(0.0).sqrt())
     };
     RankSum { p_value: (2.0 * tail).min(1.0), effect: wins / (m * n) }
+}
+
+/// A report's samples are large and already sorted, so they are not copied.
+fn in_order(values: &[f64]) -> Cow<'_, [f64]> {
+    if values.is_sorted() { values.into() } else { sorted(values).into() }
+}
+
+/// The pairs in which the first value is the higher, with a tie as half, and the sum of t³ − t over
+/// groups of t ties.
+fn wins_and_ties(mut first: &[f64], mut second: &[f64]) -> (f64, f64) {
+    let (mut wins, mut ties, mut below) = (0.0, 0.0, 0.0);
+    while let Some(lowest) =
+        first.first().into_iter().chain(second.first()).copied().min_by(f64::total_cmp)
+    {
+        let take = |values: &mut &[f64]| {
+            let is_equal = |value: &&f64| **value == lowest || value.total_cmp(&lowest).is_eq();
+            let count = values.iter().take_while(is_equal).count();
+            *values = &values[count..];
+            count as f64
+        };
+        let (a, b) = (take(&mut first), take(&mut second));
+        wins += a * (below + b / 2.0);
+        ties += (a + b) * (a + b) * (a + b) - (a + b);
+        below += b;
+    }
+    (wins, ties)
 }
 
 /// The chance of at most `wins`, from the product of (1 − q^(large + i)) / (1 − q^i).

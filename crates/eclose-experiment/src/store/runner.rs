@@ -66,7 +66,13 @@ impl Store {
     }
 
     pub(crate) fn runs_of(&self, shard: Shard) -> impl Iterator<Item = usize> {
-        (shard.index..self.plan().run_count()).step_by(shard.count)
+        (0..).map_while(move |turn| self.run_at(shard, turn))
+    }
+
+    /// The index of a shard's run. Skipping along [`runs_of`](Self::runs_of) would take linear time.
+    fn run_at(&self, shard: Shard, turn: usize) -> Option<usize> {
+        let index = turn.checked_mul(shard.count)?.checked_add(shard.index)?;
+        (index < self.plan().run_count()).then_some(index)
     }
 
     fn is_pending(&self, index: usize, options: &RunOptions) -> bool {
@@ -123,7 +129,7 @@ impl Store {
     ) -> Result<(), Error> {
         let is_interrupted = || options.interrupt.is_some_and(|flag| flag.load(Relaxed));
         let (runs, mut line) = (self.plan().runs as usize, Vec::new());
-        while let Some(index) = self.runs_of(options.shard).nth(turn.fetch_add(1, Relaxed))
+        while let Some(index) = self.run_at(options.shard, turn.fetch_add(1, Relaxed))
             && !is_interrupted()
         {
             if !self.is_pending(index, options) {
