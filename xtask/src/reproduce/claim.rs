@@ -45,17 +45,18 @@ impl Comparison {
 
     /// Met if the whole interval of a difference is above zero.
     pub(super) fn higher(self) -> Check {
-        Check { met: self.shown.low > 0.0, comparison: self }
+        Check { met: self.shown.low > 0.0, is_known: !self.shown.low.is_nan(), comparison: self }
     }
 
     /// Met if the whole interval of a difference is below zero.
     pub(super) fn lower(self) -> Check {
-        Check { met: self.shown.high < 0.0, comparison: self }
+        Check { met: self.shown.high < 0.0, is_known: !self.shown.high.is_nan(), comparison: self }
     }
 
     /// Met if our mean and theirs pass the test.
     pub(super) fn means(self, test: impl Fn(f64, f64) -> bool) -> Check {
-        Check { met: test(self.ours.estimate, self.theirs.estimate), comparison: self }
+        let met = test(self.ours.estimate, self.theirs.estimate);
+        Check { met, is_known: !self.shown.estimate.is_nan(), comparison: self }
     }
 
     pub(super) fn within(self, margin: f64) -> Check {
@@ -66,6 +67,8 @@ impl Comparison {
 pub(super) struct Check {
     comparison: Comparison,
     met: bool,
+    /// False if a measure is missing, or if there are too few runs for an interval.
+    is_known: bool,
 }
 
 /// One case of a claim. It is met if all its checks are.
@@ -87,9 +90,9 @@ impl Claim {
         published: &'static str,
         settings: impl IntoIterator<Item = Setting>,
     ) -> Self {
-        let is_known = |check: &Check| !check.comparison.shown.estimate.is_nan();
-        let is_tested =
-            |setting: &Setting| !setting.checks.is_empty() && setting.checks.iter().all(is_known);
+        let is_tested = |setting: &Setting| {
+            !setting.checks.is_empty() && setting.checks.iter().all(|check| check.is_known)
+        };
         Self { id, published, settings: settings.into_iter().filter(is_tested).collect() }
     }
 
@@ -143,7 +146,7 @@ impl Claim {
         ]);
         for claim in claims {
             for Setting { name, checks } in &claim.settings {
-                for Check { comparison, met } in checks {
+                for Check { comparison, met, .. } in checks {
                     let Comparison { quantity, shown, ours, rival, theirs } = comparison;
                     let [shown, ours, theirs] = [*shown, *ours, *theirs].map(text);
                     let met = if *met { "yes" } else { "no" };
@@ -199,6 +202,8 @@ mod tests {
     fn a_missing_measure_is_no_evidence_either_way() {
         assert_eq!(claim([f64::NAN]).verdict(), "not tested");
         assert_eq!(claim([f64::NAN, 7.0]).count(), "1 of 1");
+        let one_run = || Comparison::between("blocks", [exactly(1.0); 3], "rival");
+        assert!(!one_run().higher().is_known && !one_run().lower().is_known);
     }
 
     #[test]

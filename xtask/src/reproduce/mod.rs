@@ -130,7 +130,7 @@ fn reproduce(papers: &[Paper], configs: &Path) -> Result<Vec<(Paper, Section)>> 
             ProgressBar::new(runs as u64).with_style(style.clone()).with_message(paper.folder());
         let studies = experiments.into_par_iter().map(|experiment| Study::run(experiment, &bar));
         let studies: Vec<Study> = studies.collect::<Result<_>>()?;
-        bar.finish();
+        bar.finish_and_clear();
         Ok((paper, paper.report(studies[..].try_into()?)?))
     };
     papers.iter().zip(experiments).map(report).collect()

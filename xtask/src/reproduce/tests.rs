@@ -111,6 +111,22 @@ fn edits_show_under_their_own_names_and_stay_out_of_other_claims() {
 }
 
 #[test]
+fn a_claim_about_two_rivals_is_not_judged_on_one() {
+    let folder = configs(|name, config| match name {
+        "gaga/trap.toml" => _ = config["algorithm"].as_array_mut().unwrap().remove(0),
+        "life-cycle/rules.toml" => _ = config["learner"].as_array_mut().unwrap().remove(0),
+        _ => (),
+    });
+    let files = reproduce(folder.path(), None, 2);
+    let page = &files[Path::new("README.md")];
+    let is_tested = |claim| {
+        let row = page.lines().find(|row| row.starts_with(&format!("| {claim} |")));
+        !row.unwrap().contains("not tested")
+    };
+    assert_eq!(["G5", "G7", "L2", "L3"].map(is_tested), [true, false, true, false]);
+}
+
+#[test]
 fn only_its_own_outdated_files_are_removed() {
     let folder = configs(|name, config| {
         if name.starts_with("life-cycle") && config.contains_key("table") {

@@ -22,18 +22,18 @@ pub(super) fn claims(onemax: &[Trial<'_>], trap: &[Trial<'_>]) -> Vec<Claim> {
         }
     };
     let solves_sooner = |trials| {
-        settings(&largest(trials), Trial::is_new, equal_baseline, |trial, rival| {
+        against_baselines(&largest(trials), Trial::is_new, |trial, rival| {
             [solves(trial), fewer(trial, rival)]
         })
     };
     let both = [solves_sooner(onemax), solves_sooner(trap)];
-    let has_both = both.iter().all(|of_one| of_one.iter().any(|each| !each.checks.is_empty()));
+    let has_both = both.iter().all(|settings| !settings.is_empty());
     let plain_cga = |trial: &Trial<'_>| trial.method == Method::Compact && trial.pressure == 2;
     vec![
         Claim::new(
             "G3",
             "On OneMax, both new methods are comparable to sGA and cGA in quality and evaluations.",
-            settings(onemax, Trial::is_new, equal_baseline, |trial, rival| {
+            against_baselines(onemax, Trial::is_new, |trial, rival| {
                 [comparable_quality(trial, rival), comparable_evaluations(trial, rival)]
             }),
         ),
@@ -57,7 +57,7 @@ pub(super) fn claims(onemax: &[Trial<'_>], trap: &[Trial<'_>]) -> Vec<Claim> {
         Claim::new(
             "G7",
             "Sub-probability needs fewer evaluations than sGA and cGA.",
-            settings(trap, sub_probability, equal_baseline, |a, b| [fewer(a, b)]),
+            against_baselines(trap, sub_probability, |a, b| [fewer(a, b)]),
         ),
         Claim::new(
             "G8",
@@ -133,8 +133,21 @@ fn largest<'a>(trials: &[Trial<'a>]) -> Vec<Trial<'a>> {
     trials.iter().filter(is_largest).copied().collect()
 }
 
-fn equal_baseline(trial: &Trial<'_>, rival: &Trial<'_>) -> bool {
-    rival.is_baseline() && rival.pressure == trial.pressure
+/// The settings in which both sGA and cGA were run with the subject's selection pressure.
+fn against_baselines<'a, const N: usize>(
+    trials: &[Trial<'a>],
+    is_subject: impl Fn(&Trial<'a>) -> bool,
+    checks: impl Fn(&Trial<'a>, &Trial<'a>) -> [Check; N],
+) -> Vec<Setting> {
+    const BASELINES: [Method; 2] = [Method::Simple, Method::Compact];
+    let is_rival = |trial: &Trial<'a>, rival: &Trial<'a>| {
+        BASELINES.contains(&rival.method) && rival.pressure == trial.pressure
+    };
+    let has_both = |trial: &Trial<'a>| {
+        let rivals = || trials.iter().filter(|rival| trial.faces(rival) && is_rival(trial, rival));
+        BASELINES.iter().all(|method| rivals().any(|rival| rival.method == *method))
+    };
+    settings(trials, |trial| is_subject(trial) && has_both(trial), is_rival, checks)
 }
 
 fn higher(trial: &Trial<'_>, rival: &Trial<'_>) -> Check {

@@ -103,10 +103,6 @@ impl<'a> Trial<'a> {
         ours.spec == theirs.spec && ours.limits == theirs.limits && self.quality == other.quality
     }
 
-    pub(super) fn is_baseline(&self) -> bool {
-        matches!(self.method, Method::Simple | Method::Compact)
-    }
-
     pub(super) fn is_sub_ga(&self) -> bool {
         matches!(self.method, Method::SubGa(_))
     }

@@ -14,8 +14,12 @@ pub(super) fn claims<'a>(miners: &[Miner<'a>], others: &[Miner<'a>]) -> [Claim; 
                     let mut all = miners.iter().chain(others);
                     all.find(|rival| rival.uses(&[name]) && rival.shares_table(miner))
                 };
-                let checks = rivals.iter().filter_map(rival).map(|rival| check(miner, rival));
-                Setting { name: miner.name(), checks: checks.collect() }
+                let checks = rivals.iter().map(|name| Some(check(miner, rival(name)?)));
+                // A claim about two rivals is not tested by one of them.
+                Setting {
+                    name: miner.name(),
+                    checks: checks.collect::<Option<_>>().unwrap_or_default(),
+                }
             };
             miners.iter().filter(|miner| miner.uses(subjects)).map(setting).collect::<Vec<_>>()
         };

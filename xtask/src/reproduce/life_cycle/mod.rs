@@ -95,8 +95,8 @@ fn real_functions(section: &mut Section, functions: &Study) {
     let plan = functions.experiment.plan();
     section.heading("The cycles on real functions");
     section.paragraph(format_args!(
-        "The paper has no such test. This is the median of the best value that {} runs found in \
-         {} evaluations.",
+        "The paper has no such test. This is the median of the best value that {} runs found \
+         (budget: {} evaluations).",
         plan.runs,
         distinct(plan.problems.iter().filter_map(|problem| problem.limits.budget)),
     ));

@@ -20,7 +20,7 @@ pub(super) fn memetic_settings(miners: &[Miner<'_>]) -> TextTable {
     let used = |key: &str| {
         let optimiser = Reals::algorithms().complete(memetic?.optimiser.as_ref()?).ok()?;
         let learner = &memetic?.cell.algorithm.spec;
-        Some(optimiser.parameters.get(key).or(learner.parameters.get(key))?.to_string())
+        Some(optimiser.parameters.get(key).or(learner.parameters.get(key))?.as_f64()?.to_string())
     };
     let mut table = TextTable::new(["setting", "parameter", "published", "used"]);
     for (setting, key, published) in MEMETIC_SETTINGS {
