@@ -2,4 +2,5 @@
 
 mod experiment;
 mod optimize;
+mod readme;
 mod rules;
