@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
@@ -112,4 +112,20 @@ pub(crate) fn alternate(rounds: usize, contenders: &mut [Contender<'_>]) -> Resu
 pub(crate) fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
+}
+
+/// Runs a command, and gives its peak resident memory if the system is Linux.
+pub(crate) fn peak_bytes(command: &mut Command) -> Result<Option<u64>> {
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let (status, mut peak) = (format!("/proc/{}/status", child.id()), None);
+    let kilobytes = || {
+        let status = std::fs::read_to_string(&status).ok()?;
+        status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<u64>().ok()
+    };
+    while child.try_wait()?.is_none() {
+        peak = peak.max(kilobytes());
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    ensure!(child.wait()?.success(), "{command:?} failed");
+    Ok(peak.map(|kilobytes| kilobytes * 1024))
 }

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: speed and quality beside the peers. Each suite is a module.
 
 mod bit_speed;
+mod bits;
 mod harness;
 mod overhead;
 mod paths;
@@ -26,6 +27,8 @@ pub(crate) struct Arguments {
 
 #[derive(Parser)]
 enum Suite {
+    /// Evaluations to the optimum on bit strings, beside P3, DSMGA-II and GOMEA
+    Bits(bits::Arguments),
     /// Time per evaluation on bit strings, beside the genetic_algorithm crate
     BitSpeed,
     /// Time per evaluation on real vectors, beside argmin, pagmo and the cmaes crate
@@ -47,6 +50,7 @@ enum Suite {
 impl Suite {
     fn run(self, options: &Options) -> Result<()> {
         match self {
+            Self::Bits(arguments) => bits::run(&arguments, options),
             Self::BitSpeed => bit_speed::run(options),
             Self::RealSpeed => real_speed::run(options),
             Self::Paths => paths::run(options),

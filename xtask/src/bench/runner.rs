@@ -3,17 +3,16 @@
 use std::fs;
 use std::hint::black_box;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use eclose_lifecycle::Genome;
 use eclose_plot::TextTable;
 use eclose_problems::{Benchmark, Problem, problems};
 use tempfile::TempDir;
 
 use super::Options;
-use super::harness::{Contender, alternate, eclose_binary, output};
+use super::harness::{Contender, alternate, eclose_binary, output, peak_bytes};
 use super::tables::seconds;
 
 /// An experiment in which the runs are shared equally among two algorithms.
@@ -128,20 +127,4 @@ fn sizes(eclose: &Path, counts: [u64; 3]) -> Result<TextTable> {
         ]);
     }
     Ok(table)
-}
-
-/// Runs a command, and gives its peak resident memory if the system is Linux.
-fn peak_bytes(command: &mut Command) -> Result<Option<u64>> {
-    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-    let (status, mut peak) = (format!("/proc/{}/status", child.id()), None);
-    let kilobytes = || {
-        let status = fs::read_to_string(&status).ok()?;
-        status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<u64>().ok()
-    };
-    while child.try_wait()?.is_none() {
-        peak = peak.max(kilobytes());
-        std::thread::sleep(Duration::from_millis(2));
-    }
-    ensure!(child.wait()?.success(), "{command:?} failed");
-    Ok(peak.map(|kilobytes| kilobytes * 1024))
 }

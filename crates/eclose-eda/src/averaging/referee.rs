@@ -4,7 +4,7 @@ use eclose_core::{Bits, Cost, Evaluator, Individual, Stop};
 
 /// A trial has one repeat for this many evaluations of the run, within these bounds.
 const EVALUATIONS_PER_REPEAT: u64 = 200;
-const REPEATS: (u64, u64) = (3, 1_000);
+const REPEATS: (u64, u64) = (4, 1_000);
 
 /// The standard errors by which a mean must differ to count as different.
 const SIGNIFICANCE: f64 = 2.0;
@@ -17,10 +17,17 @@ pub(super) struct Referee {
 struct Record {
     genes: Vec<u64>,
     costs: Vec<Cost>,
-    is_own: bool,
 }
 
 impl Record {
+    /// Evaluates the point until it has been tried `repeats` times.
+    fn repeat(&mut self, repeats: u64, evaluator: &mut Evaluator<'_, Bits>) -> Result<(), Stop> {
+        let mut costs = vec![Cost::FAILED; (repeats as usize).saturating_sub(self.costs.len())];
+        evaluator.evaluate_batch(&self.genes.repeat(costs.len()), &mut costs)?;
+        self.costs.extend(costs.into_iter().filter(|cost| !cost.is_failed()));
+        Ok(())
+    }
+
     fn mean(&self, part: impl Fn(Cost) -> f64) -> f64 {
         self.costs.iter().map(|&cost| part(cost) / self.costs.len() as f64).sum()
     }
@@ -51,25 +58,21 @@ impl Referee {
     ) -> Result<(), Stop> {
         let repeats =
             (evaluator.evaluations() / EVALUATIONS_PER_REPEAT).clamp(REPEATS.0, REPEATS.1);
-        let mut costs = vec![Cost::FAILED; repeats as usize];
-        evaluator.evaluate_batch(&genes.repeat(costs.len()), &mut costs)?;
-        costs.retain(|cost| !cost.is_failed());
-        let challenger = Record { genes, costs, is_own };
-        match &mut self.holder {
-            _ if challenger.costs.is_empty() => {}
-            Some(holder) if holder.genes == challenger.genes => {
-                holder.costs.extend(challenger.costs);
-                holder.is_own |= is_own;
+        if let Some(holder) = &mut self.holder {
+            // Its first values may have been lucky ones.
+            holder.repeat(repeats, evaluator)?;
+            if holder.genes == genes {
+                return Ok(());
             }
-            Some(holder) => {
-                let doubt =
-                    SIGNIFICANCE * (holder.squared_error() + challenger.squared_error()).sqrt();
-                let handicap = if is_own && holder.is_own { -doubt } else { doubt };
-                if challenger.cost(handicap) <= holder.cost(0.0) {
-                    *holder = challenger;
-                }
-            }
-            None => self.holder = Some(challenger),
+        }
+        let mut challenger = Record { genes, costs: Vec::new() };
+        challenger.repeat(repeats, evaluator)?;
+        let loses_to = |holder: &Record| {
+            let doubt = SIGNIFICANCE * (holder.squared_error() + challenger.squared_error()).sqrt();
+            challenger.cost(if is_own { -doubt } else { doubt }) > holder.cost(0.0)
+        };
+        if !challenger.costs.is_empty() && !self.holder.as_ref().is_some_and(loses_to) {
+            self.holder = Some(challenger);
         }
         Ok(())
     }

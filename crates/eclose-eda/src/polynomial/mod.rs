@@ -35,7 +35,7 @@ use crate::ascent::Ascent;
 use learn::{Halt, Limits, MAX_TERMS};
 use solve::Solver;
 use surrogate::{Surrogate, Verdict};
-use survey::Texture;
+pub use survey::Texture;
 
 /// What a model may cost in a cycle: so many evaluations for each bit, and so many for each of the
 /// other stages. Both lines must hold. The first lets the others go ahead, so that a short run is
@@ -68,20 +68,16 @@ const WORK_ALONGSIDE: u64 = 100;
 #[serde(deny_unknown_fields)]
 pub struct Params {}
 
-/// Whether the objective was found to be noisy, or as rough as if it were. The polynomial stage
-/// sets it, for another stage that holds a clone.
-pub type Roughness = Rc<Cell<bool>>;
-
 impl Params {
-    /// The stage, which tells through `roughness` what it finds.
-    pub fn stage(&self, space: &Bits, roughness: Roughness) -> Box<dyn Stage<Bits>> {
-        Box::new(ModelStage::new(Modeller { study: None, in_cycle: false, roughness }, space))
+    /// The stage, which tells through `texture` what its first look at the objective shows.
+    pub fn stage(&self, space: &Bits, texture: Rc<Cell<Texture>>) -> Box<dyn Stage<Bits>> {
+        Box::new(ModelStage::new(Modeller { study: None, in_cycle: false, texture }, space))
     }
 }
 
 impl Algorithm<Bits> for Params {
     fn build(&self, space: &Bits) -> Result<Box<dyn Stage<Bits>>, Error> {
-        Ok(self.stage(space, Roughness::default()))
+        Ok(self.stage(space, Rc::default()))
     }
 }
 
@@ -89,7 +85,7 @@ struct Modeller {
     /// None until there is a valid point to build it around.
     study: Option<Study>,
     in_cycle: bool,
-    roughness: Roughness,
+    texture: Rc<Cell<Texture>>,
 }
 
 impl Search<Bits> for Modeller {
@@ -102,7 +98,7 @@ impl Search<Bits> for Modeller {
         }
         let base = evaluator.best().ok_or(Stop::Converged)?.clone();
         let surrogate = Surrogate::around(&base.genes, evaluator, rng)?.ok_or(Stop::Converged)?;
-        self.roughness.set(surrogate.texture() == Texture::Rough);
+        self.texture.set(surrogate.texture());
         let solver = Solver::new();
         self.study = Some(Study {
             surrogate,

@@ -21,7 +21,7 @@ const STRAIGHTER: f64 = 0.01;
 
 /// How the bits of an objective interact, from the easiest to model to the hardest.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Texture {
+pub enum Texture {
     /// Most pairs do not.
     #[default]
     Sparse,

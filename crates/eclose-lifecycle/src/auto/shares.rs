@@ -3,12 +3,13 @@
 //! A stage that works on the run's best point keeps its share by improving it. A stage that works
 //! apart may need long before it sets any record, so it earns its share by coming close.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use eclose_core::{
     Bits, Cost, Evaluator, Findings, Individual, Population, Rng, Search, Space, Stage, Stop,
 };
+use eclose_eda::polynomial::Texture;
 
 /// A round of turns takes this many evaluations for each bit, or this share of those so far.
 const ROUND: (f64, f64) = (2.0, 0.125);
@@ -28,8 +29,8 @@ const GRACE: f64 = 8.0;
 
 /// The terms on which a stage takes part. All evaluations are counted for each bit.
 pub(super) struct Claim {
-    /// Its weight before any results, given whether the run is noisy.
-    pub(super) weight: Box<dyn Fn(bool) -> f64>,
+    /// Its weight before any results, given the objective's texture and whether it is noisy.
+    pub(super) weight: fn(Texture, bool) -> f64,
     /// Whether it ignores the points of other stages.
     pub(super) works_apart: bool,
     /// The evaluations that it is owed at the start.
@@ -49,6 +50,7 @@ struct Account {
 #[derive(Default)]
 struct Books {
     accounts: Vec<Account>,
+    texture: Rc<Cell<Texture>>,
     /// The record from which progress is measured: the first with the present violation.
     baseline: Option<Cost>,
 }
@@ -70,7 +72,7 @@ impl Books {
                 }
                 _ => 1.0,
             };
-            (claim.weight)(evaluator.is_noisy()) * trust * standing
+            (claim.weight)(self.texture.get(), evaluator.is_noisy()) * trust * standing
         };
         let share = weight(&self.accounts[index]) / self.accounts.iter().map(weight).sum::<f64>();
         let spent: f64 = self.accounts.iter().map(|account| account.spent).sum();
@@ -96,10 +98,14 @@ fn closeness(cost: Cost, baseline: Cost, record: Cost) -> f64 {
 }
 
 /// The accounts of the stages that share one cycle.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) struct Shares(Rc<RefCell<Books>>);
 
 impl Shares {
+    pub(super) fn new(texture: Rc<Cell<Texture>>) -> Self {
+        Self(Rc::new(RefCell::new(Books { texture, ..Books::default() })))
+    }
+
     /// Makes a stage end each turn when it has had its share.
     pub(super) fn ration(&self, stage: Box<dyn Stage<Bits>>, claim: Claim) -> Box<dyn Stage<Bits>> {
         let accounts = &mut self.0.borrow_mut().accounts;
