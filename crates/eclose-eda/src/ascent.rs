@@ -7,6 +7,9 @@ use rand::seq::SliceRandom;
 /// The random points that are tried in search of one from which there is a slope to climb.
 const MAX_DRAWS: usize = 64;
 
+/// The shares of its ones or its zeros that an infeasible point loses, one after another.
+const THINNINGS: [f64; 6] = [1.0 / 16.0, 0.125, 0.25, 0.5, 0.75, 1.0];
+
 /// Where a climb gets its costs: the evaluator itself, or something in front of it.
 pub(crate) trait Costs {
     fn costs(&mut self, points: &[u64], costs: &mut [Cost]) -> Result<(), Stop>;
@@ -103,6 +106,31 @@ impl Ascent {
             cost = source.cost(&genes)?;
         }
         self.start(&genes, cost, rng);
+        Ok(())
+    }
+
+    /// Clears ever more of an infeasible point's ones, or sets ever more of its zeros, for as long
+    /// as that helps. A limit on a sum is then met in a few evaluations, not in one for each bit.
+    pub(crate) fn thin_out(&mut self, source: &mut impl Costs, rng: &mut Rng) -> Result<(), Stop> {
+        for losing in [true, false] {
+            for share in THINNINGS {
+                if self.point.cost.is_feasible() {
+                    return Ok(());
+                }
+                let mut genes = self.point.genes.clone();
+                for bit in 0..self.space.dimension() {
+                    if Bits::get(&genes, bit) == losing && rng.random_bool(share) {
+                        Bits::flip(&mut genes, bit);
+                    }
+                }
+                let cost = source.cost(&genes)?;
+                if cost.violation() > self.point.cost.violation() {
+                    break;
+                } else if cost.violation() < self.point.cost.violation() {
+                    self.start(&genes, cost, rng);
+                }
+            }
+        }
         Ok(())
     }
 

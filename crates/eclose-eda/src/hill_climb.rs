@@ -34,7 +34,11 @@ impl Default for Params {
 impl Algorithm<Bits> for Params {
     fn build(&self, space: &Bits) -> Result<Box<dyn Stage<Bits>>, Error> {
         check_population("batch", self.batch, 1, space.width())?;
-        let climber = Climber { ascent: Ascent::new(*space, self.batch), in_cycle: false };
+        let climber = Climber {
+            ascent: Ascent::new(*space, self.batch),
+            in_cycle: false,
+            has_climbed: false,
+        };
         Ok(Box::new(ModelStage::new(climber, space)))
     }
 }
@@ -42,6 +46,7 @@ impl Algorithm<Bits> for Params {
 struct Climber {
     ascent: Ascent,
     in_cycle: bool,
+    has_climbed: bool,
 }
 
 impl Search<Bits> for Climber {
@@ -52,15 +57,19 @@ impl Search<Bits> for Climber {
         } else if ascent.point.cost.is_failed() || (ascent.is_finished() && !self.in_cycle) {
             ascent.restart(evaluator, rng)?;
         }
-        ascent.sweep(evaluator)?;
-        if self.in_cycle && ascent.is_finished() && ascent.is_on_plateau() {
-            let plateau = ascent.point.cost;
-            ascent.restart(evaluator, rng)?;
-            if ascent.point.cost >= plateau {
-                return Err(Stop::Converged);
-            }
+        if !std::mem::replace(&mut self.has_climbed, true) {
+            ascent.thin_out(evaluator, rng)?;
         }
-        if self.in_cycle && ascent.is_finished() { Err(Stop::Converged) } else { Ok(()) }
+        ascent.sweep(evaluator)?;
+        if !self.in_cycle || !ascent.is_finished() {
+            return Ok(());
+        }
+        // A plateau is no place to hand on, if a better one is easily found.
+        let reached = ascent.point.cost;
+        if ascent.is_on_plateau() {
+            ascent.restart(evaluator, rng)?;
+        }
+        if ascent.point.cost < reached { Ok(()) } else { Err(Stop::Converged) }
     }
 }
 

@@ -46,8 +46,9 @@ impl Header {
 pub(crate) fn read(path: &Path) -> Result<(Bits, Formula), Error> {
     let file = InstanceFile::read(path)?;
     // SATLIB's files end with a line `%` and a line `0`, and old ones with DOS's end-of-file mark.
-    let mut lines =
-        file.lines().take_while(|line| !line.words[0].starts_with(['%', '\x1a'])).peekable();
+    // Before the header, such a line is a comment.
+    let lines = file.lines().skip_while(|line| line.words[0].starts_with('%'));
+    let mut lines = lines.take_while(|line| !line.words[0].starts_with(['%', '\x1a'])).peekable();
     let header = lines.next_if(|line| line.words[0].eq_ignore_ascii_case("p"));
     let header = header.map(|line| Header::read(&line)).transpose()?;
     let weighted = header.as_ref().is_none_or(|header| header.weighted);

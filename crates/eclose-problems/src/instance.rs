@@ -39,12 +39,14 @@ impl<'a> InstanceFile<'a> {
         Error::file(self.path, problem)
     }
 
-    /// The lines, but for those that begin with `c` and whatever follows a `#`.
+    /// The lines, without comments. Those begin with a `#`, or with a word `c`; at the start of a
+    /// line, with any word that begins so.
     pub(crate) fn lines(&self) -> impl Iterator<Item = Line<'_>> {
         let numbered = self.text.split(['\n', '\r']).zip(1..);
         numbered.filter_map(|(text, number)| {
             let content = text.split('#').next().unwrap_or_default();
-            let words: Vec<&str> = content.split_whitespace().collect();
+            let words: Vec<&str> =
+                content.split_whitespace().take_while(|&word| word != "c").collect();
             let is_comment = words.first()?.starts_with(['c', 'C']);
             (!is_comment).then_some(Line { path: self.path, number, words })
         })

@@ -41,8 +41,9 @@ impl From<Stop> for Halt {
 pub(super) struct Tally {
     /// For the first check, in which every term counts.
     pub(super) forecast: Option<Forecast>,
-    /// The large terms with an entangled bit that later checks have found.
-    pub(super) stragglers: usize,
+    /// The large terms with an entangled bit that the first check found, and that later ones did.
+    early: usize,
+    stragglers: usize,
 }
 
 impl Tally {
@@ -224,13 +225,17 @@ impl Learner<'_, '_> {
     /// Counts a new term against the limits.
     fn count(&mut self, bits: &[u32]) -> Result<(), Halt> {
         let is_entangled = |&bit: &u32| self.polynomial.links(bit).len() >= ENTANGLED;
-        if let Some(forecast) = &mut self.tally.forecast {
+        let is_large = usize::from(bits.len() >= LARGE && bits.iter().any(is_entangled));
+        let Tally { forecast, early, stragglers } = self.tally;
+        if let Some(forecast) = forecast {
             forecast.count(bits.len());
-        } else if bits.len() >= LARGE && bits.iter().any(is_entangled) {
-            self.tally.stragglers += 1;
+            *early += is_large;
+        } else {
+            *stragglers += is_large;
         }
-        let is_too_dense =
-            self.tally.stragglers > self.limits.stragglers || self.polynomial.len() >= MAX_TERMS;
+        // The more it found, the more it may have missed by chance.
+        let is_too_dense = stragglers.saturating_sub(*early / 2) > self.limits.stragglers
+            || self.polynomial.len() >= MAX_TERMS;
         if is_too_dense { Err(Halt::TooDense) } else { Ok(()) }
     }
 }

@@ -15,7 +15,7 @@ use eclose_eda::polynomial::Texture;
 const ROUND: (f64, f64) = (2.0, 0.125);
 
 /// After a record, a turn goes on for at least this many evaluations for each bit.
-const ENCORE: f64 = 1.0;
+const ENCORE: f64 = 0.5;
 
 /// What a stage's weight is multiplied by if it has set no record in its trial.
 const FRUITLESS: f64 = 0.1;

@@ -2,6 +2,7 @@
 
 mod allocations;
 mod ask_tell;
+mod auto_bits;
 mod conformance;
 mod constraints;
 mod controller;
