@@ -90,7 +90,7 @@ pub(crate) struct Cv {
 pub(crate) struct TradeOff {
     #[command(flatten)]
     task: Task,
-    /// The settings of --simplicity to compare
+    /// The settings to compare
     #[arg(long, value_name = "X,Y,…", value_delimiter = ',', default_values_t = Learner::SIMPLICITIES)]
     simplicity: Vec<f64>,
     #[command(flatten)]

@@ -3,6 +3,8 @@
 /// The slots of all the columns together, so that they stay in the processor's cache.
 const TOTAL_SLOTS: usize = 1 << 15;
 const MOST_SLOTS: usize = 1 << 11;
+/// A miss costs about as much as this many hits save.
+const MISS_COST: i64 = 2;
 /// No cell has this fingerprint.
 const VACANT: u128 = u128::MAX;
 
@@ -19,12 +21,21 @@ pub(super) struct Memo {
     entries: Vec<(u128, u32)>,
     /// For one column. It is a power of two.
     slots: usize,
+    /// For each column, what hits have saved less what misses have cost. Below 0 it is given up.
+    credits: Vec<i64>,
 }
 
 impl Memo {
     pub(super) fn new(columns: usize) -> Self {
         let slots = (TOTAL_SLOTS / columns).next_power_of_two().min(MOST_SLOTS);
-        Self { entries: vec![(VACANT, 0); columns * slots], slots }
+        let credits = vec![4 * MISS_COST * slots as i64; columns];
+        Self { entries: vec![(VACANT, 0); columns * slots], slots, credits }
+    }
+
+    /// False once a column has shown that its texts rarely repeat.
+    #[inline(always)]
+    pub(super) fn pays(&self, column: usize) -> bool {
+        self.credits[column] >= 0
     }
 
     /// The code of a cell with this [fingerprint](eclose_table::RowReader::fingerprint).
@@ -41,8 +52,10 @@ impl Memo {
             >> (64 - MOST_SLOTS.ilog2());
         let entry = &mut self.entries[column * self.slots + (hash as usize & (self.slots - 1))];
         if entry.0 == key {
+            self.credits[column] += 1;
             return Ok(entry.1);
         }
+        self.credits[column] -= MISS_COST;
         let Meaning { code, is_plain } = read()?;
         if is_plain && fingerprint.is_some() {
             *entry = (key, code);

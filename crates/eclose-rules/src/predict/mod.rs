@@ -156,6 +156,10 @@ impl Model {
         let mut ranges = vec![0; columns.len()];
         while rows.advance()? {
             for (index, (&column, range)) in columns.iter().zip(&mut ranges).enumerate() {
+                if !memo.pays(index) && matches!(self.features[index].kind, Kind::Number) {
+                    *range = scorer.number(index, rows.number(column)?);
+                    continue;
+                }
                 *range = memo.code(index, rows.fingerprint(column), || {
                     let number = match self.features[index].kind {
                         Kind::Number => rows.number(column)?,

@@ -196,3 +196,10 @@ fn a_table_in_memory_has_the_models_missing_markers_too() {
     assert_eq!([predictions[0].label, predictions[1].label], ["rest", "rest"]);
     assert!(scores.notes[0].contains("missing in every row"), "{:?}", scores.notes);
 }
+
+#[test]
+fn numbers_that_never_repeat_are_predicted_to_the_last_row() {
+    let model = written("if x is missing then none\nif x > 19997 then high\notherwise low");
+    let table = csv("x", 20_000, |x| x.to_string()) + "?\n";
+    assert_eq!(labels(&model, &table)[19_997..], ["low", "high", "high", "none"]);
+}
