@@ -69,16 +69,7 @@ impl Model {
     /// # Panics
     /// If `list` names a feature, category or class that `data` does not have.
     pub fn from_rules(data: &TrainingSet, list: RuleList) -> Model {
-        let mut list = tidy(list, data);
-        let mut totals = vec![(0.0, 0.0); list.rules.len() + 1];
-        for (row, position) in Matcher::new(&list).positions(data).enumerate() {
-            let (cover, right) = &mut totals[position];
-            *cover += data.row_weight(row);
-            if list.class_at(position) == data.classes()[row] {
-                *right += data.row_weight(row);
-            }
-        }
-
+        let (mut list, evidence) = tidy(list, data);
         let used = list.renumber_features();
         let features: Vec<_> = used.iter().map(|&at| data.features()[at].clone()).collect();
         Model {
@@ -87,10 +78,7 @@ impl Model {
             classes: data.class_names().to_vec(),
             features,
             numbers: (1..=list.rules.len()).collect(),
-            evidence: totals
-                .into_iter()
-                .map(|(cover, right)| Evidence::measured(cover, right))
-                .collect(),
+            evidence,
             list,
             unlisted: vec![false; used.len()],
         }

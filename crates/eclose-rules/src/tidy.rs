@@ -2,8 +2,11 @@
 //!
 //! Afterwards no rule, condition or named category can be removed without changing one.
 
+use rayon::prelude::*;
+
+use crate::learn::PARALLEL_CELLS;
 use crate::threshold::shortened;
-use crate::{Condition, Rule, RuleList, Test, TrainingSet, Values};
+use crate::{Condition, Evidence, Rule, RuleList, Test, TrainingSet, Values};
 
 /// A set of training rows, 64 to a word.
 #[derive(Clone)]
@@ -48,6 +51,20 @@ impl Rows {
         self.0.iter().zip(&other.0).any(|(word, other)| word & other != 0)
     }
 
+    /// How a rule for `class` does on these rows.
+    fn evidence(&self, data: &TrainingSet, class: u32) -> Evidence {
+        let (mut cover, mut right) = (0.0, 0.0);
+        for (index, mut word) in self.0.iter().copied().enumerate() {
+            while word != 0 {
+                let row = index * 64 + word.trailing_zeros() as usize;
+                cover += data.row_weight(row);
+                right += data.row_weight(row) * f64::from(data.classes()[row] == class);
+                word &= word - 1;
+            }
+        }
+        Evidence::measured(cover, right)
+    }
+
     fn is_empty(&self) -> bool {
         self.0.iter().all(|&word| word == 0)
     }
@@ -70,7 +87,8 @@ struct Tidier<'a> {
 }
 
 /// The list without its dead rules and redundant conditions, and with the shortest thresholds.
-pub(crate) fn tidy(list: RuleList, data: &TrainingSet) -> RuleList {
+/// The evidence is for each rule, and then the default rule.
+pub(crate) fn tidy(list: RuleList, data: &TrainingSet) -> (RuleList, Vec<Evidence>) {
     let mut tidier = Tidier::new(list, data);
     while tidier.pass() {}
     let finish = |rule: Covered| {
@@ -83,10 +101,19 @@ pub(crate) fn tidy(list: RuleList, data: &TrainingSet) -> RuleList {
         }
         Rule { conditions: grouped(conditions), class: rule.class }
     };
-    RuleList {
-        default_class: tidier.default_class,
-        rules: tidier.rules.into_iter().map(finish).collect(),
+    let mut reaching = tidier.all.clone();
+    let mut decided = Vec::new();
+    for rule in &tidier.rules {
+        decided.push(reaching.clone().and(&rule.cover).evidence(data, rule.class));
+        reaching = reaching.without(&rule.cover);
     }
+    decided.push(reaching.evidence(data, tidier.default_class));
+    let rules = tidier.rules.into_par_iter().with_min_len(rules_a_task(data)).map(finish).collect();
+    (RuleList { rules, default_class: tidier.default_class }, decided)
+}
+
+fn rules_a_task(data: &TrainingSet) -> usize {
+    PARALLEL_CELLS.div_ceil(data.rows().max(1))
 }
 
 impl<'a> Tidier<'a> {
@@ -101,7 +128,8 @@ impl<'a> Tidier<'a> {
             let cover = conditions.iter().fold(all.clone(), |cover, (_, rows)| cover.and(rows));
             Covered { conditions, cover, class: rule.class }
         };
-        let rules: Vec<Covered> = list.rules.into_iter().map(covered).collect();
+        let rules: Vec<Covered> =
+            list.rules.into_par_iter().with_min_len(rules_a_task(data)).map(covered).collect();
         let mut predicted = vec![Rows(vec![0; all.0.len()]); data.class_count()];
         let mut reaching = all.clone();
         for rule in &rules {

@@ -7,8 +7,8 @@ mod overhead;
 mod paths;
 mod predict;
 mod real_speed;
-mod runner;
 mod rules;
+mod runner;
 mod tables;
 
 use anyhow::Result;

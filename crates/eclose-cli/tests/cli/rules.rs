@@ -148,3 +148,16 @@ fn a_mistake_names_its_cause_and_loses_nothing() {
     }
     assert_eq!((folder.read("doses.csv"), folder.read("old.csv")), (table, "kept".into()));
 }
+
+#[test]
+fn vector_instructions_do_not_change_the_rules() {
+    let folder = Folder::new();
+    folder.write("tumours.csv", include_str!("../../../../datasets/breast-cancer-wisconsin.csv"));
+    for flags in ["--simplicity 0.2 --balanced", "--learner paper:iterations=20"] {
+        let [on, avx2, off] = ["on", "avx2", "off"].map(|level| {
+            let mut command = folder.command(&format!("fit tumours.csv {flags}"));
+            command.env("ECLOSE_SIMD", level).assert().success().get_output().stdout.clone()
+        });
+        assert!(on == avx2 && on == off);
+    }
+}

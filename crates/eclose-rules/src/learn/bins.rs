@@ -15,7 +15,7 @@ pub(super) const MISSING_BIN: u8 = u8::MAX;
 /// The most cuts or named categories of a feature. One more bin holds what lies beyond them.
 pub(super) const MAX_SPLITS: usize = MISSING_BIN as usize - 1;
 /// A table of fewer cells is not worth waking other threads for.
-pub(super) const PARALLEL_CELLS: usize = 100_000;
+pub(crate) const PARALLEL_CELLS: usize = 100_000;
 
 /// What a feature's bins stand for.
 #[derive(Clone)]

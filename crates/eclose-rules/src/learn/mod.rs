@@ -17,6 +17,7 @@ use std::sync::{Arc, LazyLock};
 use eclose_core::{Catalogue, Spec};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use bins::PARALLEL_CELLS;
 pub use paper::SearchRecord;
 
 use crate::{Error, Limits, RuleList, TrainingSet};

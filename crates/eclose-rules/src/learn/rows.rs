@@ -70,6 +70,10 @@ impl Rows {
         self.0.iter().flat_map(|block| block.0)
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.words().map(|word| word.count_ones() as usize).sum()
+    }
+
     /// Calls `visit` with each word that holds a row, and its position.
     #[inline]
     pub(super) fn for_each_word(&self, visit: impl FnMut(usize, u32)) {

@@ -105,6 +105,85 @@ fn shuffled_labels_give_almost_no_rules() {
 }
 
 #[test]
+fn uneven_classes_that_are_random_give_no_rules() {
+    let mut rng = seeded(3);
+    for classes in [
+        &["a", "a", "a", "a", "b", "b", "b", "b", "c"][..],
+        &["a", "a", "a", "b", "b", "b", "c", "d", "e"],
+    ] {
+        let mut table = "p,q,r,y\n".to_owned();
+        for _ in 0..600 {
+            let [p, q, r, class] = [(); 4].map(|()| rng.random_range(0..9));
+            table += &format!("{p},{q},{r},{}\n", classes[class]);
+        }
+        assert_eq!(fit(&training(&table)).rule_count(), 0);
+    }
+}
+
+#[test]
+fn planted_rules_come_out_as_planted_and_the_largest_first() {
+    let data = generated(8000, 8, |x, rng| {
+        let holds =
+            x[0] > 0.9 && x[1] > 0.7 || x[2] > 0.5 && x[1] <= 0.4 || x[3] > 0.8 && x[4] > 0.5;
+        holds != rng.random_bool(0.05)
+    });
+    let model = fit(&data);
+    let planted = [("x0", 0.9), ("x1", 0.4), ("x1", 0.7), ("x2", 0.5), ("x3", 0.8), ("x4", 0.5)];
+    assert_thresholds(&model, &planted, 0.02);
+    assert!(model.evidence()[..3].is_sorted_by(|one, next| one.cover > next.cover), "{model}");
+}
+
+#[test]
+fn limits_hold_whatever_the_weights() {
+    let mut rng = seeded(5);
+    for case in 0..60 {
+        let rows = rng.random_range(20..300);
+        let mut cells =
+            |values: u32| (0..rows).map(|_| rng.random_range(0..values)).collect::<Vec<_>>();
+        let (numbers, codes, noise, weights) = (cells(50), cells(12), cells(2), cells(40));
+        let class =
+            |row: usize| format!("k{}", (numbers[row] / 20 + codes[row] % 3 * noise[row]) % 4);
+        // Counts, shares, and weights that span twenty powers of ten.
+        let weight = |&draw: &u32| {
+            [f64::from(draw), f64::from(draw) / 7.0, 3f64.powi(draw as i32)][case % 3]
+        };
+        let table = Table::new([
+            Column::numbers("n", numbers.iter().map(|&number| f64::from(number))),
+            Column::categories("c", codes.iter().map(|code| format!("v{code}"))),
+            Column::categories("y", (0..rows).map(class)),
+        ]);
+        let table = table.unwrap().with_weights(weights.iter().map(weight).collect()).unwrap();
+        let data = TrainingSet::new(table.with_target(None).unwrap()).unwrap();
+        let data = if rng.random() { data.with_balanced_classes() } else { data };
+        let (rules, conditions) = (rng.random_range(0..5), rng.random_range(0..4));
+        let limits = Limits { max_rules: Some(rules), max_conditions: Some(conditions) };
+        for learner in ["auto:simplicity=0.1,effort=0.3", "paper:budget=200"] {
+            let model = Model::fit(&data, &FitOptions { limits, ..with(learner) }).unwrap();
+            let is_short = model.list().rules.iter().all(|rule| rule.size() <= conditions);
+            assert!(model.rule_count() <= rules && is_short, "{limits:?}: {model}");
+        }
+    }
+}
+
+#[test]
+fn heavy_rows_outvote_light_ones() {
+    // Twice as many rows say that `x <= 9` means `a`, but the others weigh five times as much.
+    let is_heavy = |row: usize| row.is_multiple_of(3);
+    let class = |row: usize| if (row % 20 < 10) == is_heavy(row) { "b" } else { "a" };
+    let columns = [
+        Column::numbers("x", (0..600).map(|row| f64::from(row % 20))),
+        Column::categories("y", (0..600).map(class)),
+    ];
+    let weights = (0..600).map(|row| if is_heavy(row) { 0.5 } else { 0.1 }).collect();
+    let table = Table::new(columns).unwrap().with_weights(weights).unwrap();
+    let data = TrainingSet::new(table.with_target(None).unwrap()).unwrap();
+    for learner in ["auto", "paper"] {
+        let model = Model::fit(&data, &with(learner)).unwrap();
+        assert_eq!(labels(&model, "x,other\n3,1\n16,1\n"), ["b", "a"], "{model}");
+    }
+}
+
+#[test]
 fn a_rule_with_one_row_in_a_hundred_is_found() {
     let data = generated(6000, 10, |x, rng| {
         (x[0] > 0.8 && x[3] <= 0.2 && x[7] > 0.75) != rng.random_bool(0.002)

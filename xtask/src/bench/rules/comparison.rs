@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use eclose_core::DEFAULT_SEED;
-use eclose_plot::{TextTable, rounded};
+use eclose_plot::{Axis, Figure, Panel, Point, Series, TextTable, rounded};
 use eclose_rules::{Folds, ReadOptions, TrainingSet};
 
 use super::{Arguments, Figures, Options, Trial, Weka};
 use crate::workspace;
 
 const FOLDS: usize = 10;
+pub(super) const COLUMNS: [&str; 6] =
+    ["accuracy", "balanced", "rules", "conditions", "seconds", "times as fast as JRip"];
 
 pub(super) fn run(
     arguments: &Arguments,
@@ -26,30 +28,31 @@ pub(super) fn run(
         arguments.first_folds.map_or(if options.quick { 2 } else { usize::MAX }, usize::from);
     let seeds = if options.quick { 1 } else { arguments.seeds };
 
-    let columns = ["accuracy", "balanced", "rules", "conditions", "seconds"];
-    let mut details = TextTable::new(["table", "rows", "learner"].into_iter().chain(columns));
+    let jrip = names.iter().position(|name| name == "JRip");
+    let mut details = TextTable::new(["table", "rows", "learner"].into_iter().chain(COLUMNS));
     let mut results = vec![Vec::new(); names.len()];
     for path in tables(&folder)? {
         eprintln!("{}", path.display());
         let trial =
             read(&path, most_folds).with_context(|| format!("cannot use {}", path.display()))?;
-        for (index, name) in names.iter().enumerate() {
-            let figures = match (arguments.learners.get(index), &mut weka) {
-                (Some(learner), _) => trial.run(learner, seeds)?,
-                (None, weka) => weka.as_mut().expect("there are peers").run(name, &trial)?,
-            };
-            let table = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            details.push(
-                [table, trial.data.rows().to_string(), name.clone()]
-                    .into_iter()
-                    .chain(cells(figures)),
-            );
-            results[index].push(figures);
+        let run = |(index, name): (usize, &String)| match (arguments.learners.get(index), &mut weka)
+        {
+            (Some(learner), _) => trial.run(learner, seeds),
+            (None, weka) => weka.as_mut().expect("there are peers").run(name, &trial),
+        };
+        let all: Vec<Figures> = names.iter().enumerate().map(run).collect::<Result<_>>()?;
+        let table = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        for ((name, &figures), results) in names.iter().zip(&all).zip(&mut results) {
+            let heads = [table.clone(), trial.data.rows().to_string(), name.clone()];
+            details.push(heads.into_iter().chain(cells(figures, jrip.map(|jrip| all[jrip]))));
+            results.push(figures);
         }
     }
-    let mut summary = TextTable::new(["learner"].into_iter().chain(columns));
-    for (name, results) in names.iter().zip(&results) {
-        summary.push([name.clone()].into_iter().chain(cells(overall(results))));
+    let overall: Vec<Figures> = results.iter().map(|results| overall(results)).collect();
+    let mut summary = TextTable::new(["learner"].into_iter().chain(COLUMNS));
+    for (name, &figures) in names.iter().zip(&overall) {
+        summary
+            .push([name.clone()].into_iter().chain(cells(figures, jrip.map(|jrip| overall[jrip]))));
     }
     let report = format!(
         "Accuracies are means over the tables, rules and conditions geometric means, and seconds the sum of a fit on each.\n\n{}\n{}",
@@ -57,8 +60,30 @@ pub(super) fn run(
         details.to_markdown()
     );
     println!("{report}");
+    if arguments.plot {
+        options.save(&format!("{}.svg", arguments.name), figure(&names, &overall).to_svg())?;
+    }
     options.save(&format!("{}.csv", arguments.name), details.to_csv())?;
     options.save(&format!("{}.md", arguments.name), report)
+}
+
+/// Accuracy against size and against time. Settings of one learner are joined by a line.
+fn figure(names: &[String], overall: &[Figures]) -> Figure {
+    let kinds = names.iter().map(|name| name.split(':').next().unwrap_or(name));
+    let learners: Vec<(&str, &Figures)> = kinds.zip(overall).collect();
+    let panel = |label: &str, measure: fn(&Figures) -> f64| {
+        let series = learners.chunk_by(|one, other| one.0 == other.0).map(|settings| {
+            let point = |(_, figures): &(&str, &Figures)| {
+                Point::new(measure(figures), 100.0 * figures.accuracy)
+            };
+            Series::new(settings[0].0, settings.iter().map(point))
+        });
+        Panel::lines(Axis::log(label), Axis::linear("Cross-validated accuracy, %"), series)
+    };
+    Figure::new([
+        panel("Conditions", |figures| figures.conditions),
+        panel("Seconds for a fit on every table", |figures| figures.seconds),
+    ])
 }
 
 fn tables(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -82,13 +107,14 @@ fn read(path: &Path, most_folds: usize) -> Result<Trial> {
     Ok(Trial { tested: folds.count().min(most_folds), data, folds })
 }
 
-pub(super) fn cells(figures: Figures) -> [String; 5] {
+pub(super) fn cells(figures: Figures, jrip: Option<Figures>) -> [String; 6] {
     [
         format!("{:.2}", 100.0 * figures.accuracy),
         format!("{:.2}", 100.0 * figures.balanced_accuracy),
         rounded(figures.rules, 3),
         rounded(figures.conditions, 3),
         rounded(figures.seconds, 3),
+        jrip.map_or(String::new(), |jrip| rounded(jrip.seconds / figures.seconds, 2)),
     ]
 }
 

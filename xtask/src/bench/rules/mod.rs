@@ -39,6 +39,9 @@ pub(crate) struct Arguments {
     /// The name of the comparison's files
     #[arg(long, default_value = "rules")]
     name: String,
+    /// Also draw the comparison
+    #[arg(long)]
+    plot: bool,
     /// Weka's jar; Debian's package `weka` puts it here
     #[arg(long, default_value = "/usr/share/java/weka.jar")]
     weka: PathBuf,

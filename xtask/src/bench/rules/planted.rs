@@ -9,7 +9,7 @@ use eclose_plot::{TextTable, rounded};
 use eclose_rules::{Column, FitOptions, Folds, Learner, Limits, Model, Table, Test, TrainingSet};
 use rand::RngExt;
 
-use super::comparison::cells;
+use super::comparison::{self, cells};
 use super::{Options, Trial, Weka, on_threads};
 use crate::bench::harness::{Contender, alternate};
 
@@ -62,15 +62,7 @@ fn rules_found(model: &Model) -> usize {
 }
 
 pub(super) fn recovery(mut weka: Option<&mut Weka>, options: &Options) -> Result<()> {
-    let mut table = TextTable::new([
-        "rows",
-        "learner",
-        "accuracy",
-        "balanced",
-        "rules",
-        "conditions",
-        "seconds",
-    ]);
+    let mut table = TextTable::new(["rows", "learner"].into_iter().chain(comparison::COLUMNS));
     for &rows in if options.quick { &[10_000][..] } else { &[10_000, 100_000] } {
         let data = planted(rows)?;
         let trial = Trial { folds: Folds::stratified(&data, 10, DEFAULT_SEED)?, data, tested: 1 };
@@ -78,8 +70,9 @@ pub(super) fn recovery(mut weka: Option<&mut Weka>, options: &Options) -> Result
         if let Some(weka) = &mut weka {
             results.push(("JRip", weka.run("JRip", &trial)?));
         }
+        let jrip = results.get(1).map(|result| result.1);
         for (name, figures) in results {
-            table.push([rows.to_string(), name.to_owned()].into_iter().chain(cells(figures)));
+            table.push([rows.to_string(), name.to_owned()].into_iter().chain(cells(figures, jrip)));
         }
     }
     println!("{}", table.to_markdown());

@@ -1,5 +1,6 @@
 //! Weka's learners, in one JVM that stays warm.
 
+use std::collections::HashSet;
 use std::fmt::Write as _;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
@@ -17,6 +18,8 @@ const WARM_UP_SECONDS: f64 = 0.5;
 pub(super) struct Weka {
     java: Child,
     answers: BufReader<ChildStdout>,
+    /// The learners that have run, and so are compiled.
+    warm: HashSet<String>,
 }
 
 impl Weka {
@@ -33,7 +36,7 @@ impl Weka {
             .spawn()
             .context("Weka needs `java`")?;
         let answers = BufReader::new(java.stdout.take().expect("it is piped"));
-        let mut weka = Self { java, answers };
+        let mut weka = Self { java, answers, warm: HashSet::new() };
         weka.answer().context("Weka needs a JDK, of version 11 or later")?;
         Ok(weka)
     }
@@ -46,6 +49,7 @@ impl Weka {
             &folds,
             trial.folds.of_rows().iter().map(|fold| format!("{fold}\n")).collect::<String>(),
         )?;
+        let is_cold = self.warm.insert(learner.to_owned());
         let mut ask = |count: usize| {
             let requests = self.java.stdin.as_mut().expect("it is piped");
             writeln!(requests, "{learner}\t{}\t{}\t{count}", table.display(), folds.display())?;
@@ -55,6 +59,9 @@ impl Weka {
                 .map(Figures::from)
                 .map_err(|numbers| anyhow!("Weka answered {numbers:?}"))
         };
+        if is_cold {
+            ask(1)?;
+        }
         let mut spent = 0.0;
         loop {
             let figures = ask(trial.tested)?;

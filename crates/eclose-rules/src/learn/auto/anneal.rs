@@ -7,8 +7,9 @@ use eclose_core::Rng;
 use rand::RngExt;
 
 use super::Problem;
+use super::cost::Clause;
 use super::draft::Draft;
-use super::list::{Clause, Entry, List, Placing};
+use super::list::{Entry, List, Placing};
 use super::stakes::Stakes;
 use super::sweep::Merit;
 use crate::learn::rows::{Rows, WORD, bits};
@@ -88,7 +89,7 @@ impl<'p> Annealer<'p> {
             self.candidate =
                 Entry { clause: clause.clone(), cover: self.problem.cover(&clause.terms) };
             let placing = self.list.place(&self.candidate);
-            let gain = self.list.cost + costs.description(&clause.terms) - placing.cost;
+            let gain = self.list.cost + self.list.price(clause) - placing.cost;
             if gain > 0.01 * costs.nat && !self.is_full() {
                 self.accept(placing);
             }

@@ -12,6 +12,13 @@ pub(super) struct Term {
     pub(super) check: Check,
 }
 
+/// A rule on binned features.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Clause {
+    pub(super) terms: Vec<Term>,
+    pub(super) class: u32,
+}
+
 /// The weight of the rows that a rule decides, and of those that it gets right.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Tally {
@@ -47,6 +54,11 @@ impl Sub for Tally {
 const NAT: f64 = 1.15;
 /// The nats that a rule takes besides its conditions.
 const RULE_NATS: f64 = 1.0;
+/// The further nats of a rule for the default class, of two. Without such exceptions a list is a
+/// plain "any of these", whose rules can be read in any order.
+const EXCEPTION_NATS: f64 = 4.0;
+/// The further nats of `!=`, so that `=` is chosen where both would do.
+const NEGATION_NATS: f64 = 0.3;
 /// Neighbouring cuts split the rows almost alike, so only this many count as different choices.
 const DISTINCT_CUTS: f64 = 16.0;
 /// The price of each further category of a set, as a share of the first's.
@@ -67,18 +79,19 @@ pub(super) struct Costs {
     pub(super) nat: f64,
     /// An error, with the surprise at which of the other classes it was.
     pub(super) error: f64,
-    /// The nats of that surprise.
-    other_class: f64,
+    /// The logarithm of each class's share of the rows, and of the other classes' share.
+    log_shares: Vec<[f64; 2]>,
     /// A condition on each feature.
     conditions: Vec<f64>,
 }
 
 impl Costs {
     pub(super) fn new(features: &[Binned], layout: &Layout, simplicity: f64) -> Self {
-        let rows = layout.class_weights(&layout.all).iter().sum();
+        let weights = layout.class_weights(&layout.all);
+        let rows: f64 = weights.iter().sum();
+        let log_share = |weight: f64| libm::log((weight / rows).max(f64::EPSILON));
         let classes = layout.class_count as f64;
         let nat = simplicity * nat_price(rows, classes);
-        let other_class = libm::log(classes - 1.0);
         let columns = features.iter().filter(|feature| feature.splits() > 0).count().max(1) as f64;
         let condition = |feature: &Binned| {
             let splits = feature.splits().max(1) as f64;
@@ -91,8 +104,11 @@ impl Costs {
         };
         Self {
             nat,
-            error: 1.0 + OTHER_CLASS * other_class,
-            other_class,
+            error: 1.0 + OTHER_CLASS * libm::log(classes - 1.0),
+            log_shares: weights
+                .iter()
+                .map(|&weight| [weight, rows - weight].map(log_share))
+                .collect(),
             conditions: features.iter().map(condition).collect(),
         }
     }
@@ -105,10 +121,11 @@ impl Costs {
         self.error * (wrong + PESSIMISM * deviation) + SURPRISE * surprise(right, wrong, PRIOR)
     }
 
-    /// The nats that it takes to send the classes of the rows that one rule decides.
-    pub(super) fn message(&self, tally: Tally) -> f64 {
+    /// What a rule tells of the classes of its rows, beyond their shares of the table, in nats.
+    pub(super) fn information(&self, tally: Tally, class: u32) -> f64 {
         let (right, wrong) = tally.right_and_wrong();
-        surprise(right, wrong, 0.01) + wrong * self.other_class
+        let [own, others] = self.log_shares[class as usize];
+        -right * own - wrong * others - surprise(right, wrong, 0.01)
     }
 
     pub(super) fn further_category(&self, feature: usize) -> f64 {
@@ -117,7 +134,16 @@ impl Costs {
 
     #[inline]
     pub(super) fn term(&self, term: &Term) -> f64 {
-        self.conditions[term.feature] * (1.0 + FURTHER_CATEGORY * (term.check.size() - 1) as f64)
+        let negation = if matches!(term.check, Check::IsNot(_)) { NEGATION_NATS } else { 0.0 };
+        negation * self.nat
+            + self.conditions[term.feature]
+                * (1.0 + FURTHER_CATEGORY * (term.check.size() - 1) as f64)
+    }
+
+    /// The price of a rule in a list whose default rule has `default_class`.
+    pub(super) fn rule(&self, clause: &Clause, default_class: u32) -> f64 {
+        let is_exception = clause.class == default_class && self.log_shares.len() == 2;
+        self.description(&clause.terms) + if is_exception { EXCEPTION_NATS * self.nat } else { 0.0 }
     }
 
     pub(super) fn description(&self, terms: &[Term]) -> f64 {
@@ -130,7 +156,7 @@ fn nat_price(rows: f64, classes: f64) -> f64 {
     // A handful of rows can pay for nothing, yet whoever types them in expects the obvious rule.
     let tiny = rows / (rows + 20.0);
     // Among very many rows even trifles are significant, and a reader does not want them.
-    let large = libm::pow((rows / classes / 300.0).max(1.0), 0.2);
+    let large = libm::pow((rows / classes / 300.0).max(1.0), 0.17);
     // A rule is less often right by chance when there are more than two classes.
     let chance = if classes > 2.0 { 0.85 } else { 1.0 };
     NAT * tiny * large * chance

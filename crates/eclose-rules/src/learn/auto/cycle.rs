@@ -8,15 +8,11 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::anneal::Annealer;
-use super::list::{Clause, List};
+use super::cost::Clause;
+use super::effort::share_of_spell;
+use super::list::List;
 use super::{Params, Problem};
 
-/// The spells of annealing that the lists share, on a table of up to `SMALL_ROWS` rows and
-/// `USUAL_SPLITS` splits. A larger table gets fewer, by the square root of its size.
-const SPELLS: f64 = 48.0;
-const LEAST_SPELLS: f64 = 8.0;
-const SMALL_ROWS: f64 = 2000.0;
-const USUAL_SPLITS: f64 = 512.0;
 /// The search ends early after this many spells without a better list.
 const STALLED_SPELLS: f64 = 20.0;
 /// The temperature at which the first spells start, and the last, in nats of description.
@@ -66,8 +62,9 @@ struct Workshop<'p> {
     work: Work,
     problem: &'p Problem,
     members: Population<Clauses>,
-    generation: u64,
-    generations: u64,
+    /// The search's effort, and how much of it has gone.
+    effort: f64,
+    spent: f64,
 }
 
 impl Workshop<'_> {
@@ -75,7 +72,7 @@ impl Workshop<'_> {
     fn rework(&self, index: usize, best: &Clauses, mut rng: Rng) -> Clauses {
         let (lists, problem) = (self.members.points.all(), self.problem);
         let list = &lists[index];
-        let progress = self.generation as f64 / self.generations as f64;
+        let progress = self.spent / self.effort;
         let mut annealer;
         match self.work {
             Work::Cover => {
@@ -110,7 +107,7 @@ impl Workshop<'_> {
 
 impl Search<Lists> for Workshop<'_> {
     fn step(&mut self, evaluator: &mut Evaluator<'_, Lists>, rng: &mut Rng) -> Result<(), Stop> {
-        if matches!(self.work, Work::Cover) && self.generation > 0 {
+        if matches!(self.work, Work::Cover) && self.spent > 0.0 {
             return Err(Stop::Converged);
         }
         let best = evaluator.best().map(|best| best.genes[0].clone()).unwrap_or_default();
@@ -119,10 +116,12 @@ impl Search<Lists> for Workshop<'_> {
         let lists: Vec<Clauses> = seeds.into_par_iter().enumerate().map(rework).collect();
         self.members.points.all_mut().clone_from_slice(&lists);
         evaluator.evaluate_all(&mut self.members)?;
-        self.generation += 1;
+        let share = |list: &Clauses| share_of_spell(self.problem, list.len() - 1);
+        self.spent += lists.iter().map(share).sum::<f64>();
         let is_last = match self.work {
-            Work::Cover => self.generations == 0,
-            Work::Anneal => self.generation == self.generations,
+            Work::Cover => self.effort == 0.0,
+            // Rounding must not add a generation.
+            Work::Anneal => self.spent > 0.999 * self.effort,
             Work::Recombine => false,
         };
         Err(if is_last { Stop::Iterations } else { Stop::Converged })
@@ -146,17 +145,13 @@ impl Stage<Lists> for Workshop<'_> {
 /// The list with the lowest cost that the cycle finds.
 pub(super) fn search(problem: &Problem, params: &Params, seed: u64) -> Result<Clauses, Error> {
     let population = params.population;
-    let size =
-        problem.layout.sources.len() as f64 * (problem.splits.len() as f64 / USUAL_SPLITS).max(1.0);
-    let spells = (SPELLS * (SMALL_ROWS / size).min(1.0).sqrt()).max(LEAST_SPELLS);
-    let generations = (params.effort * spells / population as f64).ceil() as u64;
     let stage = |work| {
         Box::new(Workshop {
             work,
             problem,
             members: Population::new(1),
-            generation: 0,
-            generations,
+            effort: params.effort,
+            spent: 0.0,
         })
     };
     let mut cycle = Controller::new(Policy::Relay)

@@ -105,6 +105,7 @@ impl<'p> Draft<'p> {
             }
             let feature = &features[term.feature];
             let check = match (term.check, &feature.scale) {
+                (check, _) if feature.splits() < 2 => check,
                 (Check::AtMost(bin), _) => {
                     Check::AtMost(self.best_cut(term.feature, bin, stakes, 1.0, rng))
                 }

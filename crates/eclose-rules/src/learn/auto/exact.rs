@@ -4,7 +4,8 @@
 //! posterior: the middle of the gap where the classes are apart, and of the overlap where they mix.
 
 use super::Problem;
-use super::list::{Clause, List};
+use super::cost::Clause;
+use super::list::List;
 use super::stakes::Stakes;
 use super::sweep::spacing;
 use crate::learn::bins::{Binned, Check, Scale};
@@ -14,20 +15,14 @@ use crate::{Condition, Rule, RuleList, Test, TrainingSet, Values};
 
 /// How much less likely a threshold is for each further error, as if one row in eight were noise.
 const NATS_AN_ERROR: f64 = 2.0;
-/// The stake in a row that is right either way, or wrong either way. It favours purer rules.
-const IDLE_STAKE: f32 = 0.1;
 
 pub(super) fn exact_list(problem: &Problem, data: &TrainingSet, mut list: List<'_>) -> RuleList {
     let mut rules = Vec::new();
     for position in 0..list.rules() {
         let mut entry = list.remove(position);
         let Clause { terms, class } = &entry.clause;
-        let stakes = Stakes {
-            class: *class,
-            right: &list.right,
-            gains: [1.0, IDLE_STAKE],
-            losses: [IDLE_STAKE, 1.0],
-        };
+        let stakes =
+            Stakes { class: *class, right: &list.right, gains: [1.0, 0.0], losses: [0.0, 1.0] };
         let mut passing: Vec<Rows> = terms.iter().map(|&term| problem.cover(&[term])).collect();
         let mut conditions = Vec::new();
         for (index, term) in terms.iter().enumerate() {

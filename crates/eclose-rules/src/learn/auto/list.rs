@@ -1,20 +1,13 @@
 //! A rule list that knows its cost, and what taking out or putting in one rule would change.
 
 use eclose_core::simd::level;
-use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
-use fearless_simd_macros::simd;
+use fearless_simd::dispatch;
 
 use super::Problem;
-use super::cost::{Tally, Term};
-use crate::learn::layout::{Layout, commonest};
-use crate::learn::rows::{Block, Rows, counts};
-
-/// A rule on binned features.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Clause {
-    pub(super) terms: Vec<Term>,
-    pub(super) class: u32,
-}
+use super::cost::{Clause, Tally};
+use super::fall::{Falling, Share, fall, uncovered};
+use crate::learn::layout::commonest;
+use crate::learn::rows::Rows;
 
 /// A clause with the rows that pass it.
 #[derive(Clone, Default)]
@@ -28,27 +21,6 @@ pub(super) struct Entry {
 struct Record {
     tally: Tally,
     loss: f64,
-}
-
-/// The part of some rows that one entry decides.
-#[derive(Clone, Copy)]
-struct Share {
-    position: usize,
-    total: f32,
-    /// Of the entry's own class.
-    right: f32,
-    /// Of the class that was asked about.
-    asked: f32,
-}
-
-impl Share {
-    fn tally(&self) -> Tally {
-        Tally { total: self.total.into(), right: self.right.into() }
-    }
-
-    fn asked_tally(&self) -> Tally {
-        Tally { total: self.total.into(), right: self.asked.into() }
-    }
 }
 
 /// Where a rule would best go: anywhere from `first` to `last`, which all give the same list.
@@ -74,14 +46,6 @@ pub(super) struct List<'p> {
     falling: Vec<Falling>,
     scratch: Rows,
     before_removal: (Vec<Record>, Rows, f64),
-}
-
-/// A block of rows that no entry has decided yet.
-#[derive(Clone, Copy)]
-struct Falling {
-    rows: Block<u32>,
-    right: Block<u32>,
-    block: usize,
 }
 
 impl<'p> List<'p> {
@@ -111,11 +75,19 @@ impl<'p> List<'p> {
         self.entries.len() - 1
     }
 
-    pub(super) fn default_class(&self) -> u32 {
-        self.entries[self.rules()].clause.class
+    pub(super) fn class(&self, position: usize) -> u32 {
+        self.entries[position].clause.class
     }
 
-    fn tally(&self, position: usize) -> Tally {
+    pub(super) fn default_class(&self) -> u32 {
+        self.class(self.rules())
+    }
+
+    pub(super) fn price(&self, clause: &Clause) -> f64 {
+        self.problem.costs.rule(clause, self.default_class())
+    }
+
+    pub(super) fn tally(&self, position: usize) -> Tally {
         self.records[position].tally
     }
 
@@ -124,12 +96,11 @@ impl<'p> List<'p> {
     }
 
     /// Counts everything afresh, which also clears rounding errors.
-    pub(super) fn recount(&mut self) {
+    fn recount(&mut self) {
         self.records.clear();
         self.records.resize(self.entries.len(), Record::default());
-        let descriptions = self.entries[..self.rules()]
-            .iter()
-            .map(|entry| self.problem.costs.description(&entry.clause.terms));
+        let descriptions =
+            self.entries[..self.rules()].iter().map(|entry| self.price(&entry.clause));
         self.cost = descriptions.sum();
         self.scratch.clone_from(&self.problem.layout.all);
         self.hand_down(0);
@@ -142,31 +113,6 @@ impl<'p> List<'p> {
         self.entries[last].clause.class =
             commonest(&self.problem.layout.class_weights(&self.reach));
         self.recount();
-    }
-
-    /// Deletes each rule that tells less about the classes than its description costs.
-    ///
-    /// Where the classes are evenly mixed, the errors that chance saves grow with the root of the
-    /// rows, and outrun any price. The information that chance gives does not grow.
-    pub(super) fn delete_chance_rules(&mut self) {
-        let costs = &self.problem.costs;
-        let message = |list: &Self| {
-            list.records.iter().map(|record| costs.message(record.tally)).sum::<f64>()
-        };
-        loop {
-            let rules = self.rules();
-            for position in (0..rules).rev() {
-                let before = message(self);
-                let entry = self.remove(position);
-                if message(self) - before > costs.description(&entry.clause.terms) {
-                    self.restore(position, entry);
-                }
-            }
-            self.choose_default();
-            if self.rules() == rules {
-                break;
-            }
-        }
     }
 
     pub(super) fn find_reach(&mut self, position: usize) {
@@ -182,8 +128,7 @@ impl<'p> List<'p> {
 
         self.find_reach(position);
         let entry = self.entries.remove(position);
-        self.cost -= self.records.remove(position).loss
-            + self.problem.costs.description(&entry.clause.terms);
+        self.cost -= self.records.remove(position).loss + self.price(&entry.clause);
         self.scratch.clone_from(&entry.cover);
         self.scratch.keep(&self.reach);
         self.hand_down(position);
@@ -203,8 +148,8 @@ impl<'p> List<'p> {
     pub(super) fn place(&mut self, entry: &Entry) -> Placing {
         let Self { problem, entries, falling, shares, .. } = self;
         dispatch!(level(), simd => fall(simd, &problem.layout, entries, 0, &entry.cover, entry.clause.class, falling, shares, None));
-        let costs = &problem.costs;
-        let mut others = self.cost + costs.description(&entry.clause.terms);
+        let costs = &self.problem.costs;
+        let mut others = self.cost + self.price(&entry.clause);
         let mut best = Placing { first: 0, last: 0, cost: f64::INFINITY };
         let mut own = Tally::default();
         for (index, share) in self.shares.iter().enumerate().rev() {
@@ -237,10 +182,17 @@ impl<'p> List<'p> {
         self.right.remove(&self.scratch);
         self.problem.layout.keep_class(entry.clause.class, &mut self.scratch);
         self.right.add(&self.scratch);
-        self.cost += self.problem.costs.description(&entry.clause.terms);
+        self.cost += self.price(&entry.clause);
         self.entries.insert(position, entry);
         self.records.insert(position, Record::default());
         self.set_tally(position, own);
+    }
+
+    /// Moves a rule to another position.
+    pub(super) fn shift(&mut self, from: usize, to: usize) {
+        let entry = self.remove(from);
+        self.place(&entry);
+        self.insert(to, entry);
     }
 
     /// Gives the rows in `scratch` to the entries from `position` on.
@@ -261,75 +213,6 @@ impl<'p> List<'p> {
     }
 }
 
-#[simd]
-fn uncovered<S: Simd>(simd: S, all: &Rows, entries: &[Entry], reach: &mut Rows) {
-    reach.0.copy_from_slice(&all.0);
-    for entry in entries {
-        for (reach, cover) in reach.0.iter_mut().zip(&entry.cover.0) {
-            reach.0 = (reach.load(simd) & !cover.load(simd)).to_array();
-        }
-    }
-}
-
-/// Lets `rows` fall through the entries from `start` on, and notes each entry's share of them.
-/// Those that are predicted rightly are added to `right`.
-#[simd]
-#[expect(clippy::too_many_arguments)]
-fn fall<S: Simd>(
-    simd: S,
-    layout: &Layout,
-    entries: &[Entry],
-    start: usize,
-    rows: &Rows,
-    asked_class: u32,
-    falling: &mut Vec<Falling>,
-    shares: &mut Vec<Share>,
-    right: Option<&mut Rows>,
-) {
-    falling.clear();
-    shares.clear();
-    for (block, &rows) in rows.0.iter().enumerate() {
-        if rows.load(simd).simd_ne(0).any_true() {
-            falling.push(Falling { rows, right: Block::default(), block });
-        }
-    }
-    let (none, zero) = (u32x16::splat(simd, 0), f32x16::splat(simd, 0.0));
-    for (position, entry) in entries.iter().enumerate().skip(start) {
-        // In a long list most entries take none of the rows.
-        let mut meeting = none;
-        for falling in &*falling {
-            meeting |= falling.rows.load(simd) & entry.cover.0[falling.block].load(simd);
-        }
-        if !meeting.simd_ne(0).any_true() {
-            continue;
-        }
-        let (mut total, mut own, mut asked) = (zero, zero, zero);
-        for Falling { rows, right, block } in falling.iter_mut() {
-            let taken = rows.load(simd) & entry.cover.0[*block].load(simd);
-            let weights = counts(taken) * layout.weights[*block].load(simd);
-            let classes = layout.classes[*block].load(simd);
-            let is_own = classes.simd_eq(entry.clause.class);
-            rows.0 = (rows.load(simd) ^ taken).to_array();
-            right.0 = (right.load(simd) | is_own.select(taken, none)).to_array();
-            total += weights;
-            own += is_own.select(weights, zero);
-            asked += classes.simd_eq(asked_class).select(weights, zero);
-        }
-        shares.push(Share {
-            position,
-            total: total.reduce_sum(),
-            right: own.reduce_sum(),
-            asked: asked.reduce_sum(),
-        });
-    }
-    if let Some(right) = right {
-        for falling in &*falling {
-            let block = &mut right.0[falling.block];
-            block.0 = (block.load(simd) | falling.right.load(simd)).to_array();
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -337,6 +220,7 @@ mod tests {
 
     use super::*;
     use crate::TrainingSet;
+    use crate::learn::auto::cost::Term;
     use crate::learn::testing::{config, members, tables};
 
     /// The cost, and the rows that are right, from reading the list for each row.
@@ -355,9 +239,7 @@ mod tests {
                 right.push(row);
             }
         }
-        let rules = clauses[..clauses.len() - 1]
-            .iter()
-            .map(|clause| problem.costs.description(&clause.terms));
+        let rules = clauses[..clauses.len() - 1].iter().map(|clause| problem.costs.rule(clause, 0));
         (rules.chain(tallies.into_iter().map(|tally| problem.costs.loss(tally))).sum(), right)
     }
 

@@ -2,15 +2,18 @@
 //!
 //! `cycle` moves a few lists between covering, annealing and recombining. Each of those changes
 //! one rule at a time: `draft` proposes it from rough `stakes`, which `sweep` weighs for
-//! every test at once, and `list` judges it by the true `cost`. The search works on bins, and
-//! `exact` sets the thresholds at the end.
+//! every test at once, and `list` judges it by the true `cost`. The search works on bins. At
+//! the end `review` prunes and orders the best list, and `exact` sets its thresholds.
 
 mod anneal;
 mod cost;
 mod cycle;
 mod draft;
+mod effort;
 mod exact;
+mod fall;
 mod list;
+mod review;
 mod stakes;
 mod sweep;
 
@@ -78,7 +81,9 @@ impl Params {
             annealer.list.clauses()
         };
         let mut list = List::new(&problem, &clauses);
-        list.delete_chance_rules();
+        review::delete_chance_rules(&problem, &mut list);
+        review::order_rules(&problem, &mut list);
+        review::order_terms(&problem, &mut list);
         Ok(exact::exact_list(&problem, data, list))
     }
 }

@@ -149,6 +149,10 @@ impl Splits {
         self.splits.len()
     }
 
+    pub(super) fn panels(&self) -> usize {
+        self.panels.len()
+    }
+
     /// The side of a split that `row` passes.
     pub(super) fn term_for(&self, index: usize, row: usize) -> Option<Term> {
         let Split { term, opposite } = self.splits[index];
