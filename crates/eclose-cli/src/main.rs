@@ -1,6 +1,7 @@
 //! The `eclose` command: arguments in, a library call, text out.
 
 mod experiment;
+mod files;
 mod list;
 mod optimize;
 mod options;

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 use std::{mem, thread};
 
-use eclose_core::{Error, JsonSpace, Objective, Outcome, Sink, Stop, check_range};
+use eclose_core::{Error, Journal, JsonSpace, Objective, Outcome, Sink, Stop, check_range};
 
 use crate::Options;
 use crate::answer::quote;
@@ -50,7 +50,9 @@ pub struct Program {
     last_sent: Instant,
     next_inspection: Instant,
     usage: Usage,
+    /// Whether it has ever answered, in this run or in the one that this resumes.
     has_answered: bool,
+    failures_in_a_row: usize,
     may_hint: bool,
     /// Evidence since the last answer that the program is broken.
     strikes: u32,
@@ -76,6 +78,7 @@ impl Program {
             next_inspection: Instant::now(),
             usage: Usage::default(),
             has_answered: false,
+            failures_in_a_row: 0,
             may_hint: true,
             strikes: 0,
             error: None,
@@ -204,10 +207,23 @@ impl Program {
                 }
                 Err(trouble) => self.dismiss(slot, &trouble)?,
             };
-        if let Some(reason) = outcome.as_ref().and_then(Outcome::failure) {
-            (self.options.note)(&format!("Failed at {}: {reason}", shorten(point())));
+        Ok(outcome.inspect(|outcome| self.log(outcome, point)))
+    }
+
+    fn log(&mut self, outcome: &Outcome, point: &dyn Fn() -> String) {
+        let Some(reason) = outcome.failure() else {
+            self.failures_in_a_row = 0;
+            return;
+        };
+        (self.options.note)(&format!("Failed at {}: {reason}", shorten(point())));
+        self.failures_in_a_row += 1;
+        if self.has_answered && self.failures_in_a_row.is_multiple_of(Journal::OUTAGE) {
+            (self.options.note)(&format!(
+                "The last {} points all failed. If the program has broken, stop the run and mend \
+                 it: a run that resumes from a journal asks for them again.",
+                self.failures_in_a_row
+            ));
         }
-        Ok(outcome)
     }
 
     /// Kills a worker in trouble, and returns a failure if its point is to blame.
@@ -288,12 +304,13 @@ fn shorten(mut point: String) -> String {
 
 impl<S: JsonSpace> Objective<S> for Program {
     fn evaluate(&mut self, space: &S, genes: &[S::Gene]) -> Result<Outcome, Stop> {
-        let mut answer = Err(Stop::Aborted);
-        self.evaluate_batch(space, genes, &mut |_, outcome| {
-            answer = Ok(outcome);
+        let mut answer = None;
+        let result = self.evaluate_batch(space, genes, &mut |_, outcome| {
+            answer = Some(outcome);
             Ok(())
-        })?;
-        answer
+        });
+        // An answer counts even if an interrupt came right after it.
+        answer.ok_or(result.err().unwrap_or(Stop::Aborted))
     }
 
     fn evaluate_batch(
@@ -310,6 +327,11 @@ impl<S: JsonSpace> Objective<S> for Program {
             }
             self.strikes = 0;
         })
+    }
+
+    /// The points that a kill cut short are often those that hang, and must not condemn it.
+    fn resume(&mut self) {
+        self.has_answered = true;
     }
 
     fn error(&self) -> Option<Error> {

@@ -6,7 +6,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::spec::Typed;
 use crate::{Error, Spec, suggest};
 
 /// A list of names, each with a struct of parameters from which a `T` is made.
@@ -166,9 +165,7 @@ fn describe(name: &'static str, schema: Schema) -> Description {
     let parameters = properties
         .map(|(key, property)| ParameterDescription {
             name: key.clone(),
-            default: Some(&property["default"])
-                .filter(|value| !value.is_null())
-                .map(|value| Typed(value).to_string()),
+            default: Some(&property["default"]).filter(|value| !value.is_null()).map(Spec::typed),
             summary: first_paragraph(property),
         })
         .collect();

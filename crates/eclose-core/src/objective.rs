@@ -24,6 +24,9 @@ pub trait Objective<S: Space> {
         Ok(())
     }
 
+    /// Tells it, before a run, that the run's journal holds valid values of it.
+    fn resume(&mut self) {}
+
     /// Why it ended the run with [`Stop::Aborted`].
     fn error(&self) -> Option<Error> {
         None

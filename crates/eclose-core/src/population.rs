@@ -1,6 +1,6 @@
 //! Points kept together, with their costs.
 
-use ndarray::{Array2, ArrayView2, Axis, s};
+use ndarray::{Array2, Axis};
 
 use crate::{Cost, Error, check_range};
 
@@ -92,11 +92,6 @@ impl<G: Clone + Default> Rows<G> {
             rest[index * width..][..width].swap_with_slice(last_row);
         }
         self.len = last;
-    }
-
-    /// The rows as a matrix.
-    pub fn view(&self) -> ArrayView2<'_, G> {
-        self.block.slice(s![..self.len, ..])
     }
 
     /// All rows end to end, as the evaluator takes a batch.

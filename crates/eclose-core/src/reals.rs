@@ -67,7 +67,7 @@ impl Reals {
     }
 
     /// Says what is wrong with a pair of bounds, in words that follow a variable's name.
-    pub fn check_bounds(lower: f64, upper: f64, kind: Kind) -> Result<(), String> {
+    pub(crate) fn check_bounds(lower: f64, upper: f64, kind: Kind) -> Result<(), String> {
         let both = |test: fn(f64) -> bool| test(lower) && test(upper);
         let problem = if !both(|bound| bound.abs() <= Self::MAX_BOUND) {
             "needs finite bounds within ±1e150"

@@ -209,6 +209,7 @@ impl<'a, S: Space> Run<'a, S> {
             _ => (earlier.clone(), settings.direction.orient(earlier.cost.value())),
         };
         space.snap(&mut best.genes);
+        findings.final_point.iter_mut().for_each(|genes| space.snap(genes));
         Ok(Report {
             best_point: space.point(&best.genes).to_owned(),
             best_value,

@@ -130,7 +130,7 @@ fn split_outside_brackets(text: &str, separator: char) -> Vec<&str> {
 }
 
 /// A value as it would be typed in a spec.
-pub(crate) struct Typed<'a>(pub(crate) &'a Value);
+struct Typed<'a>(&'a Value);
 
 impl fmt::Display for Typed<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

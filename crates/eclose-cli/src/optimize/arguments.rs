@@ -22,13 +22,27 @@ Examples:
   eclose optimize --command 'python3 train.py' --space space.toml --maximize \\
       --workers 8 --timeout 600 --journal run.jsonl";
 
+/// Named one by one, so that a conflict's message lists only the flags that were given.
+const PROGRAM_FLAGS: [&str; 10] = [
+    "bits",
+    "reals",
+    "lower",
+    "upper",
+    "space",
+    "minimize",
+    "maximize",
+    "workers",
+    "timeout",
+    "show_stderr",
+];
+
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 #[command(group = ArgGroup::new("objective").required(true).args(["problem", "command"]))]
 #[command(group = ArgGroup::new("points").args(["bits", "reals", "space"]))]
 pub(crate) struct Arguments {
     /// A benchmark problem, such as trap:k=3,bits=30; see `eclose list`
-    #[arg(long, value_name = "SPEC", conflicts_with = "ProgramArguments")]
+    #[arg(long, value_name = "SPEC", conflicts_with_all = PROGRAM_FLAGS)]
     pub(super) problem: Option<Spec>,
     /// Your own program, as you would type it in a shell, and in quotes
     #[arg(long, value_name = "COMMAND", requires = "points")]
@@ -63,10 +77,10 @@ pub(super) struct ProgramArguments {
     /// Search the vectors of N numbers
     #[arg(long, value_name = "N", requires_all = ["lower", "upper"])]
     pub(super) reals: Option<usize>,
-    /// Their lower bound, or a list with one for each
+    /// Their lower bound, or one for each, as in -1,0,2
     #[arg(long, value_name = "A", value_delimiter = ',', allow_hyphen_values = true, value_parser = number)]
     pub(super) lower: Vec<f64>,
-    /// Their upper bound, or a list with one for each
+    /// Their upper bound, or one for each
     #[arg(long, value_name = "B", value_delimiter = ',', allow_hyphen_values = true, value_parser = number)]
     pub(super) upper: Vec<f64>,
     /// Search the named variables of a TOML file
@@ -151,15 +165,11 @@ fn point(text: &str) -> Result<Value, String> {
     }
 }
 
-/// Refuses now what could not be written after the run.
 fn plot_file(text: &str) -> Result<PathBuf, String> {
-    let path = std::path::absolute(text).map_err(|error| error.to_string())?;
+    let path = PathBuf::from(text);
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     if extension != "svg" && extension != "csv" {
         return Err("the name must end in .svg, or in .csv for the numbers".into());
     }
-    match path.parent() {
-        Some(folder) if !folder.is_dir() => Err(format!("there is no folder {}", folder.display())),
-        _ => Ok(path),
-    }
+    Ok(path)
 }

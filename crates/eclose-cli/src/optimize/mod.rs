@@ -8,17 +8,17 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use eclose_command::{AnySpace, Options, Program, SpaceOptions};
 use eclose_core::{
     Direction, Error, Journal, JsonSpace, Objective, Parallel, Report, Run, Spec, Stop,
-    write_atomically,
 };
 use eclose_lifecycle::{Genome, algorithm};
 use eclose_plot::Figure;
 use eclose_problems::{Benchmark, Problem, problems};
 use serde_json::Value;
 
+use crate::files::{check_output, write};
 use crate::options::{Interrupted, interrupt_flag, print, print_json};
 pub(crate) use arguments::Arguments;
 use progress::Bar;
@@ -35,6 +35,8 @@ struct Subject<S> {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     arguments.search.threads.apply()?;
+    let Arguments { output, program, .. } = arguments;
+    check_output(output.plot.as_deref(), &[output.journal.as_deref(), program.space.as_deref()])?;
     match &arguments.problem {
         Some(spec) => run_problem(spec, arguments),
         None => run_command(arguments.command.as_deref().unwrap_or_default(), arguments),
@@ -169,5 +171,5 @@ fn plot<S: JsonSpace>(report: &Report<S>, path: &Path) -> Result<()> {
     let figure = Figure::of_run(report);
     let as_numbers = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv"));
     let contents = if as_numbers { figure.numbers().to_csv() } else { figure.to_svg() };
-    write_atomically(path, contents).with_context(|| format!("cannot write {}", path.display()))
+    write(path, contents)
 }

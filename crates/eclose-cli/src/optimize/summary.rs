@@ -52,10 +52,10 @@ impl Summary {
     ) -> Result<Self> {
         let findings = &report.findings;
         let point_text = space.point_text(&space.genes(report.best_point.borrow())?);
-        let final_point = findings.final_point.clone().map(|mut genes| {
-            space.snap(&mut genes);
-            serde_json::from_str(&space.point_text(&genes))
-        });
+        let final_point = findings
+            .final_point
+            .as_ref()
+            .map(|genes| serde_json::from_str(&space.point_text(genes)));
         let stages = findings.stages.iter().flat_map(|log| log.names.iter().zip(&log.evaluations));
         let stage =
             |(name, &evaluations): (&String, _)| StageCost { name: name.clone(), evaluations };

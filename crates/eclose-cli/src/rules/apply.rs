@@ -9,7 +9,8 @@ use eclose_rules::{Model, OutputOptions, ReadOptions, Scores, SqlColumns};
 use eclose_table::{RowReader, wrapped};
 use serde_json::json;
 
-use super::{check_output, naming, print_lines, tell};
+use super::{naming, print_lines, tell};
+use crate::files::check_output;
 use crate::options::{print, print_json};
 
 #[derive(Args)]

@@ -11,7 +11,8 @@ use eclose_rules::{
 use eclose_table::counted;
 use serde_json::json;
 
-use super::{check_output, naming, print_lines, tell, write};
+use super::{naming, print_lines, tell};
+use crate::files::{check_output, write};
 use crate::options::{Search, print_json};
 
 /// What to learn, and how.

@@ -7,7 +7,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Subcommand;
 
 #[derive(Subcommand)]
@@ -80,27 +80,4 @@ fn naming<T>(path: &Path, result: Result<T, impl Into<eclose_rules::Error>>) -> 
         result if path == Path::new("-") => result.context("standard input"),
         result => result.with_context(|| path.display().to_string()),
     }
-}
-
-/// Refuses, before any work is done, an output that cannot be written or that would replace another file in use.
-fn check_output(output: Option<&Path>, others: &[Option<&Path>]) -> Result<()> {
-    let Some(output) = output else { return Ok(()) };
-    let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty());
-    ensure!(
-        folder.is_none_or(Path::is_dir),
-        "cannot write {}: its folder does not exist",
-        output.display()
-    );
-    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    ensure!(
-        others.iter().flatten().all(|other| real(other) != real(output)),
-        "writing {} would replace a file that this command uses; choose another name",
-        output.display()
-    );
-    Ok(())
-}
-
-fn write(path: &Path, contents: String) -> Result<()> {
-    eclose_core::write_atomically(path, contents)
-        .with_context(|| format!("cannot write {}", path.display()))
 }

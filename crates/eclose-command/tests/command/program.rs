@@ -7,7 +7,7 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use eclose_command::{Options, Program};
-use eclose_core::{Bits, Error, Report, Run, Stop, random};
+use eclose_core::{Bits, Error, Objective, Report, Run, Stop, random};
 
 fn solve_bits(
     bits: usize,
@@ -150,4 +150,36 @@ fn an_evaluation_ended_by_the_signal_to_the_whole_job_has_not_failed() {
         run.join().unwrap()
     });
     assert_eq!((report.evaluations, report.failures, report.stop), (1, 0, Stop::Interrupted));
+}
+
+#[test]
+fn a_program_that_breaks_in_mid_run_is_pointed_out() {
+    let command = r#"read x; echo 1; while read x; do echo '{"failure": "no licence"}'; done"#;
+    let notes = |budget| solve(command, budget, Options::default()).1;
+    assert!(notes(21).contains("The last 20 points all failed") && !notes(20).contains("The last"));
+}
+
+#[test]
+fn a_run_that_resumes_among_crashes_goes_on_as_an_unbroken_one_would() {
+    let folder = tempfile::tempdir().unwrap();
+    let resume = |command, budget| {
+        let options = Options { note: Arc::new(|_| ()), ..Options::default() };
+        let run = Run::new(Bits::new(64).unwrap()).journal(folder.path().join("run.jsonl"));
+        let mut program = Program::new(command, options).unwrap();
+        run.budget(budget).optimize(&random::Params::default(), &mut program).unwrap()
+    };
+    resume("read x; echo 1", 1);
+    let report = resume("read x; exit 1", 36);
+    assert_eq!((report.failures, report.stop), (35, Stop::Budget));
+}
+
+#[test]
+fn an_outcome_just_before_an_interrupt_counts() {
+    static INTERRUPT: AtomicBool = AtomicBool::new(false);
+    let note = Arc::new(|line: &str| INTERRUPT.store(line.starts_with("Failed"), Relaxed));
+    let options = Options { interrupt: Some(&INTERRUPT), note, ..Options::default() };
+    let mut program = Program::new("read x; exit 1", options).unwrap();
+    let mut evaluate = || program.evaluate(&Bits::new(1).unwrap(), &[0]);
+    assert!(evaluate().is_ok());
+    assert_eq!(evaluate(), Err(Stop::Interrupted));
 }

@@ -18,12 +18,12 @@ pub(super) struct JournalFile {
 }
 
 impl JournalFile {
-    /// Opens or creates the journal, and gives `read` each line after the header. Nothing is
-    /// written unless all of it could be read.
+    /// Opens or creates the journal, and gives `read` each line after the header, with the byte at
+    /// which it starts. Nothing is written unless all of it could be read.
     pub(super) fn open(
         path: &Path,
         header: &Header,
-        read: impl FnMut(&[u8]) -> Result<(), String>,
+        read: impl FnMut(&[u8], u64) -> Result<(), String>,
     ) -> io::Result<Self> {
         if path.metadata().is_ok_and(|existing| !existing.is_file()) {
             return Err(io::Error::other("a journal must be a plain file"));
@@ -92,7 +92,7 @@ fn lock(file: &File) -> io::Result<()> {
 fn read_lines(
     file: &File,
     header: &Header,
-    mut read: impl FnMut(&[u8]) -> Result<(), String>,
+    mut read: impl FnMut(&[u8], u64) -> Result<(), String>,
 ) -> io::Result<(u64, bool)> {
     let mut reader = BufReader::new(file);
     let mut line = Vec::new();
@@ -118,7 +118,7 @@ fn read_lines(
             }
             header.admit(text).map_err(io::Error::other)?;
             has_header = true;
-        } else if let Err(problem) = read(text) {
+        } else if let Err(problem) = read(text, length) {
             let message = format!("line {number} is damaged: {problem}; mend or delete that line");
             let is_json = serde_json::from_slice::<serde_json::Value>(text).is_ok();
             if is_json || line.ends_with(b"\n") && !may_be_torn(text) {

@@ -7,6 +7,7 @@ mod file;
 mod record;
 
 use std::collections::VecDeque;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
@@ -27,6 +28,10 @@ pub struct Journal {
 }
 
 impl Journal {
+    /// A journal that ends in this many [failures](Outcome::failed) in a row shows an objective
+    /// that broke, and not bad points. Those points are asked again. A NaN is an answer, and stays.
+    pub const OUTAGE: usize = 20;
+
     /// A journal that also records the objective's name, and is refused under another name.
     pub fn of(objective: impl Into<String>, path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), objective: Some(objective.into()) }
@@ -63,19 +68,15 @@ fn drive<S: JsonSpace>(
     search: &mut dyn Search<S>,
     objective: &mut dyn Objective<S>,
 ) -> Result<Report<S>, Error> {
-    let (direction, noisy) = (run.settings.direction, run.settings.noisy);
-    let mut known = Known { outcomes: HashMap::default(), noisy, replayed: 0, scratch: Vec::new() };
-    let mut best = Individual::none();
+    let (path, direction) = (journal.path, run.settings.direction);
     let header = Header::new(&run.space, journal.objective);
-    let file = JournalFile::open(&journal.path, &header, |line| {
-        let (genes, outcome) = read_entry(&run.space, line)?;
-        best.improve(&genes, Cost::of(&outcome, direction));
-        let key = key(&run.space, &genes, &mut known.scratch);
-        known.outcomes.entry(key).or_insert_with(|| VecDeque::with_capacity(1)).push_back(outcome);
-        Ok(())
-    });
-    let file = file.map_err(|error| Error::file(&journal.path, error))?;
-    let (path, proven) = (journal.path, file.length());
+    let (file, known, best) =
+        open(&run, &path, &header).map_err(|error| Error::file(&path, error))?;
+    if !best.cost.is_failed() {
+        objective.resume();
+    }
+    // A header alone would only refuse the mended command.
+    let proven = if known.outcomes.is_empty() { 0 } else { file.length() };
     let writer = Writer { path, file, direction, proven, line: Vec::new(), error: None };
     let mut journaled = Journaled { objective, known, writer };
 
@@ -87,6 +88,36 @@ fn drive<S: JsonSpace>(
         report.error = report.error.take().or(closed.err());
     }
     result
+}
+
+/// The file, the outcomes that it holds, and the best of its points.
+fn open<S: JsonSpace>(
+    Run { space, settings, .. }: &Run<'_, S>,
+    path: &Path,
+    header: &Header,
+) -> io::Result<(JournalFile, Known, Individual<S::Gene>)> {
+    let mut known = Known { noisy: settings.noisy, ..Known::default() };
+    let mut best = Individual::none();
+    let mut last_failures = Vec::new();
+    let mut file = JournalFile::open(path, header, |line, start| {
+        let (genes, outcome) = read_entry(space, line)?;
+        best.improve(&genes, Cost::of(&outcome, settings.direction));
+        let key = key(space, &genes, &mut known.scratch);
+        match outcome.failure() {
+            Some(_) => last_failures.push((key, start)),
+            None => last_failures.clear(),
+        }
+        known.outcomes.entry(key).or_insert_with(|| VecDeque::with_capacity(1)).push_back(outcome);
+        Ok(())
+    })?;
+    if last_failures.len() >= Journal::OUTAGE {
+        file.truncate(last_failures[0].1)?;
+        for (key, _) in last_failures {
+            known.outcomes.get_mut(&key).and_then(VecDeque::pop_back);
+        }
+        known.outcomes.retain(|_, outcomes| !outcomes.is_empty());
+    }
+    Ok((file, known, best))
 }
 
 /// An objective behind a journal.
@@ -136,6 +167,7 @@ impl<S: JsonSpace> Objective<S> for Journaled<'_, S> {
 }
 
 /// The outcomes that the journal held when it was opened.
+#[derive(Default)]
 struct Known {
     outcomes: HashMap<u128, VecDeque<Outcome>>,
     noisy: bool,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use eclose_core::{
-    Bits, Error, Journal, Parallel, Reals, Report, Run, Variable, Variables, random,
+    Bits, Error, Journal, Outcome, Parallel, Reals, Report, Run, Variable, Variables, random,
 };
 use tempfile::TempDir;
 
@@ -185,4 +185,29 @@ fn each_noisy_value_is_replayed_once() {
     };
     count_calls(6);
     assert_eq!(count_calls(9), [1, 2, 3, 4, 5, 6, 7, 8, 9]);
+}
+
+#[test]
+fn a_long_row_of_last_failures_is_asked_again() {
+    let (_other_folder, unbroken) = new_path();
+    solve(run(&unbroken, 30)).unwrap();
+    for (failure, working, asked_again) in [
+        (Outcome::failed("no licence"), 10, 20),
+        (Outcome::failed("no licence"), 11, 0),
+        (Outcome::new(f64::NAN), 10, 0),
+    ] {
+        let (_folder, path) = new_path();
+        solve(run(&path, working)).unwrap();
+        run(&path, 30).minimize(&random::Params::default(), |_| failure.clone()).unwrap();
+        assert_eq!(solve(run(&path, 30)).unwrap().1, asked_again);
+        assert_eq!(fs::read(&path).unwrap() == fs::read(&unbroken).unwrap(), asked_again > 0);
+    }
+}
+
+#[test]
+fn a_run_that_never_worked_does_not_tie_the_journal_to_its_objective() {
+    let (_folder, path) = new_path();
+    let named = |name| run(&path, 5).journal(Journal::of(name, &path));
+    assert!(named("pyton f.py").minimize(&random::Params::default(), |_| f64::NAN).is_err());
+    assert_eq!(solve(named("python f.py")).unwrap().1, 5);
 }

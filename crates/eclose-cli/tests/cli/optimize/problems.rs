@@ -43,13 +43,27 @@ fn the_plot_shows_convergence_and_stages() {
 }
 
 #[test]
+fn a_plot_that_could_not_be_written_is_refused_before_any_evaluation() {
+    let desk = Desk::new("auto");
+    std::fs::create_dir(desk.folder.path().join("taken.svg")).unwrap();
+    for (flags, cause) in [
+        ("--plot absent/run.svg", "folder does not exist"),
+        ("--plot taken.svg", "it is a folder"),
+        ("--plot run.csv --journal ./run.csv", "would replace a file"),
+    ] {
+        let message = refusal(&mut desk.command("squares", &format!("--bits 2 {flags}")));
+        assert!(message.contains(cause) && desk.take_points().is_empty(), "{message}");
+    }
+}
+
+#[test]
 fn mistakes_name_their_cure() {
     for (algorithm, flags, cure) in [
         ("auto", "--problem spere", "did you mean `sphere`?"),
         ("cga", "--problem sphere", "does not search real vectors"),
         ("pso:populaton=4", "--problem sphere", "did you mean `population`?"),
         ("auto", "--problem sphere --budget 0", "whole number from 1"),
-        ("auto", "--problem sphere --maximize", "cannot be used with"),
+        ("auto", "--problem sphere --maximize", "cannot be used with '--maximize'"),
         ("auto", "--problem sphere --plot run.png", "must end in .svg"),
         ("auto", "--command f", "--bits"),
         ("auto", "--command f --reals 2", "--lower"),
