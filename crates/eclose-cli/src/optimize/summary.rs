@@ -104,6 +104,10 @@ impl fmt::Display for Summary {
                 write!(out, ", {count} {what}")?;
             }
         }
+        if let Some(largest) = self.groups.iter().map(Vec::len).max() {
+            let count = self.groups.len();
+            write!(out, "\ngroups       {count}, of up to {largest} linked variables")?;
+        }
         write!(
             out,
             "\nstop         {}\nalgorithm    {}, seed {}",

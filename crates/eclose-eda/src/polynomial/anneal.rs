@@ -8,10 +8,10 @@
 
 use std::sync::LazyLock;
 
-use eclose_core::{Bits, Individual, Rng};
+use eclose_core::{Bits, Cost, Individual, Rng};
 use rand::RngExt;
 
-use super::walk::{Walk, cost};
+use super::walk::{Rise, Walk, cost};
 
 /// The first temperature as a share of a typical rise, and the last as a share of a small one.
 const HOT: f64 = 0.5;
@@ -19,6 +19,10 @@ const COLD: f64 = 0.12;
 
 /// The strongest push on a bit away from its habit, in temperatures.
 const UNREST: f64 = 2.0;
+
+/// What a run multiplies the constraints' stiffness by. A soft limit suits a sum of many bits, along
+/// which the walk must slide, and a stiff one suits many limits on a few bits each.
+const RIGOURS: [u8; 4] = [1, 1, 4, 16];
 
 /// -ln(u) for evenly spread u. A rise is accepted if it is under one of these temperatures.
 static THRESHOLDS: LazyLock<[f64; 4096]> =
@@ -36,14 +40,14 @@ pub(super) struct Schedule {
 impl Schedule {
     /// Takes the measure of a walk that is at the base point, and leaves it at a random one.
     pub(super) fn new(walk: &mut Walk, rng: &mut Rng) -> Self {
-        let at_base = walk.rise_sizes(0);
+        let at_base = walk.rise_sizes().swap_remove(0);
         let small = at_base.get(at_base.len() / 10).copied().unwrap_or(f64::INFINITY);
         (0..walk.bits()).filter(|_| rng.random()).for_each(|bit| walk.flip(bit));
         let mean = |sizes: Vec<f64>| match sizes.len() {
             0 => 1.0,
             count => sizes.iter().sum::<f64>() / count as f64,
         };
-        let scales: Vec<f64> = (0..walk.outputs.len()).map(|i| mean(walk.rise_sizes(i))).collect();
+        let scales: Vec<f64> = walk.rise_sizes().into_iter().map(mean).collect();
         // At a constraint's boundary, the gains of rival bits differ by far less than their size.
         let rivalry = if scales.len() > 1 { (10.0 / walk.bits() as f64).min(1.0) } else { 1.0 };
         Self {
@@ -55,40 +59,39 @@ impl Schedule {
 
     /// Heats up, cools down over `sweeps` sweeps of the bits, and returns the best point passed.
     pub(super) fn anneal(&mut self, walk: &mut Walk, sweeps: u64, rng: &mut Rng) -> Vec<u64> {
-        let (count, thresholds) = (walk.outputs.len(), &*THRESHOLDS);
+        let thresholds = &*THRESHOLDS;
         let mut temperature = HOT * self.scales[0];
         let cooling = libm::pow(self.coldest / temperature, 1.0 / sweeps as f64);
-        let mut penalties = vec![Penalty::default(); count - 1];
+        let mut penalties = vec![Penalty::default(); walk.outputs.len() - 1];
         let mut best = Individual { genes: walk.flips.clone(), cost: cost(&walk.outputs) };
         let unrest = UNREST * rng.random::<f64>().powi(2);
+        let rigour = f64::from(RIGOURS[rng.random_range(0..RIGOURS.len())]);
         for _ in 0..sweeps {
             for (penalty, output) in penalties.iter_mut().zip(1..) {
-                penalty.adapt(walk.outputs[output], self.scales[output], temperature);
+                penalty.adapt(walk.outputs[output], self.scales[output], rigour * temperature);
             }
             for bit in 0..walk.bits() {
-                let rises = &walk.rises[bit * count..][..count];
-                let constraints = walk.outputs[1..].iter().zip(&rises[1..]);
-                let rise = penalties
-                    .iter()
-                    .zip(constraints)
-                    .fold(rises[0], |sum, (penalty, (&now, rise))| {
-                        sum + penalty.at(now + rise) - penalty.at(now)
-                    });
+                let (rise, constraints) = walk.rises(bit);
+                let rise = constraints.iter().fold(rise, |sum, &Rise { output, size }| {
+                    let (penalty, now) = (&penalties[output - 1], walk.outputs[output]);
+                    sum + penalty.at(now + size) - penalty.at(now)
+                });
                 let push = unrest * self.habits[bit] * sign(&walk.flips, bit);
-                if rise
-                    < temperature
-                        * (thresholds[rng.random::<u32>() as usize % thresholds.len()] + push)
-                {
+                let threshold = thresholds[rng.random::<u32>() as usize % thresholds.len()];
+                if rise < temperature * (threshold + push) {
                     walk.flip(bit);
-                    best.improve(&walk.flips, cost(&walk.outputs));
+                    if walk.violated == 0 {
+                        best.improve(&walk.flips, Cost::new(walk.outputs[0]));
+                    }
                 }
             }
+            best.improve(&walk.flips, cost(&walk.outputs));
             temperature *= cooling;
         }
         for (bit, habit) in self.habits.iter_mut().enumerate() {
             *habit += (sign(&best.genes, bit) - *habit) / 4.0;
         }
-        walk.work += sweeps * walk.rises.len() as u64;
+        walk.work += sweeps * walk.sweep_work();
         best.genes
     }
 }
@@ -110,8 +113,8 @@ impl Penalty {
     }
 
     /// The stiffness lets the walk cross the boundary by about one flip, whose size is `scale`.
-    fn adapt(&mut self, constraint: f64, scale: f64, temperature: f64) {
-        self.stiffness = 2.0 * temperature / (scale * scale);
+    fn adapt(&mut self, constraint: f64, scale: f64, strength: f64) {
+        self.stiffness = 2.0 * strength / (scale * scale);
         self.multiplier = (self.multiplier + 0.2 * self.stiffness * constraint).max(0.0);
     }
 }

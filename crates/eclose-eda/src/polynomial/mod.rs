@@ -112,7 +112,7 @@ impl Search<Bits> for Modeller {
     }
 
     fn report(&self, findings: &mut Findings<u64>) {
-        if let Some(study) = self.study.as_ref().filter(|study| study.waits_for == 0) {
+        if let Some(study) = self.study.as_ref().filter(|study| !study.surrogate.has_leads()) {
             findings.groups = study.surrogate.polynomials[0].groups();
         }
     }
@@ -163,7 +163,7 @@ impl Study {
                 Ok(())
             };
         }
-        (self.right, self.solver, self.waits_for) = (0, Solver::new(), 0);
+        (self.right, self.waits_for) = (0, 0);
         // A bit that is left half done wastes evaluations, so it may run over.
         let price = allowed + allowed / 2;
         let stragglers = if self.is_dense || !in_cycle { usize::MAX } else { STRAGGLERS };
@@ -216,7 +216,7 @@ impl Study {
         match self.surrogate.check(&sets, evaluator, rng)? {
             Verdict::Failed if is_trial => self.surrogate.graft(&sets, evaluator)?,
             Verdict::Right | Verdict::Failed => self.right += (sets.len() / space.width()) as u64,
-            Verdict::Wrong => {}
+            Verdict::Wrong | Verdict::TooTight => self.solver = Solver::new(),
         }
         Ok(())
     }

@@ -7,8 +7,8 @@ use super::scale::Scale;
 use super::terms::MAX_ORDER;
 use crate::flips::{fingerprint, flip_all, xor};
 
-/// The most constraints that get a polynomial each. More are modelled as one total violation.
-const MAX_CONSTRAINTS: usize = 64;
+/// The most constraints times bits. Beyond it, only the total violation gets a polynomial.
+const MAX_COEFFICIENTS: usize = 4_000_000;
 
 /// The most numbers that are remembered.
 const MAX_REMEMBERED: usize = 1 << 21;
@@ -18,8 +18,8 @@ pub(super) const MAX_BATCH: usize = 128;
 
 pub(super) struct Prober {
     pub(super) base: Vec<u64>,
-    /// The constraints of the base point.
-    constraints: usize,
+    /// Whether the constraints are modelled as one total violation.
+    is_summed: bool,
     /// The scale of the value.
     scale: Scale,
     /// The evaluations that it has made.
@@ -34,10 +34,11 @@ pub(super) struct Prober {
 
 impl Prober {
     pub(super) fn new(base: &[u64], constraints: usize) -> Self {
-        let outputs = 1 + if constraints > MAX_CONSTRAINTS { 1 } else { constraints };
+        let is_summed = constraints * 64 * base.len() > MAX_COEFFICIENTS;
+        let outputs = 1 + if is_summed { 1 } else { constraints };
         Self {
             base: base.to_vec(),
-            constraints,
+            is_summed,
             scale: Scale::Plain,
             spent: 0,
             magnitudes: vec![0.0; outputs],
@@ -92,9 +93,9 @@ impl Prober {
             return;
         }
         values[0] = cost.value();
-        if self.constraints > MAX_CONSTRAINTS {
+        if self.is_summed {
             values[1] = cost.violation();
-        } else if constraints.len() == self.constraints {
+        } else if constraints.len() == values.len() - 1 {
             values[1..].copy_from_slice(constraints);
         }
         for (output, value) in values.iter_mut().enumerate() {

@@ -67,7 +67,8 @@ impl Solver {
     }
 
     fn offer(&mut self, model: &[Polynomial], flips: &[u64]) -> bool {
-        let outputs: Vec<f64> = model.iter().map(|polynomial| polynomial.value(flips)).collect();
+        let outputs: Vec<f64> =
+            model.iter().map(|output| output.value(flips) + output.margin).collect();
         self.best.improve(flips, cost(&outputs))
     }
 }

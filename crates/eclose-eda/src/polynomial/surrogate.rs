@@ -16,6 +16,8 @@ pub(super) enum Verdict {
     Right,
     /// It was wrong at one at least, and has that to learn from.
     Wrong,
+    /// It was right, but by rounding it took an infeasible point for feasible. It has a margin now.
+    TooTight,
     /// None of them had a value.
     Failed,
 }
@@ -169,23 +171,26 @@ impl Surrogate {
     ) -> Result<Verdict, Stop> {
         let Self { prober, polynomials, surveys, leads, .. } = self;
         let values = prober.measure(sets, evaluator)?;
+        let has_failed = values.iter().all(|value| value.is_nan());
+        let mut verdict = if has_failed { Verdict::Failed } else { Verdict::Right };
         for (flips, values) in sets.chunks(prober.base.len()).zip(values.chunks(surveys.len())) {
             let mut bits: Vec<u32> = ones(flips).collect();
             for (output, &value) in values.iter().enumerate() {
                 let tolerance = surveys[output].tolerance(bits.len(), prober.magnitudes[output]);
-                if (value - polynomials[output].value(flips)).abs() > tolerance {
+                let predicted = polynomials[output].value(flips);
+                if (value - predicted).abs() > tolerance {
                     bits.shuffle(rng);
                     leads.push(Lead { output, bits: bits.clone(), value, prefixes: None });
+                } else if output > 0 && value > 0.0 && predicted + polynomials[output].margin <= 0.0
+                {
+                    polynomials[output].margin = 2.0 * tolerance;
+                    verdict = Verdict::TooTight;
                 }
             }
         }
         // In a small space everything may be remembered, and the limit must still be reached.
         prober.spent += u64::from(!leads.is_empty());
-        Ok(match leads.is_empty() {
-            false => Verdict::Wrong,
-            true if values.iter().all(|value| value.is_nan()) => Verdict::Failed,
-            true => Verdict::Right,
-        })
+        Ok(if leads.is_empty() { verdict } else { Verdict::Wrong })
     }
 
     /// Takes the next lead one bit further. After a halt, the same bit is taken up again.

@@ -23,6 +23,8 @@ pub(super) struct Term {
 
 pub(super) struct Polynomial {
     pub(super) constant: f64,
+    /// What the solver adds to a constraint whose rounding has once made a point infeasible.
+    pub(super) margin: f64,
     pub(super) linear: Vec<f64>,
     /// The terms, by their first bit.
     terms: Vec<Vec<Term>>,
@@ -35,6 +37,7 @@ impl Polynomial {
     pub(super) fn new(bits: usize, constant: f64) -> Self {
         Self {
             constant,
+            margin: 0.0,
             linear: vec![0.0; bits],
             terms: Vec::new(),
             links: HashMap::default(),

@@ -65,6 +65,32 @@ fn the_polynomial_respects_constraints() {
 }
 
 #[test]
+fn the_polynomial_takes_hundreds_of_constraints() {
+    // On a ring, no two chosen bits may be within two places of each other.
+    let clashes = |x: &BitString| {
+        let clash = |bit: usize, gap: usize| {
+            f64::from(u8::from(x[bit]) + u8::from(x[(bit + gap) % 60])) - 1.0
+        };
+        (
+            x.count_ones() as f64,
+            (0..60).flat_map(|bit| [clash(bit, 1), clash(bit, 2)]).collect::<Vec<_>>(),
+        )
+    };
+    assert_eq!(best(&polynomial::Params {}, 60, 400, clashes), 20.0);
+}
+
+#[test]
+fn rounding_in_a_constraint_does_not_cost_the_polynomial_its_answer() {
+    // In floating point, some of the sets that just fill the limit exceed it.
+    let sum = |x: &BitString| x.iter_ones().map(|bit| 0.1 * (bit + 1) as f64).sum::<f64>();
+    for tenths in 20..30 {
+        let limit = f64::from(tenths) / 10.0;
+        let found = best(&polynomial::Params {}, 20, 150, |x| (sum(x), [sum(x) - limit]));
+        assert!(limit - 0.11 < found && found <= limit, "{found} of {limit}");
+    }
+}
+
+#[test]
 fn the_polynomial_sees_through_scales_and_rounding() {
     let disguises: [fn(f64) -> f64; 7] = [
         |value| value,

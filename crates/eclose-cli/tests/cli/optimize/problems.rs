@@ -57,6 +57,18 @@ fn a_plot_that_could_not_be_written_is_refused_before_any_evaluation() {
 }
 
 #[test]
+fn the_groups_of_bits_are_listed_and_drawn() {
+    let desk = Desk::new("auto");
+    let flags = "--problem trap:k=4,bits=24 --budget 1000 --plot run.svg";
+    let blocks: Vec<Vec<u32>> = (0..6).map(|block| (4 * block..4 * block + 4).collect()).collect();
+    assert_eq!(
+        result(&desk.optimize(flags).output().unwrap())["groups"],
+        serde_json::json!(blocks)
+    );
+    assert!(desk.lines("run.svg").concat().contains("Linked variables"));
+}
+
+#[test]
 fn mistakes_name_their_cure() {
     for (algorithm, flags, cure) in [
         ("auto", "--problem spere", "did you mean `sphere`?"),
