@@ -22,6 +22,7 @@ pub mod gaga_sub_ga;
 pub mod gaga_sub_probability;
 pub mod hill_climb;
 mod memory;
+pub mod packing;
 pub mod pbil;
 pub mod polynomial;
 mod probability;

@@ -22,6 +22,7 @@ static ON_BITS: LazyLock<Algorithms<Bits>> = LazyLock::new(|| {
         .with("hill-climb", boxed::<_, eclose_eda::hill_climb::Params>)
         .with("pyramid", boxed::<_, eclose_eda::pyramid::Params>)
         .with("exchange", boxed::<_, eclose_eda::exchange::Params>)
+        .with("packing", boxed::<_, eclose_eda::packing::Params>)
         .with("polynomial", boxed::<_, eclose_eda::polynomial::Params>)
         .with("averaging", boxed::<_, eclose_eda::averaging::Params>)
 });

@@ -2,7 +2,6 @@
 
 use eclose_core::{Improvement, Report, Space, StageLog};
 
-use crate::panel::Mark;
 use crate::{Axis, Figure, Panel, Point, Series};
 
 /// More steps in a line than a page can show.
@@ -51,11 +50,13 @@ fn stages(log: &StageLog, end: u64) -> Panel {
 }
 
 fn groups(groups: &[Vec<usize>]) -> Panel {
-    let members = groups.iter().zip(1..).flat_map(|(group, number)| {
-        group.iter().map(move |&variable| Point::new(variable as f64, number.into()))
+    // One label, so that all groups have one style and one entry in the legend.
+    let rows = groups.iter().zip(1..).map(|(group, number)| {
+        let members = group.iter().map(|&variable| Point::new(variable as f64, f64::from(number)));
+        Series::new("A group", members)
     });
-    let (x, y) = (Axis::linear("Variable, from 0"), Axis::linear("Group"));
-    Panel::chart(Mark::Dots, x, y, [Series::new("In the group", members)]).title("Linked variables")
+    Panel::lines(Axis::linear("Variable, from 0"), Axis::linear("Group"), rows)
+        .title("Linked variables")
 }
 
 fn evaluations() -> Axis {

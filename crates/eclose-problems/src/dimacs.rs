@@ -89,6 +89,7 @@ pub(crate) fn read(path: &Path) -> Result<(Bits, Formula), Error> {
         formula.push(&clause, weight);
     }
     match promised {
+        None if formula.clauses.is_empty() => return Err(file.error("has no clauses")),
         Some(promised) => file.check_count("clauses", promised, formula.clauses.len())?,
         // Otherwise a CNF file that lost its header would pass for a weighted one.
         None if any_hard

@@ -199,8 +199,7 @@ impl Learner<'_, '_> {
     /// Makes the polynomial right with exactly `bits` flipped.
     fn settle(&mut self, bits: &[u32]) -> Result<(), Halt> {
         let Some(error) = self.error_at(bits)? else { return Ok(()) };
-        if error.abs() <= self.survey.negligible {
-            self.survey.rounding = error.abs();
+        if self.survey.takes_for_rounding(error, self.polynomial.len()) {
             return Ok(());
         }
         let mut bits = bits.to_vec();

@@ -54,10 +54,10 @@ const STRAGGLERS: usize = 5;
 
 /// The right predictions in a row before the model is optimised, and before a turn ends.
 const RIGHT_TO_SOLVE: u64 = 8;
-const RIGHT_TO_LEAVE: u64 = 256;
+const RIGHT_TO_LEAVE: u64 = 64;
 
 /// The checks of a finished model in each later turn.
-const RECHECKS: u64 = 16;
+const RECHECKS: u64 = 24;
 
 /// The solver's work for each evaluation of the model, and for each of the other stages.
 const WORK: u64 = 30_000;
@@ -155,12 +155,10 @@ impl Study {
         } else if self.surrogate.price().max(self.waits_for) > allowed {
             return Err(Stop::Converged);
         } else if !self.surrogate.has_begun() {
-            self.surrogate.begin(evaluator, rng)?;
-            // Learning will take a while, so the other stages first make any quick gains.
-            return if in_cycle && self.surrogate.has_leads() {
-                Err(Stop::Converged)
-            } else {
-                Ok(())
+            return match self.surrogate.begin(evaluator, rng)? {
+                // Learning will take a while, so the other stages first make any quick gains.
+                Verdict::Wrong | Verdict::Failed if in_cycle => Err(Stop::Converged),
+                _ => Ok(()),
             };
         }
         (self.right, self.waits_for) = (0, 0);
@@ -187,7 +185,7 @@ impl Study {
         match (self.surrogate.texture(), others) {
             (Texture::Curved | Texture::Rough, _) => 0,
             (Texture::Quadratic, _) if bits * bits / 2 > MAX_TERMS as u64 => 0,
-            (_, None) => PRICE_ALONE * bits + RIGHT_TO_LEAVE,
+            (_, None) => PRICE_ALONE * bits,
             (_, Some(others)) if self.is_dense => at(PRICE_WHEN_DENSE, others),
             (_, Some(others)) => at(PRICES[0], others).min(at(PRICES[1], others)),
         }

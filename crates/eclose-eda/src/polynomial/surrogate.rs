@@ -96,7 +96,7 @@ impl Surrogate {
         &mut self,
         evaluator: &mut Evaluator<'_, Bits>,
         rng: &mut Rng,
-    ) -> Result<(), Stop> {
+    ) -> Result<Verdict, Stop> {
         let (bits, outputs) = (evaluator.space().dimension() as u32, self.prober.outputs());
         let singles = self.prober.measure_lists((0..bits).map(|bit| [bit]), evaluator)?;
         let mut movable = vec![0; self.prober.base.len()];
@@ -116,10 +116,10 @@ impl Surrogate {
         if self.texture() == Texture::Quadratic {
             self.fit_pairs(&ones(&movable).collect::<Vec<_>>(), evaluator)?;
         }
-        self.check(&movable, evaluator, rng)?;
+        let verdict = self.check(&movable, evaluator, rng)?;
         self.tally.forecast = self.has_leads().then(Forecast::default);
         self.movable = Some(movable);
-        Ok(())
+        Ok(verdict)
     }
 
     fn fit_pairs(&mut self, bits: &[u32], evaluator: &mut Evaluator<'_, Bits>) -> Result<(), Stop> {

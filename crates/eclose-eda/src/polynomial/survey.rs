@@ -38,12 +38,28 @@ pub enum Texture {
 pub(super) struct Survey {
     pub(super) texture: Texture,
     /// The size of the rounding errors in the output.
-    pub(super) rounding: f64,
-    /// The largest interaction that is put down to rounding.
-    pub(super) negligible: f64,
+    rounding: f64,
+    /// The largest interaction that may be put down to rounding.
+    negligible: f64,
+    /// The interactions of that size that have been seen.
+    slight: usize,
+    /// Whether the survey saw more rounding than double precision has.
+    is_rounded: bool,
 }
 
 impl Survey {
+    /// Whether an error at a few flips is only rounding, which then counts as that large. Among
+    /// many `terms` some are slight by chance, but rounding makes slight ones common.
+    pub(super) fn takes_for_rounding(&mut self, error: f64, terms: usize) -> bool {
+        let is_slight = error.abs() <= self.negligible;
+        self.slight += usize::from(is_slight);
+        let is_rounding = is_slight && (self.is_rounded || 8 * self.slight > terms + 8);
+        if is_rounding {
+            self.rounding = error.abs();
+        }
+        is_rounding
+    }
+
     /// The largest error at `size` flips that rounding can explain, as each coefficient has its
     /// own, in an output whose values reach `magnitude`.
     pub(super) fn tolerance(&self, size: usize, magnitude: f64) -> f64 {
@@ -161,7 +177,15 @@ impl Differences {
         } else {
             Texture::Sparse
         };
-        let small = second.iter().copied().filter(|&size| size <= self.negligible);
-        Survey { texture, rounding: small.fold(0.0, f64::max), negligible: self.negligible }
+        let negligible = self.negligible;
+        let rounding =
+            second.iter().copied().filter(|&size| size <= negligible).fold(0.0, f64::max);
+        Survey {
+            texture,
+            rounding,
+            negligible,
+            slight: 0,
+            is_rounded: rounding > 1e-4 * negligible,
+        }
     }
 }

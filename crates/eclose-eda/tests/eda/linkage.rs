@@ -1,7 +1,7 @@
 //! The algorithms that learn which bits belong together, or which are worth moving.
 
 use eclose_core::{Algorithm, BitString, Outcome, seeded};
-use eclose_eda::{Bits, Run, Stop, averaging, exchange, polynomial, pyramid};
+use eclose_eda::{Bits, Run, Stop, averaging, exchange, packing, polynomial, pyramid};
 use rand::RngExt;
 use rand::seq::index;
 
@@ -152,4 +152,20 @@ fn exchange_swaps_its_way_to_the_best_ten_of_eighty() {
 fn averaging_is_not_misled_by_ripples() {
     let rippled = |x: &BitString| x.count_ones() ^ 3;
     assert_eq!(best(&averaging::Params {}, 60, 3_000, rippled), 63.0);
+}
+
+#[test]
+fn packing_learns_a_hidden_limit_from_above_or_below() {
+    let total = |x: &BitString, of: fn(usize) -> usize| x.iter_ones().map(of).sum::<usize>() as f64;
+    let (weight, worth) = (|bit| 5 + bit * 7 % 16, |bit| 9 + bit * 11 % 16);
+    let at_most = |x: &BitString| if total(x, weight) > 90.0 { 0.0 } else { total(x, worth) };
+    let at_least = |x: &BitString| -total(x, worth) - 9.0 * (90.0 - total(x, weight)).max(0.0);
+    assert_eq!(best(&packing::Params {}, 16, 300, at_most), by_enumeration(16, at_most));
+    assert_eq!(best(&packing::Params {}, 16, 300, at_least), by_enumeration(16, at_least));
+}
+
+#[test]
+fn packing_soon_leaves_other_objectives() {
+    let report = Run::new(Bits::new(40).unwrap()).maximize(&packing::Params {}, traps).unwrap();
+    assert!(report.stop == Stop::Converged && report.evaluations < 56 && report.best_value < 40.0);
 }

@@ -2,14 +2,15 @@
 //!
 //! One individual goes round the cycle. The climber solves what is easy and leaves a local optimum,
 //! around which the polynomial stage builds its model, as far as the length of the run warrants.
-//! The other stages take whatever has no sparse model, and share the evaluations by their success.
+//! The packing stage takes a sum under a hidden limit. The others take whatever has no model, and
+//! share the evaluations by their success.
 
 use std::cell::Cell;
 use std::rc::Rc;
 
 use eclose_core::{Algorithm, Bits, Error, Space, Stage};
 use eclose_eda::polynomial::Texture;
-use eclose_eda::{averaging, exchange, hill_climb, polynomial, pyramid};
+use eclose_eda::{averaging, exchange, hill_climb, packing, polynomial, pyramid};
 
 use super::shares::{Claim, Shares};
 use crate::{Auto, Controller, Patience, Policy};
@@ -25,6 +26,7 @@ impl Algorithm<Bits> for Auto {
         let stages = [
             ("hill-climb", shares.ration(climber.build(space)?, CLIMBER)),
             ("polynomial", polynomial::Params {}.stage(space, texture)),
+            ("packing", packing::Params {}.build(space)?),
             ("exchange", shares.ration(exchange::Params {}.build(space)?, EXCHANGE)),
             ("averaging", shares.ration(averaging::Params {}.build(space)?, AVERAGING)),
             ("pyramid", shares.ration(pyramid.build(space)?, PYRAMID)),

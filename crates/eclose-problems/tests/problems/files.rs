@@ -56,7 +56,7 @@ fn a_bad_file_is_refused_with_its_cause() {
         ("maxsat", "p cnf 2 1\n1 3 0\n", "line 2: expected a literal from -2 to 2, not `3`"),
         ("maxsat", "1 2 0\n2 0\n", "has no header"),
         ("maxsat", "p cnf 99999999999 1\n1 0\n", "line 1"),
-        ("maxsat", "", "has no header"),
+        ("maxsat", "", "has no clauses"),
         ("ising", "2 1\n1 2 1\n", "line 2: expected a variable from 0 to 1, not `2`"),
         ("ising", "2 1\n0 1 1,5\n", "not `1,5`"),
         ("adf", "2 1\n2 0 1 1 2 3\n", "expected 7 numbers"),

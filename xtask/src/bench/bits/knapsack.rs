@@ -11,7 +11,7 @@ use super::instance::Instance;
 use crate::bench::harness::median;
 
 const ITEMS: usize = 100;
-const BUDGETS: [u64; 3] = [1_000, 10_000, 100_000];
+const BUDGETS: [u64; 3] = [500, 2_000, 20_000];
 const ALGORITHMS: [&str; 5] = ["auto", "exchange", "pyramid", "umda", "hill-climb"];
 
 /// The outcome for a worth, and for the weight over the limit.

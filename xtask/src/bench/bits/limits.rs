@@ -14,7 +14,7 @@ use crate::bench::Options;
 use crate::bench::harness::{eclose_binary, median, peak_bytes, seconds};
 
 const LONG: [&str; 3] =
-    ["trap:k=5,bits=1000,shuffle=true", "trap:k=5,bits=5000,shuffle=true", "nk:bits=5000"];
+    ["trap:k=5,bits=1000,shuffle=true", "trap:k=5,bits=5000,shuffle=true", "nk:bits=2000"];
 
 const NOISY_BUDGETS: [u64; 5] = [300, 1_000, 3_000, 10_000, 30_000];
 
