@@ -83,6 +83,8 @@ pub(super) struct Costs {
     log_shares: Vec<[f64; 2]>,
     /// A condition on each feature.
     conditions: Vec<f64>,
+    /// What it takes besides to name the very cut.
+    exact_cuts: Vec<f64>,
 }
 
 impl Costs {
@@ -102,6 +104,10 @@ impl Costs {
             };
             nat * libm::log(columns * choices)
         };
+        let exact_cut = |feature: &Binned| match feature.scale {
+            Scale::Cuts(_) => nat * libm::log((feature.splits() as f64 / DISTINCT_CUTS).max(1.0)),
+            Scale::Codes(_) => 0.0,
+        };
         Self {
             nat,
             error: 1.0 + OTHER_CLASS * libm::log(classes - 1.0),
@@ -110,6 +116,7 @@ impl Costs {
                 .map(|&weight| [weight, rows - weight].map(log_share))
                 .collect(),
             conditions: features.iter().map(condition).collect(),
+            exact_cuts: features.iter().map(exact_cut).collect(),
         }
     }
 
@@ -144,6 +151,12 @@ impl Costs {
     pub(super) fn rule(&self, clause: &Clause, default_class: u32) -> f64 {
         let is_exception = clause.class == default_class && self.log_shares.len() == 2;
         self.description(&clause.terms) + if is_exception { EXCEPTION_NATS * self.nat } else { 0.0 }
+    }
+
+    /// The description if every cut counts as a choice of its own.
+    pub(super) fn full_description(&self, terms: &[Term]) -> f64 {
+        self.description(terms)
+            + terms.iter().map(|term| self.exact_cuts[term.feature]).sum::<f64>()
     }
 
     pub(super) fn description(&self, terms: &[Term]) -> f64 {

@@ -62,8 +62,8 @@ struct Workshop<'p> {
     work: Work,
     problem: &'p Problem,
     members: Population<Clauses>,
-    /// The search's effort, and how much of it has gone.
-    effort: f64,
+    params: &'p Params,
+    /// How much of the effort has gone.
     spent: f64,
 }
 
@@ -72,7 +72,7 @@ impl Workshop<'_> {
     fn rework(&self, index: usize, best: &Clauses, mut rng: Rng) -> Clauses {
         let (lists, problem) = (self.members.points.all(), self.problem);
         let list = &lists[index];
-        let progress = self.spent / self.effort;
+        let progress = self.spent / self.params.effort;
         let mut annealer;
         match self.work {
             Work::Cover => {
@@ -82,7 +82,9 @@ impl Workshop<'_> {
                 classes.sort_by(|&one, &other| weights[other].total_cmp(&weights[one]));
                 let class = classes[index % classes.len()] as u32;
                 annealer = Annealer::new(problem, &[Clause { terms: Vec::new(), class }], rng);
-                annealer.cover();
+                if self.params.cover {
+                    annealer.cover();
+                }
             }
             Work::Anneal => {
                 annealer = Annealer::new(problem, list, rng);
@@ -119,9 +121,9 @@ impl Search<Lists> for Workshop<'_> {
         let share = |list: &Clauses| share_of_spell(self.problem, list.len() - 1);
         self.spent += lists.iter().map(share).sum::<f64>();
         let is_last = match self.work {
-            Work::Cover => self.effort == 0.0,
+            Work::Cover => self.params.effort == 0.0,
             // Rounding must not add a generation.
-            Work::Anneal => self.spent > 0.999 * self.effort,
+            Work::Anneal => self.spent > 0.999 * self.params.effort,
             Work::Recombine => false,
         };
         Err(if is_last { Stop::Iterations } else { Stop::Converged })
@@ -146,13 +148,7 @@ impl Stage<Lists> for Workshop<'_> {
 pub(super) fn search(problem: &Problem, params: &Params, seed: u64) -> Result<Clauses, Error> {
     let population = params.population;
     let stage = |work| {
-        Box::new(Workshop {
-            work,
-            problem,
-            members: Population::new(1),
-            effort: params.effort,
-            spent: 0.0,
-        })
+        Box::new(Workshop { work, problem, members: Population::new(1), params, spent: 0.0 })
     };
     let mut cycle = Controller::new(Policy::Relay)
         .population(population)

@@ -44,13 +44,15 @@ pub(super) struct Params {
     effort: f64,
     /// The lists that share that effort.
     population: usize,
+    /// Whether the lists are born by covering, and not empty.
+    cover: bool,
     /// Whether the lists exchange rules.
     recombine: bool,
 }
 
 impl Default for Params {
     fn default() -> Self {
-        Self { simplicity: 1.0, effort: 1.0, population: 4, recombine: true }
+        Self { simplicity: 1.0, effort: 1.0, population: 4, cover: true, recombine: true }
     }
 }
 

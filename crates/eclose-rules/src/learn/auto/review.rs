@@ -2,6 +2,7 @@
 //! that reads well.
 
 use super::Problem;
+use super::cost::{Costs, Term};
 use super::list::List;
 use super::stakes::Stakes;
 
@@ -10,17 +11,30 @@ use super::stakes::Stakes;
 /// Where the classes are evenly mixed, the errors that chance saves grow with the root of the rows,
 /// and outrun any price. The information that chance gives does not grow.
 pub(super) fn delete_chance_rules(problem: &Problem, list: &mut List<'_>) {
-    let information = |list: &List<'_>| -> f64 {
-        let of_rule =
-            |position| problem.costs.information(list.tally(position), list.class(position));
-        (0..=list.rules()).map(of_rule).sum()
-    };
+    let costs = &problem.costs;
+    delete_unless_paying(costs, list, Costs::description);
+    // If the whole list may be chance, the bar is higher for each rule.
+    let prices = list.entries[..list.rules()]
+        .iter()
+        .map(|entry| costs.full_description(&entry.clause.terms));
+    if information(costs, list) <= prices.sum() {
+        delete_unless_paying(costs, list, Costs::full_description);
+    }
+}
+
+fn information(costs: &Costs, list: &List<'_>) -> f64 {
+    (0..=list.rules())
+        .map(|position| costs.information(list.tally(position), list.class(position)))
+        .sum()
+}
+
+fn delete_unless_paying(costs: &Costs, list: &mut List<'_>, price: fn(&Costs, &[Term]) -> f64) {
     loop {
         let rules = list.rules();
         for position in (0..rules).rev() {
-            let before = information(list);
+            let before = information(costs, list);
             let entry = list.remove(position);
-            if before - information(list) > problem.costs.description(&entry.clause.terms) {
+            if before - information(costs, list) > price(costs, &entry.clause.terms) {
                 list.restore(position, entry);
             }
         }
