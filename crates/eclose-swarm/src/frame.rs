@@ -1,6 +1,9 @@
 //! The coordinates that a search moves, in units that make their ranges alike.
 
-use eclose_core::Reals;
+use eclose_core::{Kind, Reals};
+
+/// A positive range is wide if its upper bound is more than this many times its lower one.
+const WIDE: f64 = 500.0;
 
 /// Some of the free coordinates of a box, each in a unit in which its range is from 1 to 2 wide.
 ///
@@ -9,9 +12,13 @@ use eclose_core::Reals;
 pub(crate) struct Frame {
     /// The index in the space of each coordinate.
     pub(crate) indices: Vec<usize>,
-    pub(crate) units: Vec<f64>,
     pub(crate) lower: Vec<f64>,
     pub(crate) upper: Vec<f64>,
+    /// The distance between the values of a discrete coordinate, and zero for a continuous one.
+    pub(crate) grids: Vec<f64>,
+    units: Vec<f64>,
+    /// The coordinates that are the logarithms of their genes, in ascending order.
+    logarithms: Vec<usize>,
 }
 
 impl Frame {
@@ -21,10 +28,41 @@ impl Frame {
         indices.retain(|&index| wanted(index));
         let range = |&index: &usize| space.upper()[index] - space.lower()[index];
         let units: Vec<f64> = indices.iter().map(range).map(power_of_two_below).collect();
-        let scaled = |corner: &[f64]| {
-            indices.iter().zip(&units).map(|(&i, unit)| corner[i] / unit).collect()
+        let scaled = |length: &dyn Fn(usize) -> f64| {
+            indices.iter().zip(&units).map(|(&index, unit)| length(index) / unit).collect()
         };
-        Self { lower: scaled(space.lower()), upper: scaled(space.upper()), indices, units }
+        Self {
+            lower: scaled(&|index| space.lower()[index]),
+            upper: scaled(&|index| space.upper()[index]),
+            grids: scaled(&|index| f64::from(space.kinds()[index] != Kind::Continuous)),
+            logarithms: Vec::new(),
+            indices,
+            units,
+        }
+    }
+
+    /// With each wide continuous range on a logarithmic scale. Whoever writes a range such as
+    /// 1e-8 to 1 may mean either scale, so the searches try both in turn.
+    pub(crate) fn logarithmic(mut self) -> Self {
+        for i in 0..self.len() {
+            if self.grids[i] == 0.0 && self.lower[i] > 0.0 && self.upper[i] > WIDE * self.lower[i] {
+                let [lower, upper] =
+                    [self.lower[i], self.upper[i]].map(|x| libm::log(x * self.units[i]));
+                let unit = power_of_two_below(upper - lower);
+                (self.lower[i], self.upper[i], self.units[i]) = (lower / unit, upper / unit, unit);
+                self.logarithms.push(i);
+            }
+        }
+        self
+    }
+
+    /// With the walls of each discrete coordinate at its outermost values, and not half a step on.
+    pub(crate) fn without_margins(mut self) -> Self {
+        for (i, grid) in self.grids.iter().enumerate() {
+            self.lower[i] += grid / 2.0;
+            self.upper[i] -= grid / 2.0;
+        }
+        self
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -35,24 +73,54 @@ impl Frame {
         self.upper[coordinate] - self.lower[coordinate]
     }
 
-    /// The point that `genes` are in this frame.
-    pub(crate) fn read(&self, genes: &[f64]) -> Vec<f64> {
-        self.indices.iter().zip(&self.units).map(|(&index, unit)| genes[index] / unit).collect()
+    /// The size in proportion to which a coordinate at `x` is rounded on its way to the objective.
+    pub(crate) fn magnitude(&self, coordinate: usize, x: f64) -> f64 {
+        x.abs() + if self.is_logarithm(coordinate) { 1.0 / self.units[coordinate] } else { 0.0 }
     }
 
-    /// Sets this frame's coordinates of `genes` to `point`, and keeps them inside the box.
+    /// The value nearest to `x` that a coordinate can take, in a frame without margins.
+    pub(crate) fn nearest(&self, coordinate: usize, x: f64) -> f64 {
+        let grid = self.grids[coordinate];
+        let x = if grid > 0.0 { (x / grid).round() * grid } else { x };
+        x.max(self.lower[coordinate]).min(self.upper[coordinate])
+    }
+
+    /// One coordinate of the point that `genes` are in this frame.
+    #[inline]
+    pub(crate) fn coordinate(&self, coordinate: usize, genes: &[f64]) -> f64 {
+        let gene = genes[self.indices[coordinate]];
+        (if self.is_logarithm(coordinate) { libm::log(gene) } else { gene })
+            / self.units[coordinate]
+    }
+
+    /// The point that `genes` are in this frame.
+    pub(crate) fn read(&self, genes: &[f64]) -> Vec<f64> {
+        (0..self.len()).map(|i| self.coordinate(i, genes)).collect()
+    }
+
+    /// Sets one of this frame's coordinates of `genes`, inside the box.
+    pub(crate) fn set(&self, coordinate: usize, x: f64, genes: &mut [f64], space: &Reals) {
+        let (index, x) = (self.indices[coordinate], x * self.units[coordinate]);
+        let gene = if self.is_logarithm(coordinate) { libm::exp(x) } else { x };
+        genes[index] = gene.max(space.lower()[index]).min(space.upper()[index]);
+    }
+
+    /// Sets all of this frame's coordinates of `genes` to `point`, inside the box.
     #[inline]
     pub(crate) fn write(&self, point: &[f64], genes: &mut [f64], space: &Reals) {
-        if self.len() == genes.len() {
+        if self.len() == genes.len() && self.logarithms.is_empty() {
             for ((gene, x), unit) in genes.iter_mut().zip(point).zip(&self.units) {
                 *gene = x * unit;
             }
+            space.clamp(genes);
         } else {
-            for ((&index, x), unit) in self.indices.iter().zip(point).zip(&self.units) {
-                genes[index] = x * unit;
-            }
+            point.iter().enumerate().for_each(|(i, &x)| self.set(i, x, genes, space));
         }
-        space.clamp(genes);
+    }
+
+    #[inline]
+    fn is_logarithm(&self, coordinate: usize) -> bool {
+        self.logarithms.binary_search(&coordinate).is_ok()
     }
 }
 

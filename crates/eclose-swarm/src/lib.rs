@@ -17,16 +17,15 @@ pub mod cma_es;
 pub mod coordinate;
 mod frame;
 pub mod ga;
-mod handover;
 pub mod hill_climb;
 mod matrix;
 pub mod memetic;
 mod mutation;
 pub mod pso;
 pub mod quasi_newton;
+mod ration;
 mod roulette;
 mod schedule;
 pub mod tabu;
 
 pub use eclose_core::prelude::*;
-pub use handover::Handover;

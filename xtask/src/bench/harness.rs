@@ -24,10 +24,14 @@ pub(crate) struct Options {
 }
 
 impl Options {
+    /// Where tables and figures go.
+    pub(crate) fn folder(&self) -> PathBuf {
+        workspace().join(if self.keep { "results" } else { "target" }).join("benchmarks")
+    }
+
     /// Writes a table or a figure, and says where.
     pub(crate) fn save(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
-        let folder =
-            workspace().join(if self.keep { "results" } else { "target" }).join("benchmarks");
+        let folder = self.folder();
         let path = folder.join(name);
         std::fs::create_dir_all(&folder)
             .and_then(|()| eclose_core::write_atomically(&path, contents))

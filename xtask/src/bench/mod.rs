@@ -7,6 +7,7 @@ mod overhead;
 mod paths;
 mod predict;
 mod real_speed;
+mod reals;
 mod rules;
 mod runner;
 mod tables;
@@ -37,6 +38,8 @@ enum Suite {
     Paths,
     /// What `eclose run` adds to 100,000 short runs, in time and in memory
     Runner,
+    /// Evaluations needed on real vectors, beside pycma, SciPy, nevergrad and Optuna
+    Reals(reals::Arguments),
     /// Reading CSV files, beside polars, pyarrow and the csv crate
     Tables,
     /// Predicting a file with rules, beside the csv crate only reading it
@@ -55,6 +58,7 @@ impl Suite {
             Self::RealSpeed => real_speed::run(options),
             Self::Paths => paths::run(options),
             Self::Runner => runner::run(options),
+            Self::Reals(arguments) => reals::run(&arguments, options),
             Self::Tables => tables::run(options),
             Self::Overhead(arguments) => overhead::run(&arguments, options),
             Self::Rules(arguments) => rules::run(&arguments, options),

@@ -1,16 +1,26 @@
 //! `auto` on real vectors: a relay of a coordinate search, quasi-Newton descents and CMA-ES.
 //!
-//! The cheap stages come first, and each ends its own turn. The coordinate search stays only while
-//! its gains add up. The descents finish smooth problems, and hand any other valley to CMA-ES, which
-//! then searches the whole box with ever larger populations. On a noisy objective differences and
-//! line searches mean nothing, so there CMA-ES works alone.
+//! The specialists come first, and each ends its own turn. The coordinate search stays only while
+//! its gains add up. The descents finish smooth problems, and keep most of the evaluations while
+//! they find the best points. CMA-ES takes the rest, with ever larger populations. On a noisy
+//! objective differences and line searches mean nothing, so there CMA-ES works alone.
 
 use eclose_core::{
-    Algorithm, Cost, Error, Evaluator, Findings, Model, ModelStage, Reals, Rng, Search, Stage, Stop,
+    Algorithm, Cost, Error, Evaluator, Findings, Model, ModelStage, Population, Reals, Rng, Search,
+    Space, Stage, Stop,
 };
-use eclose_swarm::{Handover, cma_es, coordinate, quasi_newton};
+use eclose_swarm::{cma_es, coordinate, quasi_newton};
 
 use crate::{Auto, Controller, Patience, Policy};
+
+/// The most random points with which a run begins. Below it there are two for each variable.
+const MAX_FIRST_POINTS: usize = 100;
+
+/// The most genes in them. Every stage keeps a copy.
+const MAX_FIRST_GENES: usize = 1 << 18;
+
+/// The evaluations for each variable that any turn of CMA-ES may take.
+const SHORTEST_TURN: u64 = 30;
 
 impl Algorithm<Reals> for Auto {
     fn build(&self, space: &Reals) -> Result<Box<dyn Stage<Reals>>, Error> {
@@ -25,33 +35,31 @@ pub struct RealCycle {
     pub coordinate: bool,
     /// The quasi-Newton descents.
     pub quasi_newton: bool,
-    /// CMA-ES.
+    /// CMA-ES. A noisy objective gets it in any case.
     pub cma_es: bool,
     /// The quadratic model that saves CMA-ES evaluations.
     pub surrogate: bool,
-    /// Whether CMA-ES starts from the Hessian of a descent that is stuck.
-    pub handover: bool,
 }
 
 impl Default for RealCycle {
     fn default() -> Self {
-        Self { coordinate: true, quasi_newton: true, cma_es: true, surrogate: true, handover: true }
+        Self { coordinate: true, quasi_newton: true, cma_es: true, surrogate: true }
     }
 }
 
 impl Algorithm<Reals> for RealCycle {
     fn build(&self, space: &Reals) -> Result<Box<dyn Stage<Reals>>, Error> {
         let variables = space.free_coordinates().len().max(1);
-        let usual = 4.0 + 3.0 * (variables as f64).ln();
         let evolution = |factor: f64| cma_es::Params {
-            population: Some((factor * usual) as usize),
+            population: Some((factor * cma_es::usual_population(variables) as f64) as usize),
+            growth: 1.7,
+            sigma: 0.15,
+            diagonal: None,
             surrogate: self.surrogate,
-            growth: 2.0,
-            sigma: 0.2,
-            ..cma_es::Params::default()
         };
-        let relay = || Controller::new(Policy::Relay).population(2 + 2 * variables.min(50));
-        let handover = Handover::default();
+        let first_points =
+            (2 + 2 * variables).min(MAX_FIRST_POINTS).min(2 + MAX_FIRST_GENES / space.width());
+        let relay = || Controller::new(Policy::Relay).population(first_points);
 
         let mut exact = relay();
         if self.coordinate {
@@ -59,15 +67,16 @@ impl Algorithm<Reals> for RealCycle {
             exact = exact.stage("coordinate", stage, Patience::Endless);
         }
         if self.quasi_newton && variables <= quasi_newton::MAX_VARIABLES {
-            let handover = if self.handover { handover.clone() } else { Handover::default() };
-            let stage = quasi_newton::Params::default().stage(space, handover)?;
+            let stage = quasi_newton::Params::default().build(space)?;
             exact = exact.stage("quasi-newton", stage, Patience::Endless);
         }
         if self.cma_es {
-            exact =
-                exact.stage("cma-es", evolution(2.0).stage(space, handover)?, Patience::Endless);
+            // What the others have left is likely to be rugged, which takes a large population.
+            let stage = evolution(2.6).build(space)?;
+            let stage = Sliced { stage, shortest: SHORTEST_TURN * variables as u64, end: None };
+            exact = exact.stage("cma-es", Box::new(stage), Patience::Endless);
         }
-        let noisy = relay().stage("cma-es", evolution(1.5).build(space)?, Patience::Endless);
+        let noisy = relay().stage("cma-es", evolution(1.4).build(space)?, Patience::Endless);
         Ok(Box::new(ModelStage::new(ByNoise { cycles: [exact, noisy], is_noisy: false }, space)))
     }
 }
@@ -91,4 +100,38 @@ impl Search<Reals> for ByNoise {
 
 impl Model<Reals> for ByNoise {
     fn begin_turn(&mut self, _genes: &[f64], _cost: Cost, _rng: &mut Rng) {}
+}
+
+/// A stage whose turn ends when the run has grown by a third, so that a slow search that still
+/// gains a little cannot starve the others. It carries on in its next turn.
+struct Sliced {
+    stage: Box<dyn Stage<Reals>>,
+    /// The evaluations that any turn may take.
+    shortest: u64,
+    /// The count of evaluations at which the present turn ends.
+    end: Option<u64>,
+}
+
+impl Search<Reals> for Sliced {
+    fn step(&mut self, evaluator: &mut Evaluator<'_, Reals>, rng: &mut Rng) -> Result<(), Stop> {
+        let now = evaluator.evaluations();
+        let end = *self.end.get_or_insert(now + self.shortest.max(now / 3));
+        self.stage.step(evaluator, rng)?;
+        if evaluator.evaluations() < end { Ok(()) } else { Err(Stop::Converged) }
+    }
+}
+
+impl Stage<Reals> for Sliced {
+    fn members(&self) -> &Population<f64> {
+        self.stage.members()
+    }
+
+    fn admit(&mut self, genes: &[f64], cost: Cost, rng: &mut Rng) {
+        self.end = None;
+        self.stage.admit(genes, cost, rng);
+    }
+
+    fn release(&mut self, index: usize) {
+        self.stage.release(index);
+    }
 }

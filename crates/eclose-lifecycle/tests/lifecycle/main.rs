@@ -8,6 +8,7 @@ mod constraints;
 mod controller;
 mod integers;
 mod parameters;
+mod reals;
 mod resume;
 
 use eclose_lifecycle::{Algorithm, Genome, Spec, algorithm};

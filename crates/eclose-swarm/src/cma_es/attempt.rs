@@ -1,6 +1,6 @@
 //! One run of CMA-ES, from its start until it settles.
 
-use eclose_core::{Cost, Evaluator, Individual, Kind, Population, Reals, Rng, Space, Stop};
+use eclose_core::{Cost, Evaluator, Individual, Population, Reals, Rng, Space, Stop};
 
 use super::choices::Choices;
 use super::gaussian::Gaussian;
@@ -13,6 +13,12 @@ use crate::frame::Frame;
 
 /// The largest deviation of a coordinate, as a share of its range.
 const MAX_DEVIATION: f64 = 0.4;
+
+/// The factor on the deviations when a generation shows no slope.
+const WIDENING: f64 = 1.45;
+
+/// The share of their ranges beyond which noise does not widen the deviations.
+const MAX_HELD: f64 = 0.1;
 
 pub(super) struct Attempt {
     frame: Frame,
@@ -28,7 +34,6 @@ pub(super) struct Attempt {
     point: Vec<f64>,
     /// Genes that hold the fixed coordinates.
     genes: Vec<f64>,
-    age: usize,
 }
 
 impl Attempt {
@@ -40,23 +45,26 @@ impl Attempt {
         evaluator: &Evaluator<'_, Reals>,
     ) -> Self {
         let (space, n) = (evaluator.space(), frame.len());
-        let is_whole = |i: &usize| space.kinds()[frame.indices[*i]] != Kind::Continuous;
+        let is_whole = |i: &usize| frame.grids[*i] > 0.0;
         let whole = (0..n).filter(is_whole).count() as f64;
         // With this, about one point in three differs from the mean in some whole number.
         let steps = 0.5 / (1.0 + libm::log(whole.max(1.0))).sqrt();
-        let floor = |i: usize| (steps / frame.units[i]).min(MAX_DEVIATION * frame.range(i));
+        let floor = |i: usize| (steps * frame.grids[i]).min(MAX_DEVIATION * frame.range(i));
         let modelled = with_surrogate && n > 0 && n + choices.options() <= MAX_INPUTS;
+        let may_repeat = whole == n as f64 && !evaluator.is_noisy();
         let mut attempt = Self {
             frame: frame.clone(),
             floors: (0..n).map(|i| if is_whole(&i) { floor(i) } else { 0.0 }).collect(),
-            surrogate: modelled.then(|| Surrogate::new(n, choices.options(), space.width())),
-            referee: evaluator.is_noisy().then(|| Referee::new(&gaussian.mean, space.width())),
+            surrogate: modelled
+                .then(|| Surrogate::new(n, choices.options(), space.width(), may_repeat)),
+            referee: evaluator
+                .is_noisy()
+                .then(|| Referee::new(&gaussian.mean, space.width(), gaussian.population())),
             history: History::new(space.width(), gaussian.population()),
             generation: Population::new(space.width()),
             ranking: Vec::new(),
             point: vec![0.0; n],
             genes: space.lower().to_vec(),
-            age: 0,
             gaussian,
             choices,
         };
@@ -78,7 +86,6 @@ impl Attempt {
         evaluator: &mut Evaluator<'_, Reals>,
         rng: &mut Rng,
     ) -> Result<bool, Stop> {
-        self.age += 1;
         self.sample(evaluator.space(), rng);
         let best = match &mut self.surrogate {
             Some(surrogate) => surrogate.judge(&mut self.generation, evaluator)?,
@@ -95,7 +102,7 @@ impl Attempt {
         }
         if best == self.generation.costs[self.ranking[3 * self.ranking.len() / 4]] {
             // On a plateau, only a longer step can find a slope.
-            self.gaussian.widen(1.4);
+            self.gaussian.widen(WIDENING);
         }
         self.limit_deviations();
 
@@ -104,12 +111,12 @@ impl Attempt {
             return Ok(self.can_move() && !self.history.has_settled(Cost::FAILED));
         }
         let rival = evaluator.best().map_or(Cost::FAILED, |best| best.cost);
-        Ok(self.can_move() && !self.history.has_settled(rival) && !self.history.is_stagnant(8))
+        Ok(self.can_move() && !self.history.has_settled(rival) && !self.history.is_stagnant())
     }
 
     fn sample(&mut self, space: &Reals, rng: &mut Rng) {
         let Self { frame, gaussian, choices, surrogate, generation, point, .. } = self;
-        gaussian.sample(rng);
+        gaussian.sample();
         let proposed = surrogate.as_mut().is_some_and(|model| model.propose(gaussian, point));
         for (k, genes) in generation.points.all_mut().chunks_exact_mut(space.width()).enumerate() {
             if k == 0 && proposed {
@@ -126,17 +133,15 @@ impl Attempt {
                 space.snap(genes);
                 let (coordinates, indicators) =
                     surrogate.inputs.row_mut(k).split_at_mut(frame.len());
-                for ((x, &index), unit) in
-                    coordinates.iter_mut().zip(&frame.indices).zip(&frame.units)
-                {
-                    *x = genes[index] / unit;
+                for (i, x) in coordinates.iter_mut().enumerate() {
+                    *x = frame.coordinate(i, genes);
                 }
                 choices.indicate(genes, indicators);
             }
         }
     }
 
-    /// Has the mean assessed, and doubles the population when noise hides the slope.
+    /// Has the centre assessed when that is due, and takes the referee's advice.
     fn handle_noise(
         &mut self,
         most_population: usize,
@@ -144,18 +149,20 @@ impl Attempt {
     ) -> Result<(), Stop> {
         let Some(referee) = &mut self.referee else { return Ok(()) };
         let population = self.gaussian.population();
-        referee.follow(&self.gaussian.mean);
-        if self.age.is_multiple_of(2) {
+        let advice = referee.follow(&self.generation.costs, &self.ranking, &self.gaussian.mean);
+        if referee.is_due(evaluator.evaluations()) {
             self.point.copy_from_slice(&referee.centre);
             fold(&self.frame, &mut self.point);
             self.choices.write_likeliest(&mut self.genes);
             self.frame.write(&self.point, &mut self.genes, evaluator.space());
-            referee.assess(&self.genes, (population / 6).max(2), evaluator)?;
+            referee.assess(&self.genes, population, evaluator)?;
         }
-        if self.history.is_stagnant(1) {
-            self.gaussian.set_population((2 * population).min(most_population));
-            self.gaussian.widen(1.5);
-            self.history = History::new(self.genes.len(), self.gaussian.population());
+        let is_narrow = |i: usize| self.gaussian.deviation(i) < MAX_HELD * self.frame.range(i);
+        if advice.widen && (0..self.frame.len()).any(is_narrow) {
+            self.gaussian.widen(WIDENING);
+        }
+        if advice.grow && 2 * population <= most_population {
+            self.gaussian.set_population(2 * population);
             self.size_generation();
         }
         Ok(())

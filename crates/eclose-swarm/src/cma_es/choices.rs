@@ -1,6 +1,6 @@
 //! The distribution of the coordinates whose values have no order.
 
-use eclose_core::{Kind, Reals, Rng, Rows};
+use eclose_core::{Kind, Reals, Rng, Rows, Space};
 use rand::RngExt;
 
 /// The share of points that try another option somewhere, however sure the search is. It is from
@@ -8,7 +8,7 @@ use rand::RngExt;
 const EXPLORING: f64 = 0.27;
 
 /// How far the probabilities move towards the better half of a generation.
-const LEARNING_RATE: f64 = 0.25;
+const LEARNING_RATE: f64 = 0.33;
 
 /// A choice among more options than this is searched as a whole number.
 const MAX_OPTIONS: f64 = 1_000.0;
@@ -29,17 +29,14 @@ impl Choices {
         space.kinds()[index] == Kind::Choice && (1.0..=MAX_OPTIONS).contains(&options)
     }
 
-    /// Even odds, but for a share `trust` that goes to the options of `genes`.
-    pub(super) fn new(space: &Reals, genes: &[f64], trust: f64) -> Self {
+    /// Even odds for every choice of `space`.
+    pub(super) fn new(space: &Reals) -> Self {
         let choice = |index: usize| {
             let options = space.upper()[index] - space.lower()[index];
-            let probabilities = vec![(1.0 - trust) / options; options as usize];
-            let mut choice = Choice { index, first: space.lower()[index].ceil(), probabilities };
-            let option = choice.option(genes);
-            choice.probabilities[option] += trust;
-            choice
+            let probabilities = vec![1.0 / options; options as usize];
+            Choice { index, first: space.lower()[index].ceil(), probabilities }
         };
-        Self((0..genes.len()).filter(|&index| Self::covers(space, index)).map(choice).collect())
+        Self((0..space.width()).filter(|&index| Self::covers(space, index)).map(choice).collect())
     }
 
     /// The number of options of all choices.

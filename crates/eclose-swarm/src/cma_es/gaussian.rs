@@ -2,9 +2,8 @@
 //! tutorial.
 
 use eclose_core::Rng;
-use rand::RngExt;
-use rand_distr::StandardNormal;
 
+use super::normal::Normals;
 use super::rates::Rates;
 use crate::matrix::{Matrix, add_scaled, dot};
 
@@ -19,6 +18,7 @@ pub(super) struct Gaussian {
     path_sigma: Vec<f64>,
     path_c: Vec<f64>,
     generation: u32,
+    normals: Normals,
     z: Matrix,
     /// Its last row is the path `path_c`, so that one product makes both updates of C.
     y: Matrix,
@@ -35,31 +35,31 @@ struct Covariance {
 }
 
 impl Gaussian {
-    /// A distribution with the covariance `shape` times `scales` on both sides, or with no `shape`
-    /// one that stays diagonal. A shape that is not positive definite becomes the identity.
+    /// A distribution with the deviations `scales`, which learns correlations unless it is `diagonal`.
     pub(super) fn new(
         mean: Vec<f64>,
         scales: Vec<f64>,
-        shape: Option<Matrix>,
+        diagonal: bool,
         population: usize,
+        rng: &mut Rng,
     ) -> Self {
         let n = mean.len();
-        let covariance = shape.map(|mut matrix| {
-            let mut factor = Matrix::default();
-            if !factor.set_factor(&matrix) {
-                (matrix, factor) = (Matrix::identity(n), Matrix::identity(n));
-            }
-            Covariance { matrix, factor, weighted_y: Matrix::default(), change: 0.0 }
+        let covariance = (!diagonal).then(|| Covariance {
+            matrix: Matrix::identity(n),
+            factor: Matrix::identity(n),
+            weighted_y: Matrix::default(),
+            change: 0.0,
         });
         let mut gaussian = Self {
             mean,
-            rates: Rates::new(n, population, covariance.is_none()),
+            rates: Rates::new(n, population, diagonal),
             sigma: 1.0,
             scales,
             covariance,
             path_sigma: vec![0.0; n],
             path_c: vec![0.0; n],
             generation: 0,
+            normals: Normals::new(rng),
             z: Matrix::default(),
             y: Matrix::default(),
             sum: vec![0.0; n],
@@ -111,10 +111,14 @@ impl Gaussian {
         }
     }
 
-    /// Draws a generation: (38) and (39).
-    pub(super) fn sample(&mut self, rng: &mut Rng) {
-        for k in 0..self.population() {
-            self.z.row_mut(k).fill_with(|| rng.sample(StandardNormal));
+    /// Draws a generation, in pairs of mirror images: (38) and (39).
+    pub(super) fn sample(&mut self) {
+        let (n, population) = (self.mean.len(), self.population());
+        let normals = self.normals.draw(n * population.div_ceil(2));
+        for k in 0..population {
+            let sign = if k % 2 == 0 { 1.0 } else { -1.0 };
+            let drawn = &normals[k / 2 * n..][..n];
+            self.z.row_mut(k).iter_mut().zip(drawn).for_each(|(z, normal)| *z = sign * normal);
         }
         if let Some(covariance) = &self.covariance {
             self.y.set_product(&self.z, &covariance.factor);
@@ -153,7 +157,7 @@ impl Gaussian {
     /// Learns from the generation's indices, best first. Returns whether it can still be sampled.
     #[must_use]
     pub(super) fn update(&mut self, ranking: &[usize]) -> bool {
-        let Rates { mu_eff, c_sigma, d_sigma, c_c, chi, .. } = self.rates;
+        let Rates { mu_mirrored: mu_eff, c_sigma, d_sigma, c_c, chi, .. } = self.rates;
         let n = self.mean.len() as f64;
         self.generation = self.generation.saturating_add(1);
 

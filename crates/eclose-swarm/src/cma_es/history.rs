@@ -4,6 +4,12 @@ use std::collections::VecDeque;
 
 use eclose_core::Cost;
 
+/// The windows without progress after which a run is given up.
+const LONG: usize = 8;
+
+/// A run goes on while a window closes this share of its distance to the best cost.
+const HOPE: f64 = 0.01;
+
 /// The best and the median cost of recent generations.
 pub(super) struct History {
     best: VecDeque<Cost>,
@@ -12,13 +18,14 @@ pub(super) struct History {
     window: usize,
     generations: usize,
     record: Cost,
+    sorted: Vec<Cost>,
 }
 
 impl History {
     pub(super) fn new(dimension: usize, population: usize) -> Self {
-        let window = 6 + 10 * dimension / population;
+        let window = 8 + 10 * dimension / population;
         let (best, median) = (VecDeque::new(), VecDeque::new());
-        Self { best, median, window, generations: 0, record: Cost::FAILED }
+        Self { best, median, window, generations: 0, record: Cost::FAILED, sorted: Vec::new() }
     }
 
     pub(super) fn push(&mut self, best: Cost, median: Cost) {
@@ -44,34 +51,27 @@ impl History {
         let change = gap(low, high);
         let size = if low.is_feasible() { low.value().abs() } else { low.violation() };
         let behind = if rival.is_feasible() == low.is_feasible() { gap(rival, low) } else { 0.0 };
-        change <= 1e-13 * size || change < 0.01 * behind
+        change <= 1e-13 * size || change < HOPE * behind
     }
 
-    /// Whether the last `windows` windows brought neither better best nor better median costs.
-    pub(super) fn is_stagnant(&self, windows: usize) -> bool {
-        let span = windows * self.window;
-        let no_better = |costs: &VecDeque<Cost>| {
-            let (start, third) = (costs.len() - span, span / 3);
-            median(costs.range(costs.len() - third..)) >= median(costs.range(start..start + third))
+    /// Whether all that it remembers brought neither better best nor better median costs.
+    pub(super) fn is_stagnant(&mut self) -> bool {
+        let (span, sorted) = (LONG * self.window, &mut self.sorted);
+        let mut median = |costs: &VecDeque<Cost>, start: usize| {
+            sorted.clear();
+            sorted.extend(costs.range(start..start + span / 3));
+            *sorted.select_nth_unstable(span / 6).1
         };
-        self.best.len() >= span
+        self.best.len() == span
             && self.generations.is_multiple_of(self.window.div_ceil(2))
-            && no_better(&self.best)
-            && no_better(&self.median)
+            && [&self.best, &self.median]
+                .into_iter()
+                .all(|costs| median(costs, span - span / 3) >= median(costs, 0))
     }
-}
-
-/// The windows without progress after which a run is given up.
-pub(super) const LONG: usize = 8;
-
-fn median<'a>(costs: impl Iterator<Item = &'a Cost> + Clone) -> Cost {
-    let mut costs: Vec<Cost> = costs.copied().collect();
-    let middle = costs.len() / 2;
-    *costs.select_nth_unstable(middle).1
 }
 
 /// How far `high` is above `low`: in value if both are feasible, and in violation if neither is.
-pub(super) fn gap(low: Cost, high: Cost) -> f64 {
+fn gap(low: Cost, high: Cost) -> f64 {
     if low.violation() == high.violation() {
         if low == high { 0.0 } else { high.value() - low.value() }
     } else if low.is_feasible() {

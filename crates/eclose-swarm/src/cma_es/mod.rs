@@ -3,14 +3,15 @@
 //!
 //! It follows Hansen (2016), "The CMA evolution strategy: a tutorial", with negative weights, and
 //! restarts with twice the population, as in Auger and Hansen (2005). It samples through a Cholesky
-//! factor where the tutorial has eigenvectors. Whole numbers keep a least deviation, and choices
-//! have probabilities of their own. On a noisy objective the population grows without a restart,
-//! and the answer is the mean of the distribution.
+//! factor where the tutorial has eigenvectors, and in mirrored pairs. Whole numbers keep a least
+//! deviation, and choices have probabilities of their own. On a noisy objective it stays wider than
+//! the noise, its population grows without a restart, and the answer is the average of its means.
 
 mod attempt;
 mod choices;
 mod gaussian;
 mod history;
+mod normal;
 mod quadratic;
 mod rates;
 mod referee;
@@ -21,6 +22,7 @@ use eclose_core::{
     Algorithm, Cost, Error, Evaluator, Findings, Individual, Model, ModelStage, Reals, Rng, Search,
     Space, Stage, Stop, check_population, check_range,
 };
+use rand::RngExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -28,8 +30,6 @@ use self::attempt::Attempt;
 use self::choices::Choices;
 use self::gaussian::Gaussian;
 use crate::frame::Frame;
-use crate::handover::{Handover, Valley};
-use crate::matrix::Matrix;
 
 /// The most variables for which the covariance is a full matrix by default.
 const FULL_BY_DEFAULT: usize = 100;
@@ -62,12 +62,15 @@ impl Default for Params {
     }
 }
 
-impl Params {
-    /// A stage that begins a turn in the valley that another stage has left in `handover`.
-    pub fn stage(&self, space: &Reals, handover: Handover) -> Result<Box<dyn Stage<Reals>>, Error> {
+/// The default population for a number of variables.
+pub fn usual_population(variables: usize) -> usize {
+    4 + (3.0 * libm::log(variables as f64)) as usize
+}
+
+impl Algorithm<Reals> for Params {
+    fn build(&self, space: &Reals) -> Result<Box<dyn Stage<Reals>>, Error> {
         let variables = space.free_coordinates().len().max(1);
-        let usual = 4 + (3.0 * libm::log(variables as f64)) as usize;
-        let population = self.population.unwrap_or(usual);
+        let population = self.population.unwrap_or(usual_population(variables));
         check_population("population", population, 2, space.width())?;
         check_range("growth", self.growth, 1.0..=100.0)?;
         check_range("sigma", self.sigma, 1e-12..=1.0)?;
@@ -82,20 +85,14 @@ impl Params {
             diagonal,
             population,
             most_population: population.max(MAX_GENERATION / space.width().max(64)),
-            handover,
             attempt: None,
+            restarts: 0,
             start: None,
             in_cycle: false,
             best: Individual::none(),
             estimate: None,
         };
         Ok(Box::new(ModelStage::new(search, space)))
-    }
-}
-
-impl Algorithm<Reals> for Params {
-    fn build(&self, space: &Reals) -> Result<Box<dyn Stage<Reals>>, Error> {
-        self.stage(space, Handover::default())
     }
 }
 
@@ -106,8 +103,8 @@ struct CmaEs {
     /// The population of the next restart.
     population: usize,
     most_population: usize,
-    handover: Handover,
     attempt: Option<Attempt>,
+    restarts: usize,
     /// Where the next attempt starts, if not at random.
     start: Option<Vec<f64>>,
     in_cycle: bool,
@@ -120,10 +117,7 @@ struct CmaEs {
 impl Search<Reals> for CmaEs {
     fn step(&mut self, evaluator: &mut Evaluator<'_, Reals>, rng: &mut Rng) -> Result<(), Stop> {
         let Some(attempt) = &mut self.attempt else {
-            self.attempt = Some(match self.handover.take() {
-                Some(valley) => self.follow(valley, evaluator),
-                None => self.restart(evaluator, rng),
-            });
+            self.attempt = Some(self.restart(evaluator, rng));
             return self.step(evaluator, rng);
         };
         let most = self.most_population;
@@ -149,60 +143,36 @@ impl Model<Reals> for CmaEs {
         self.in_cycle = true;
         if self.best.improve(genes, cost) {
             self.start = Some(genes.to_vec());
-            self.attempt = None;
         }
     }
 }
 
 impl CmaEs {
-    /// An attempt that looks at the whole box, with a larger population than the last.
+    /// An attempt that looks at the whole box, with a larger population than the last. Wide
+    /// ranges are on a logarithmic scale in every other one.
     fn restart(&mut self, evaluator: &Evaluator<'_, Reals>, rng: &mut Rng) -> Attempt {
-        let (space, frame) = (evaluator.space(), &self.frame);
+        let space = evaluator.space();
+        let frame = self.frame.clone();
+        let frame = &if self.restarts.is_multiple_of(2) { frame.logarithmic() } else { frame };
+        self.restarts += 1;
         let guess = evaluator.best().filter(|_| self.best.cost.is_failed());
         let start = self.start.take().or_else(|| guess.map(|guess| guess.genes.clone()));
         let genes = start.unwrap_or_else(|| {
-            let mut genes = vec![0.0; space.width()];
-            space.sample(&mut genes, rng);
-            // A mean near a wall would waste half of its samples on a mirror image.
-            for ((x, lower), upper) in genes.iter_mut().zip(space.lower()).zip(space.upper()) {
-                *x += 0.2 * ((lower + upper) / 2.0 - *x);
+            let mut genes = space.lower().to_vec();
+            for i in 0..frame.len() {
+                // A mean near a wall would waste half of its samples on a mirror image.
+                let share = 0.5 + 0.8 * rng.random_range(-0.5..0.5);
+                frame.set(i, frame.lower[i] + share * frame.range(i), &mut genes, space);
             }
             genes
         });
         let mut mean = frame.read(&genes);
         walls::unfold(frame, &mut mean, None);
         let scales = (0..frame.len()).map(|i| self.params.sigma * frame.range(i)).collect();
-        let shape = (!self.diagonal).then(|| Matrix::identity(frame.len()));
-        let gaussian = Gaussian::new(mean, scales, shape, self.population);
+        let gaussian = Gaussian::new(mean, scales, self.diagonal, self.population, rng);
         let grown = (self.population as f64 * self.params.growth).round() as usize;
         self.population = grown.min(self.most_population);
-        let choices = Choices::new(space, &genes, 0.0);
-        Attempt::new(frame, gaussian, choices, self.params.surrogate, evaluator)
-    }
-
-    /// An attempt that starts with the place, the width and the shape of a valley.
-    fn follow(&mut self, valley: Valley, evaluator: &Evaluator<'_, Reals>) -> Attempt {
-        let (space, frame) = (evaluator.space(), &self.frame);
-        let mut mean = frame.read(&valley.genes);
-        walls::unfold(frame, &mut mean, None);
-        // The valley knows only the continuous coordinates. The others get their least deviation.
-        let known: Vec<Option<usize>> =
-            frame.indices.iter().map(|index| valley.indices.binary_search(index).ok()).collect();
-        let deviation = |k: usize| valley.covariance[(k, k)].sqrt();
-        let scales = known.iter().map(|k| k.map_or(1e-20, deviation)).collect();
-        let shape = (!self.diagonal).then(|| {
-            let mut shape = Matrix::identity(frame.len());
-            for (i, j) in (0..frame.len()).flat_map(|j| (0..j).map(move |i| (i, j))) {
-                if let (Some(a), Some(b)) = (known[i], known[j]) {
-                    shape[(i, j)] =
-                        (1.0 - 1e-10) * valley.covariance[(a, b)] / deviation(a) / deviation(b);
-                }
-            }
-            shape
-        });
-        let population = 4 + (3.0 * libm::log(frame.len() as f64)) as usize;
-        let gaussian = Gaussian::new(mean, scales, shape, population);
-        let choices = Choices::new(space, &valley.genes, 0.5);
+        let choices = Choices::new(space);
         Attempt::new(frame, gaussian, choices, self.params.surrogate, evaluator)
     }
 

@@ -8,6 +8,9 @@ use crate::matrix::{Matrix, dot};
 /// The most coordinates for which every product of two is a term. Beyond it, only squares are.
 const MAX_FULL: usize = 24;
 
+/// What the square of a product's coefficient adds to the squared error while points are few.
+const RIDGE: f64 = 1e-4;
+
 /// A quadratic in the coordinates in which the search's distribution is standard normal.
 ///
 /// Its terms are 1, |z|², each coordinate and indicator, and the products. Only the products are
@@ -69,6 +72,10 @@ impl Quadratic {
         self.archive.push_back((memory, value));
     }
 
+    pub(super) fn remembers(&self, input: &[f64]) -> bool {
+        self.archive.iter().any(|(known, _)| known == input)
+    }
+
     /// Fits the remembered points afresh, and returns whether that gave a model.
     pub(super) fn fit(&mut self, gaussian: &Gaussian) -> bool {
         if self.archive.len() < self.inputs + 3 {
@@ -76,7 +83,7 @@ impl Quadratic {
         }
         self.values.clear();
         self.values.extend(self.archive.iter().map(|&(_, value)| value));
-        let rank = ((self.values.len() as f64 * 0.25) as usize).max(2);
+        let rank = (self.values.len() / 4).max(2);
         let (better, &mut quartile, _) = self.values.select_nth_unstable_by(rank, f64::total_cmp);
         self.low = better.iter().copied().fold(quartile, f64::min);
         self.unit = quartile - self.low;
@@ -94,8 +101,9 @@ impl Quadratic {
         self.archive = archive;
         self.square.reset(self.terms + 1, self.terms + 1);
         self.square.add_gram(0.0, &self.design, &self.design);
+        let is_determined = 4 * self.archive.len() > 5 * self.terms;
         for term in 0..self.terms {
-            let ridge = if term < 2 + self.inputs { 1e-10 } else { 1e-4 };
+            let ridge = if is_determined || term < 2 + self.inputs { 1e-13 } else { RIDGE };
             self.square[(term, term)] += ridge + 1e-12 * self.square[(term, term)];
         }
         // The last pivot is the residual, which may be zero, and is not used.

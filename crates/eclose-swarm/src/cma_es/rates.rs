@@ -7,7 +7,9 @@
 pub(super) struct Rates {
     /// One for each rank. The positive ones sum to 1.
     pub(super) weights: Vec<f64>,
-    pub(super) mu_eff: f64,
+    /// μ_eff for the paths. Mirror images that are both selected cancel, so under random selection
+    /// the mean moves less than μ_eff says, which would shrink σ for no reason.
+    pub(super) mu_mirrored: f64,
     pub(super) c_sigma: f64,
     pub(super) d_sigma: f64,
     pub(super) c_c: f64,
@@ -37,10 +39,12 @@ impl Rates {
         rescale(good, 1.0);
         rescale(bad, -bad_total);
 
+        // The chance that two points are mirror images. Of an odd number, one has none.
+        let paired = (population / 2 * 2) as f64 / (lambda * (lambda - 1.0));
         let c_sigma = (mu_eff + 2.0) / (n + mu_eff + 3.0);
         Self {
             weights,
-            mu_eff,
+            mu_mirrored: 1.0 / (1.0 / mu_eff - (1.0 - 1.0 / mu_eff) * paired),
             c_sigma,
             d_sigma: 1.0 + c_sigma + 2.0 * (((mu_eff - 1.0) / (n + 1.0)).sqrt() - 1.0).max(0.0),
             c_c: (mu_eff * c_1).sqrt() / 2.0,

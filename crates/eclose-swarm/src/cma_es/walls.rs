@@ -10,6 +10,15 @@ const MARGIN: f64 = 0.05;
 /// make a plateau that stalls the search.
 #[inline]
 pub(super) fn fold(frame: &Frame, point: &mut [f64]) {
+    // Nearly every point is in the middle, and this test has no branch for each coordinate.
+    let places = point.iter().zip(&frame.lower).zip(&frame.upper);
+    let is_in_middle = |((x, lower), upper): ((&f64, &f64), &f64)| {
+        let margin = MARGIN * (upper - lower);
+        (*x >= lower + margin) & (*x <= upper - margin)
+    };
+    if places.map(is_in_middle).fold(true, |all, is_clear| all & is_clear) {
+        return;
+    }
     for ((x, &lower), &upper) in point.iter_mut().zip(&frame.lower).zip(&frame.upper) {
         let margin = MARGIN * (upper - lower);
         if *x < lower + margin || *x > upper - margin {

@@ -9,6 +9,12 @@ const EXPLORE_EVERY: usize = 10;
 /// The most probes that a line remembers. It then starts afresh, at other places.
 const MAX_PROBES: usize = 400;
 
+/// The most by which one side of a minimum may be longer than the other for a parabola.
+const MAX_SKEW: f64 = 20.0;
+
+/// How far under the lowest probe a gap is asked to dip, as a share of the line's height.
+const DIP: f64 = 1e-6;
+
 /// The probes of one coordinate, in the frame's units.
 pub(super) struct Line {
     lower: f64,
@@ -21,7 +27,7 @@ pub(super) struct Line {
 
 impl Line {
     pub(super) fn new(lower: f64, upper: f64, grid: f64) -> Self {
-        Self { lower: lower + grid / 2.0, upper: upper - grid / 2.0, grid, probes: Vec::new() }
+        Self { lower, upper, grid, probes: Vec::new() }
     }
 
     /// Forgets all but the present point.
@@ -83,7 +89,7 @@ impl Line {
             let (height, mut place) = (at_b - bend * offset * offset, b + offset);
             // With one side far longer, parabolas creep. A step into that side shortens it.
             let long = if c - b > b - a { c - b } else { a - b };
-            if long.abs() > 20.0 * (c - b).min(b - a) {
+            if long.abs() > MAX_SKEW * (c - b).min(b - a) {
                 place = b + (long.abs() * (c - b).min(b - a)).sqrt().copysign(long);
             }
             place = self.on_grid(place);
@@ -98,7 +104,7 @@ impl Line {
     fn easiest_gap(&self, lowest: f64, rng: &mut Rng) -> Option<f64> {
         let heights = self.probes.iter().map(|&(_, height)| height - lowest);
         let highest = heights.filter(|height| height.is_finite()).fold(f64::MIN_POSITIVE, f64::max);
-        let root = |height: f64| (((height - lowest) / highest).min(1.0) + 1e-6).sqrt();
+        let root = |height: f64| (((height - lowest) / highest).min(1.0) + DIP).sqrt();
         // Not quite the middle, so that a line that starts afresh sees new places.
         let share = rng.random_range(0.45..0.55);
         let gaps = self.probes.array_windows().filter_map(|&[(a, at_a), (b, at_b)]| {

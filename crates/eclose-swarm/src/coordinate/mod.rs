@@ -9,7 +9,7 @@
 mod line;
 
 use eclose_core::{
-    Algorithm, Cost, Error, Evaluator, Individual, Kind, Model, ModelStage, Population, Reals, Rng,
+    Algorithm, Cost, Error, Evaluator, Individual, Model, ModelStage, Population, Reals, Rng,
     Search, Space, Stage, Stop, check_range,
 };
 use schemars::JsonSchema;
@@ -17,9 +17,16 @@ use serde::{Deserialize, Serialize};
 
 use self::line::Line;
 use crate::frame::Frame;
+use crate::ration::Ration;
 
 /// The most genes in a batch. Beyond it the lines take turns.
 const MAX_BATCH: usize = 1 << 20;
+
+/// Its share of a life cycle's evaluations while its gains add up.
+const SHARE: f64 = 0.3;
+
+/// Its share once they have failed to.
+const SMALL_SHARE: f64 = 0.02;
 
 /// A global line search along each coordinate: for variables that hardly interact.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -38,11 +45,8 @@ impl Default for Params {
 impl Algorithm<Reals> for Params {
     fn build(&self, space: &Reals) -> Result<Box<dyn Stage<Reals>>, Error> {
         check_range("patience", self.patience, 1..=1_000_000)?;
-        let frame = Frame::new(space, |_| true);
-        let line = |i: usize| {
-            let is_discrete = space.kinds()[frame.indices[i]] != Kind::Continuous;
-            Line::new(frame.lower[i], frame.upper[i], f64::from(is_discrete) / frame.units[i])
-        };
+        let frame = Frame::new(space, |_| true).without_margins();
+        let line = |i: usize| Line::new(frame.lower[i], frame.upper[i], frame.grids[i]);
         let search = Coordinate {
             patience: self.patience,
             lines: (0..frame.len()).map(line).collect(),
@@ -54,7 +58,8 @@ impl Algorithm<Reals> for Params {
             joined: Vec::new(),
             next_line: 0,
             rounds_here: 0,
-            spent: 0,
+            ration: Ration::default(),
+            is_resting: false,
             in_cycle: false,
         };
         Ok(Box::new(ModelStage::new(search, space)))
@@ -76,7 +81,9 @@ struct Coordinate {
     next_line: usize,
     /// The rounds of probes since the last gain.
     rounds_here: usize,
-    spent: u64,
+    ration: Ration,
+    /// Whether its last turn ended for want of a gain.
+    is_resting: bool,
     in_cycle: bool,
 }
 
@@ -86,26 +93,26 @@ impl Search<Reals> for Coordinate {
             return self.restart(evaluator, rng);
         }
         let before = evaluator.evaluations();
+        if self.in_cycle && self.has_had_its_share(before) {
+            return Err(Stop::Converged);
+        }
+        self.is_resting = false;
         self.probe(evaluator, rng)?;
         if self.separable.is_none() {
             self.test(evaluator)?;
         }
         self.advance(evaluator)?;
-        self.spent += (evaluator.evaluations() - before).max(1);
+        self.ration.charge(evaluator.evaluations() - before);
 
-        let exhausted = self.batch.is_empty() || self.rounds_here >= self.patience;
-        if !self.in_cycle {
-            if exhausted {
-                self.here.cost = Cost::FAILED;
-            }
+        if !self.batch.is_empty() && self.rounds_here < self.patience {
             return Ok(());
         }
-        let has_had_its_share = self.separable == Some(false)
-            && self.spent as f64 > 0.03 * evaluator.evaluations() as f64;
-        if exhausted || has_had_its_share {
-            self.rounds_here = 0;
+        self.rounds_here = 0;
+        if self.in_cycle {
+            self.is_resting = true;
             return Err(Stop::Converged);
         }
+        self.here.cost = Cost::FAILED;
         Ok(())
     }
 }
@@ -121,6 +128,14 @@ impl Model<Reals> for Coordinate {
 }
 
 impl Coordinate {
+    /// Whether to end its turn. A run of gains that add up is never cut short.
+    fn has_had_its_share(&mut self, evaluations: u64) -> bool {
+        match self.separable {
+            Some(false) => !self.ration.allows(SMALL_SHARE, evaluations),
+            _ => self.is_resting && !self.ration.allows(SHARE, evaluations),
+        }
+    }
+
     /// Moves to the starting guess, or else to a random point.
     fn restart(&mut self, evaluator: &mut Evaluator<'_, Reals>, rng: &mut Rng) -> Result<(), Stop> {
         if let Some(guess) = evaluator.best().filter(|_| self.here.genes.is_empty()) {
@@ -137,7 +152,7 @@ impl Coordinate {
 
     fn reset_lines(&mut self) {
         for (i, line) in self.lines.iter_mut().enumerate() {
-            line.reset(self.here.genes[self.frame.indices[i]] / self.frame.units[i]);
+            line.reset(self.frame.coordinate(i, &self.here.genes));
         }
         self.rounds_here = 0;
     }
@@ -166,14 +181,14 @@ impl Coordinate {
         self.probed.clear();
         self.batch.resize(0);
         for _ in 0..self.lines.len() {
-            let (i, index) = (self.next_line, self.frame.indices[self.next_line]);
+            let i = self.next_line;
             self.next_line = (i + 1) % self.lines.len();
             self.rounds_here += usize::from(self.next_line == 0);
-            let unit = self.frame.units[i];
-            if let Some(place) = self.lines[i].next(self.here.genes[index] / unit, tolerance, rng) {
+            let here = self.frame.coordinate(i, &self.here.genes);
+            if let Some(place) = self.lines[i].next(here, tolerance, rng) {
                 self.batch.push(&self.here.genes, Cost::FAILED);
                 let genes = self.batch.points.row_mut(self.probed.len());
-                genes[index] = (place * unit).clamp(space.lower()[index], space.upper()[index]);
+                self.frame.set(i, place, genes, space);
                 self.probed.push((i, place));
                 if self.probed.len() * space.width() >= MAX_BATCH {
                     break;

@@ -14,16 +14,6 @@ pub(super) struct Site {
 }
 
 impl Site {
-    pub(super) fn new(
-        genes: Vec<f64>,
-        frame: &Frame,
-        evaluator: &mut Evaluator<'_, Reals>,
-    ) -> Result<Self, Stop> {
-        let cost = evaluator.evaluate(&genes)?;
-        let constraints = evaluator.constraints(0).to_vec();
-        Ok(Self { x: frame.read(&genes), genes, cost, constraints })
-    }
-
     /// Becomes `origin` + `length` × `step`, or the nearest point of the box.
     pub(super) fn move_to(
         &mut self,
@@ -34,7 +24,7 @@ impl Site {
         evaluator: &mut Evaluator<'_, Reals>,
     ) -> Result<(), Stop> {
         for (i, x) in self.x.iter_mut().enumerate() {
-            *x = (origin.x[i] + length * step[i]).max(frame.lower[i]).min(frame.upper[i]);
+            *x = frame.nearest(i, origin.x[i] + length * step[i]);
         }
         frame.write(&self.x, &mut self.genes, evaluator.space());
         self.cost = evaluator.evaluate(&self.genes)?;

@@ -6,41 +6,61 @@ use super::site::Site;
 use crate::frame::Frame;
 use crate::matrix::{Matrix, dot, largest};
 
-/// The longest difference, in the frame's units.
-const LONGEST: f64 = 1e-5;
+/// The precision beyond which one-sided differences are too rough from the start.
+const CENTRAL_ABOVE: f64 = 1e-6;
 
-/// The gradients of the value and of each constraint, all from one batch.
+/// The gradients of the value and of each constraint, from one batch unless a probe fails.
 ///
 /// The differences go along directions that are conjugate under the present Hessian. Along the
-/// axes, the error from a valley's steep walls would drown the slope of its floor.
+/// axes, the error from a valley's steep walls would drown the slope of its floor. A whole number
+/// is probed at its two neighbours.
 pub(super) struct Slopes {
     /// The value's gradient in the first row, and the constraints' below it.
     pub(super) gradients: Matrix,
     /// Whether to pay twice as much for differences on both sides.
     pub(super) central: bool,
+    /// The relative error that the objective's values are taken to have.
+    pub(super) precision: f64,
+    /// One in each row, and upper triangular.
     directions: Matrix,
     decoupled: Matrix,
     probes: Population<f64>,
+    /// The direction of each probe.
+    probed: Vec<usize>,
+    /// For each direction, the number of probes that had an answer.
+    answers: Vec<u8>,
+    /// The side, 1 or -1, of each probe.
+    sides: Vec<f64>,
     point: Vec<f64>,
 }
 
 impl Slopes {
-    pub(super) fn new(width: usize) -> Self {
+    pub(super) fn new(width: usize, precision: f64) -> Self {
         Self {
             gradients: Matrix::default(),
-            central: false,
+            central: precision > CENTRAL_ABOVE,
+            precision,
             directions: Matrix::default(),
             decoupled: Matrix::default(),
             probes: Population::new(width),
+            probed: Vec::new(),
+            answers: Vec::new(),
+            sides: Vec::new(),
             point: Vec::new(),
         }
     }
 
+    /// The longest difference, in the frame's units.
+    fn longest(&self) -> f64 {
+        1.5 * libm::cbrt(self.precision)
+    }
+
     /// Aims along the axes, for a point of which nothing is known.
-    pub(super) fn aim_along_axes(&mut self, site: &Site) {
+    pub(super) fn aim_along_axes(&mut self, site: &Site, frame: &Frame) {
         self.directions.reset(site.x.len(), site.x.len());
-        for (i, x) in site.x.iter().enumerate() {
-            self.directions[(i, i)] = (2e-8 * x.abs().max(1e-2)).min(LONGEST);
+        for (i, &x) in site.x.iter().enumerate() {
+            let length = 2.0 * self.precision.sqrt() * frame.magnitude(i, x).max(0.1);
+            self.directions[(i, i)] = length.min(self.longest());
         }
     }
 
@@ -53,13 +73,13 @@ impl Slopes {
         inverse_hessian: &Matrix,
         rise: f64,
     ) -> bool {
-        let n = site.x.len();
+        let longest = self.longest();
         self.decoupled.copy_from(inverse_hessian);
         for (i, &x) in site.x.iter().enumerate() {
             self.decoupled[(i, i)] *= 1.0 + 1e-14;
             // Beside a wall a coordinate gets a direction of its own, which can be turned round.
-            let reach = (2.0 * rise * inverse_hessian[(i, i)]).sqrt().clamp(1e-10, LONGEST);
-            if (x - frame.lower[i]).min(frame.upper[i] - x) < reach {
+            let reach = (2.0 * rise * inverse_hessian[(i, i)]).sqrt().clamp(1e-10, longest);
+            if (x - frame.lower[i]).min(frame.upper[i] - x) < reach || frame.grids[i] > 0.0 {
                 (0..i).for_each(|k| self.decoupled[(k, i)] = 0.0);
                 self.decoupled.row_mut(i)[i + 1..].fill(0.0);
             }
@@ -67,10 +87,12 @@ impl Slopes {
         if !self.directions.set_factor(&self.decoupled) {
             return false;
         }
-        for i in 0..n {
+        // A step must also be far longer than the rounding of the coordinate itself.
+        let least = (4000.0 * self.precision).min(0.1 * self.precision.sqrt());
+        for (i, &x) in site.x.iter().enumerate() {
             let direction = &mut self.directions.row_mut(i)[i..];
-            let digits = 1e-12 * site.x[i].abs() / direction[0];
-            let length = (2.0 * rise).sqrt().max(digits).min(LONGEST / largest(direction));
+            let digits = least * frame.magnitude(i, x) / direction[0];
+            let length = (2.0 * rise).sqrt().max(digits).min(longest / largest(direction));
             direction.iter_mut().for_each(|x| *x *= length);
         }
         true
@@ -84,42 +106,37 @@ impl Slopes {
         unit: f64,
         evaluator: &mut Evaluator<'_, Reals>,
     ) -> Result<bool, Stop> {
-        let (n, m) = (site.x.len(), site.constraints.len());
-        self.probes.resize(0);
+        let (n, m, space) = (site.x.len(), site.constraints.len(), evaluator.space());
+        self.gradients.reset(1 + m, n);
+        self.answers.clear();
+        self.answers.resize(n, 0);
+        let central = self.central;
+        let has_two_sides = |i: &usize| central || frame.grids[*i] > 0.0;
         for i in 0..n {
+            if frame.grids[i] > 0.0 {
+                self.directions[(i, i)] = frame.grids[i];
+            }
             if !self.fits(site, frame, i, 1.0) {
                 self.directions.row_mut(i).iter_mut().for_each(|x| *x = -*x);
             }
-            self.add_probe(site, frame, i, 1.0, evaluator.space());
-            // What rounding left of the step is the true direction.
+            // What rounding leaves of the step is the true direction.
             for (j, step) in self.directions.row_mut(i).iter_mut().enumerate().skip(i) {
-                *step = self.point[j] - site.x[j];
+                *step = (site.x[j] + *step).max(frame.lower[j]).min(frame.upper[j]) - site.x[j];
+            }
+            self.add_probe(site, frame, i, 1.0, space);
+        }
+        (0..n).filter(has_two_sides).for_each(|i| self.add_probe(site, frame, i, -1.0, space));
+        self.collect(site, unit, evaluator)?;
+        for i in (0..n).filter(|i| !has_two_sides(i)) {
+            if self.answers[i] == 0 {
+                self.add_probe(site, frame, i, -1.0, space);
             }
         }
-        if self.central {
-            for i in 0..n {
-                let side = if self.fits(site, frame, i, -1.0) { -1.0 } else { 0.0 };
-                self.add_probe(site, frame, i, side, evaluator.space());
-            }
-        }
-        evaluator.evaluate_all(&mut self.probes)?;
+        self.collect(site, unit, evaluator)?;
 
-        self.gradients.reset(1 + m, n);
         for i in 0..n {
-            let answer = |k: usize| {
-                let cost = self.probes.costs.get(k).filter(|cost| !cost.is_failed())?;
-                let moved = self.probes.points.row(k) != site.genes;
-                (moved && evaluator.constraints(k).len() == m)
-                    .then(|| (cost.value(), evaluator.constraints(k)))
-            };
-            let here = (site.cost.value(), &site.constraints[..]);
-            let (ahead, behind, span) = match (answer(i), answer(n + i)) {
-                (Some(ahead), Some(behind)) => (ahead, behind, 2.0),
-                (ahead, behind) => (ahead.unwrap_or(here), behind.unwrap_or(here), 1.0),
-            };
-            self.gradients[(0, i)] = (ahead.0 / unit - behind.0 / unit) / span;
-            for j in 0..m {
-                self.gradients[(1 + j, i)] = (ahead.1[j] - behind.1[j]) / span;
+            if self.answers[i] == 2 {
+                (0..=m).for_each(|row| self.gradients[(row, i)] /= 2.0);
             }
             if self.directions[(i, i)] == 0.0 {
                 // The range has too few digits for a difference, so this coordinate looks flat.
@@ -131,15 +148,44 @@ impl Slopes {
     }
 
     fn fits(&self, site: &Site, frame: &Frame, i: usize, side: f64) -> bool {
-        let ends = site.x.iter().zip(self.directions.row(i)).map(|(x, step)| x + side * step);
-        ends.enumerate().all(|(j, end)| (frame.lower[j]..=frame.upper[j]).contains(&end))
+        let steps = self.directions.row(i);
+        (i..steps.len())
+            .all(|j| (frame.lower[j]..=frame.upper[j]).contains(&(site.x[j] + side * steps[j])))
     }
 
     fn add_probe(&mut self, site: &Site, frame: &Frame, i: usize, side: f64, space: &Reals) {
-        let ends = site.x.iter().zip(self.directions.row(i)).map(|(x, step)| x + side * step);
+        if self.directions[(i, i)] == 0.0 || (side < 0.0 && !self.fits(site, frame, i, side)) {
+            return;
+        }
         self.point.clear();
-        self.point.extend(ends.enumerate().map(|(j, x)| x.max(frame.lower[j]).min(frame.upper[j])));
+        self.point
+            .extend(site.x.iter().zip(self.directions.row(i)).map(|(x, step)| x + side * step));
         self.probes.push(&site.genes, Cost::FAILED);
-        frame.write(&self.point, self.probes.points.row_mut(self.probes.len() - 1), space);
+        frame.write(&self.point, self.probes.points.row_mut(self.probed.len()), space);
+        self.probed.push(i);
+        self.sides.push(side);
+    }
+
+    /// Evaluates the probes, and adds their differences to the columns of their directions.
+    fn collect(
+        &mut self,
+        site: &Site,
+        unit: f64,
+        evaluator: &mut Evaluator<'_, Reals>,
+    ) -> Result<(), Stop> {
+        evaluator.evaluate_all(&mut self.probes)?;
+        for (k, (i, side)) in self.probed.drain(..).zip(self.sides.drain(..)).enumerate() {
+            let (cost, constraints) = (self.probes.costs[k], evaluator.constraints(k));
+            if cost.is_failed() || constraints.len() != site.constraints.len() {
+                continue;
+            }
+            self.answers[i] += 1;
+            self.gradients[(0, i)] += side * (cost.value() / unit - site.cost.value() / unit);
+            for (j, (there, here)) in constraints.iter().zip(&site.constraints).enumerate() {
+                self.gradients[(1 + j, i)] += side * (there - here);
+            }
+        }
+        self.probes.resize(0);
+        Ok(())
     }
 }
