@@ -30,6 +30,9 @@ pub(crate) struct Arguments {
     /// The parts to run. The saved rows of the others stay
     #[arg(long, value_delimiter = ',', value_parser = PARTS, default_values = PARTS)]
     only: Vec<String>,
+    /// The dimensions of the BBOB functions. The ten other problems are run with the first, 2
+    #[arg(long, value_delimiter = ',', default_values_t = DIMENSIONS)]
+    dimensions: Vec<u64>,
 }
 
 /// A solver, and how far its speed lets it run.
@@ -53,10 +56,15 @@ struct Median {
 
 pub(crate) fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     let wanted = |part: &str| arguments.only.iter().any(|only| only == part);
+    let has =
+        |dimension| arguments.dimensions.contains(&dimension) && (!options.quick || dimension <= 5);
     for Entrant { name, mut solver, bbob, practical } in entrants(wanted, options)? {
         eprintln!("running {name}");
         let (budgets, seeds) = (practical.0, if options.quick { 1 } else { practical.1 });
-        for &evaluations in budgets.iter().filter(|&&budget| !options.quick || budget < 1_000) {
+        for &evaluations in budgets
+            .iter()
+            .filter(|&&budget| has(DIMENSIONS[0]) && (!options.quick || budget < 1_000))
+        {
             let mut medians = Vec::new();
             for task in &TASKS {
                 let value = median(solver.repeat(seeds, |solver, repeat| {
@@ -69,7 +77,7 @@ pub(crate) fn run(arguments: &Arguments, options: &Options) -> Result<()> {
             }
             replace(PRACTICAL, medians, |row| (row.solver.clone(), row.evaluations), options)?;
         }
-        for extent in bbob.into_iter().filter(|extent| !options.quick || extent.dimension == 2) {
+        for extent in bbob.into_iter().filter(|extent| has(extent.dimension)) {
             let short = Extent { instances: 1, evaluations_per_variable: 100, ..extent };
             let scores =
                 bbob::score(&name, &mut solver, if options.quick { short } else { extent })?;
