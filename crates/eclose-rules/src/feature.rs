@@ -24,7 +24,7 @@ pub enum Kind {
 
 impl Feature {
     /// The type of a table's column that holds it.
-    pub fn column_kind(&self) -> eclose_table::Kind {
+    pub(crate) fn column_kind(&self) -> eclose_table::Kind {
         match self.kind {
             Kind::Number => eclose_table::Kind::Numeric,
             Kind::Date => eclose_table::Kind::Date,

@@ -2,9 +2,7 @@
 
 use eclose_core::{DEFAULT_SEED, derive_seed};
 
-use crate::{
-    Error, Folds, Learner, Limits, Model, RuleList, TrainingSet, Validation, cross_validate_with,
-};
+use crate::{Error, Folds, Learner, Limits, Model, TrainingSet, Validation, cross_validate_with};
 
 /// How to fit a [`Model`].
 #[derive(Clone, Debug)]
@@ -26,12 +24,10 @@ impl Default for FitOptions {
 impl Model {
     /// Learns rules from `data`.
     pub fn fit(data: &TrainingSet, options: &FitOptions) -> Result<Model, Error> {
-        // A fold, or the rows that have weight, may hold a single class.
-        let list = match data.class_count() {
-            0 => return Err(eclose_table::Error::NoRows.into()),
-            1 => RuleList::default(),
-            _ => options.learner.learn(data, options.limits, options.seed)?,
-        };
+        if data.rows() == 0 {
+            return Err(eclose_table::Error::NoRows.into());
+        }
+        let list = options.learner.learn(data, options.limits, options.seed)?;
         Ok(Model::from_rules(data, list))
     }
 }

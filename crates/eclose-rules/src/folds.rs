@@ -79,7 +79,7 @@ impl Folds {
     }
 
     /// The rows outside a fold.
-    pub fn training_rows(&self, fold: usize) -> Vec<usize> {
+    pub(crate) fn training_rows(&self, fold: usize) -> Vec<usize> {
         (0..self.of_row.len()).filter(|&row| self.of_row[row] != fold).collect()
     }
 }

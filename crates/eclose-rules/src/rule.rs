@@ -107,7 +107,7 @@ impl RuleList {
     }
 
     /// The class of the rule at `position`. The default rule follows the others.
-    pub fn class_at(&self, position: usize) -> u32 {
+    pub(crate) fn class_at(&self, position: usize) -> u32 {
         self.rules.get(position).map_or(self.default_class, |rule| rule.class)
     }
 

@@ -1,6 +1,6 @@
 //! The rows that a learner sees.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -40,6 +40,8 @@ pub(crate) struct Source {
     pub(crate) missing: Vec<String>,
     /// By a column's name, the unit that its numbers were written with.
     pub(crate) units: BTreeMap<String, String>,
+    /// The columns in which `1.234` stood for 1234.
+    pub(crate) grouped_with_points: BTreeSet<String>,
     pub(crate) headerless: Option<Headerless>,
 }
 
@@ -58,7 +60,15 @@ impl Source {
     pub(crate) fn only_for(&self, features: &[Feature]) -> Self {
         let unit = |feature: &Feature| Some((feature.name.clone(), self.unit(feature)?.to_owned()));
         let units = features.iter().filter_map(unit).collect();
-        Self { missing: self.missing.clone(), units, headerless: self.headerless }
+        let names =
+            features.iter().filter_map(|feature| self.grouped_with_points.get(&feature.name));
+        let grouped_with_points = names.cloned().collect();
+        Self {
+            missing: self.missing.clone(),
+            units,
+            grouped_with_points,
+            headerless: self.headerless,
+        }
     }
 }
 
@@ -99,6 +109,7 @@ impl TrainingSet {
         let table = dataset.table();
         let shape = Headerless { columns: table.columns().len(), target: dataset.target_index() };
         let unit = |column: &Column| Some((column.name().to_owned(), column.unit()?.to_owned()));
+        let grouped = dataset.predictors().filter(|column| column.groups_with_points());
         let mut data = Self {
             target: dataset.target().name().to_owned(),
             features: Vec::new(),
@@ -111,6 +122,7 @@ impl TrainingSet {
             source: Arc::new(Source {
                 missing: table.missing_markers().to_vec(),
                 units: dataset.predictors().filter_map(unit).collect(),
+                grouped_with_points: grouped.map(|column| column.name().to_owned()).collect(),
                 headerless: (!table.has_header()).then_some(shape),
             }),
             summary: Arc::new(dataset.summary()),

@@ -19,6 +19,7 @@ pub struct Column {
     pub(crate) set_aside: Option<SetAside>,
     pub(crate) spelling: Spelling,
     pub(crate) unit: Option<&'static str>,
+    pub(crate) groups_with_points: bool,
 }
 
 /// How the file spells a column of few numbers, in case it becomes the target.
@@ -79,7 +80,7 @@ pub struct Categories {
 }
 
 impl Categories {
-    /// Each row's code: below [`label_count`](Self::label_count), or [`MISSING`].
+    /// Each row's code: a position among the [`labels`](Self::labels), or [`MISSING`].
     pub fn codes(&self) -> &[u32] {
         &self.codes
     }
@@ -90,7 +91,7 @@ impl Categories {
     }
 
     /// The number of distinct labels.
-    pub fn label_count(&self) -> usize {
+    pub(crate) fn label_count(&self) -> usize {
         self.labels.len()
     }
 
@@ -144,7 +145,14 @@ impl Categories {
 impl Column {
     pub(crate) fn new(name: impl Into<String>, values: Values) -> Self {
         let spelling = Spelling::Numbers(Vec::new());
-        Self { name: name.into(), values, set_aside: None, spelling, unit: None }
+        Self {
+            name: name.into(),
+            values,
+            set_aside: None,
+            spelling,
+            unit: None,
+            groups_with_points: false,
+        }
     }
 
     /// A column of numbers. One that is not finite is missing.
@@ -177,9 +185,9 @@ impl Column {
         self.unit
     }
 
-    /// Says that the numbers are in this unit.
-    pub fn with_unit(self, unit: &'static str) -> Self {
-        Self { unit: Some(unit), ..self }
+    /// Whether the file wrote numbers such as `1.234` for 1234, which other programs would misread.
+    pub fn groups_with_points(&self) -> bool {
+        self.groups_with_points
     }
 
     /// The cells.

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::cell::{Reading, parse_number};
+use crate::cell::{Reading, parse_number, truth_value};
 use crate::error::{counted, excerpt};
 use crate::labels::Dictionary;
 use crate::names::fold;
@@ -53,7 +53,7 @@ impl LabelMatcher {
     }
 
     /// The code of the label that is this text, or else of the only one with the same
-    /// [`label_key`] or the same number (`1.0` for `1`). `None` is a value never seen.
+    /// [`label_key`] or the same number (`1.0` or `true` for `1`). `None` is a value never seen.
     #[inline]
     pub fn code(&mut self, text: &str) -> Option<u32> {
         let (code, is_exact) = match self.texts.find(text) {
@@ -107,5 +107,6 @@ fn keys(label: &str) -> impl Iterator<Item = String> {
         Reading::Sure(value, _) => Some(format!("\n{value}")),
         Reading::Ambiguous(_) => None,
     });
-    std::iter::once(label_key(label)).chain(number)
+    let truth = truth_value(label).map(|value| format!("\n{value}"));
+    std::iter::once(label_key(label)).chain(number).chain(truth)
 }

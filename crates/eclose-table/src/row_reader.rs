@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::cell::{Context, Reading, Tally, check_unit, is_value};
+use crate::cell::{Context, Reading, Tally, check_unit, is_value, truth_value};
 use crate::column::Kind;
 use crate::error::{Error, Result, counted};
 use crate::format::{Record, Source};
@@ -114,6 +114,18 @@ impl RowReader {
     /// Has [`number`](Self::number) refuse a column whose unit fails [`check_unit`].
     pub fn expect_unit(&mut self, column: usize, unit: Option<&str>) {
         self.units[column] = Some(unit.map(str::to_owned));
+    }
+
+    /// Has a line of nothing but separators be a row of missing cells, so that results line up with
+    /// the file. After the last row of a wide table in which some column is never empty, such
+    /// lines are a spreadsheet's leftovers and are still skipped.
+    pub fn keep_empty_rows(&mut self) {
+        self.source.keep_empty_rows();
+    }
+
+    /// Has `1.234` be refused unless other cells settle it, even where commas separate the cells.
+    pub fn doubt_points(&mut self) {
+        self.context.doubt_points();
     }
 
     /// Moves to the next row; false at the end.
@@ -277,8 +289,10 @@ impl RowReader {
     }
 }
 
-/// With no value at all: many different words, or a spreadsheet's day counts in place of dates.
+/// With no value at all: many different words, TRUE and FALSE, or day counts in place of dates.
 fn holds_another_kind(tally: &Tally) -> bool {
     let strays = &tally.stray_examples;
-    tally.values == 0 && (strays.len() > 3 || strays.iter().any(|stray| is_value(&stray.text)))
+    let says_something = |text: &str| is_value(text) || truth_value(text).is_some();
+    tally.values == 0
+        && (strays.len() > 3 || strays.iter().any(|stray| says_something(&stray.text)))
 }

@@ -123,11 +123,8 @@ impl Export {
     pub(super) fn run(self) -> Result<()> {
         let model = naming(&self.model, Model::load(&self.model))?;
         match self.to {
-            Form::Sql => print(model.to_sql(if self.typed {
-                SqlColumns::Typed
-            } else {
-                SqlColumns::AsImported
-            })),
+            Form::Sql if self.typed => print(model.to_sql(SqlColumns::Typed)),
+            Form::Sql => print(model.to_sql(SqlColumns::AsImported)),
             Form::Json => print(serde_json::to_string_pretty(&model.to_json())?),
             Form::Html => print(model.to_html(None)),
         }
@@ -137,7 +134,14 @@ impl Export {
 impl Inputs {
     fn open(&self, options: &ReadOptions) -> Result<(Model, RowReader)> {
         ensure!(options.weight.is_none(), "--weight is for learning; here every row counts once");
-        let model = naming(&self.model, Model::load(&self.model))?;
+        let model = naming(&self.model, Model::load(&self.model));
+        ensure!(
+            model.is_ok() || !self.table.is_file() || Model::load(&self.table).is_err(),
+            "the model comes before the table; swap {} and {}",
+            self.model.display(),
+            self.table.display()
+        );
+        let model = model?;
         let rows = naming(&self.table, model.open_table(&self.table, options))?;
         Ok((model, rows))
     }

@@ -44,7 +44,7 @@ pub(crate) enum Command {
     Check(apply::Check),
     /// Print a model as SQL, JSON or HTML
     #[command(
-        after_help = "Example:\n  eclose rules export churn.rules --to sql\n\nThe SQL needs numbers written as 1234.5, and dates as 2024-03-01."
+        after_help = "Example:\n  eclose rules export churn.rules --to sql\n\nThe SQL reads numbers written as 1234.5, and dates as 2024-03-01.\nA row with another form gets NULL."
     )]
     Export(apply::Export),
 }

@@ -139,7 +139,9 @@ fn a_mistake_names_its_cause_and_loses_nothing() {
         ("fit doses.csv --target outcome --out no/m.rules", "folder does not exist"),
         ("cv doses.csv --target outcome --folds 1", "at least 2 folds"),
         ("predict bad.rules doses.csv", "bad.rules: line 3"),
-        ("predict doses.csv m.rules", "not a model"),
+        ("predict doses.csv m.rules", "swap doses.csv and m.rules"),
+        ("export doses.csv --to sql", "not a model"),
+        ("fit doses.csv --target outcome --out .", "it is a folder"),
         ("predict m.rules doses.csv --keep idd", "the nearest is \"id\""),
         ("predict m.rules broken.csv --out old.csv", "line 62"),
     ] {

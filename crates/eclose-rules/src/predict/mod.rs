@@ -83,6 +83,10 @@ impl Model {
         let names: Vec<&str> =
             self.features.iter().map(|feature| &*feature.name).chain([&*self.target]).collect();
         let mut rows = RowReader::open(path.as_ref(), &options, &names)?;
+        rows.keep_empty_rows();
+        if !self.source.grouped_with_points.is_empty() {
+            rows.doubt_points();
+        }
         if let Some(shape) = self.source.headerless {
             rows.align(shape.columns, shape.target)?;
         }

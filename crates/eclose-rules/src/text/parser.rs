@@ -124,6 +124,10 @@ impl<'a> Parser<'a> {
                 let unit = self.word("a unit")?.text.into_owned();
                 statements.source.units.insert(name.text.to_string(), unit);
             }
+            if matches!(declared, Declared::Number) && self.accept("with")? {
+                ["decimal", "comma"].into_iter().try_for_each(|keyword| self.expect(keyword))?;
+                statements.source.grouped_with_points.insert(name.text.to_string());
+            }
             statements.columns.push((name, declared));
         } else if self.accept("missing")? {
             statements

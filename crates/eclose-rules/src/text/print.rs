@@ -109,10 +109,12 @@ impl fmt::Display for Model {
         for (feature, &unlisted) in self.features.iter().zip(&self.unlisted) {
             let start = format!("column {}", word(&feature.name));
             match &feature.kind {
-                Kind::Number => match self.source.unit(feature) {
-                    Some(unit) => writeln!(out, "{start} is number in {}", word(unit))?,
-                    None => writeln!(out, "{start} is number")?,
-                },
+                Kind::Number => {
+                    let unit = self.source.unit(feature).map(|unit| format!(" in {}", word(unit)));
+                    let is_grouped = self.source.grouped_with_points.contains(&feature.name);
+                    let mark = if is_grouped { " with decimal comma" } else { "" };
+                    writeln!(out, "{start} is number{}{mark}", unit.unwrap_or_default())?;
+                }
                 Kind::Date => writeln!(out, "{start} is date")?,
                 Kind::Category(_) if unlisted => writeln!(out, "{start} is text")?,
                 Kind::Category(names) => write_filled(out, 2, with_set(start + " in", names))?,

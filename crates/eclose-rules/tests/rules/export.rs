@@ -14,7 +14,7 @@ fn sqlite_labels(typing: Option<&[String; 2]>, table: &str, sql: &str) -> Vec<St
     let [create, update] = typing.cloned().unwrap_or_default();
     let skip = usize::from(typing.is_some());
     let script = file(&format!(
-        "{create}\n.import --csv --skip {skip} '{}' t\n{update}\nSELECT json_group_array({sql}) FROM t;",
+        "{create}\n.import --csv --skip {skip} '{}' t\n{update}\nSELECT json_group_array(COALESCE({sql}, 'NULL')) FROM t;",
         table.path().display()
     ));
     let output = Command::new("sqlite3")
@@ -73,6 +73,49 @@ fn sqlite_agrees_with_predict_on_each_spelling_of_an_iso_time() {
     let model = written("if t >= \"2021-03-01 10:00:00\" then late\notherwise early");
     let table = "id,t\na,2021-03-01T09:59:59\nb,2021-03-01 10:00\nc,2021-03-01T10:00:00\nd,2021-03-01\ne,?\n";
     let expected = ["early", "late", "late", "early", "early"];
+    assert_eq!(labels(&model, table), expected);
+    assert_eq!(sqlite_labels(None, table, &model.to_sql(SqlColumns::AsImported)), expected);
+}
+
+#[test]
+#[ignore = "needs sqlite3"]
+fn sqlite_gives_no_label_rather_than_misread_a_cell() {
+    let check = |rules: &str, cells: &str, expected: &str| {
+        let table: String = cells.split('|').map(|cell| format!("a,\"{cell}\"\n")).collect();
+        let sql = written(&format!("{rules}\notherwise no")).to_sql(SqlColumns::AsImported);
+        assert_eq!(
+            sqlite_labels(None, &format!("id,x\n{table}"), &sql).join(" "),
+            expected,
+            "{sql}"
+        );
+    };
+    let number = "if x > 1.2 then yes";
+    check(number, "1,5|$12|1,234.5|(12)|12 €|5%|１２", &["NULL"; 7].join(" "));
+    check(number, "1.234|unknown|#DIV/0!| N/A||<NA>", "yes no no no no no");
+    check(&format!("{number}\ncolumn x is number with decimal comma"), "1.234|12", "NULL yes");
+    check("if z > 1 then yes", "2", "NULL");
+    check("if z != a then yes", "b", "NULL");
+
+    let date = "if x <= 2024-03-10 then yes";
+    let others = "31/01/2024|2024/01/31|2024-1-31|2024-01|2024-01-31 9:05|2024-01-31 09:05 PM|\
+        2024-03-10T01:00+02:00";
+    check(date, others, &["NULL"; 7].join(" "));
+    check(
+        date,
+        " 2024-03-10|2024-03-10T00:00:00Z|2024-03-10 00:00:01|2024-03-11|NA",
+        "yes yes no no no",
+    );
+}
+
+#[test]
+#[ignore = "needs sqlite3"]
+fn sqlite_agrees_with_predict_on_respelt_categories() {
+    let model = written(
+        "if c in {Zürich, \"St. Mary's Co.\", 02134, true} then yes\nif c != x then other\notherwise no\nmissing {unknown}",
+    );
+    let table =
+        "id,c\na,ZÜRICH\nb,zürich.\nc,st.  mary’s co\nd,2134\ne,1\nf,0\ng,Unknown\nh,unknown\n";
+    let expected = ["yes", "yes", "yes", "yes", "yes", "other", "other", "no"];
     assert_eq!(labels(&model, table), expected);
     assert_eq!(sqlite_labels(None, table, &model.to_sql(SqlColumns::AsImported)), expected);
 }

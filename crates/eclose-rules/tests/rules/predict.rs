@@ -203,3 +203,39 @@ fn numbers_that_never_repeat_are_predicted_to_the_last_row() {
     let table = csv("x", 20_000, |x| x.to_string()) + "?\n";
     assert_eq!(labels(&model, &table)[19_997..], ["low", "high", "high", "none"]);
 }
+
+#[test]
+fn a_row_of_empty_cells_gets_its_prediction() {
+    let model = written("if x is missing then none\notherwise some");
+    for (table, expected) in [
+        ("x,z\n,\n1,2\n\n,\n , \n3,\n,\n\n", "none some none none some none"),
+        (",\nx,z\n,\n", "none"),
+        ("x\n1\n\n2\n", "some none some"),
+        ("x,a,b,c\n1,,2,\n,3,,4\n,,,\n", "some none none"),
+        // What a spreadsheet leaves under a table, or above its totals, is no row.
+        ("id,x,a,b\np,1,2,3\n,,,\nq,1,2,3\n,,,\n,,,\n", "some none some"),
+        ("id,x,a\np,1,u\nq,2,v\n,,\nTotal,3,\n", "some some"),
+    ] {
+        assert_eq!(labels(&model, table).join(" "), expected, "{table}");
+    }
+}
+
+#[test]
+fn true_and_false_are_never_silently_other_than_1_and_0() {
+    let words = written("if paid = True then yes\notherwise no\ncolumn paid in {False, True}");
+    assert_eq!(labels(&words, "paid\n1\n0\n1.0\n"), ["yes", "no", "yes"]);
+    let numbers = written("if paid > 0 then yes\notherwise no");
+    let error = predict_with(&numbers, "paid\nTRUE\nFALSE\n", &Default::default()).unwrap_err();
+    assert!(error.contains("should hold numbers"), "{error}");
+}
+
+#[test]
+fn a_point_that_parted_thousands_in_training_is_not_taken_for_a_decimal_one() {
+    let table = |high: &str| csv("x;y", 20, |row| ["7,5;low", high][row % 2].into());
+    let model: Model = fit(&training(&table("1.234;high"))).to_string().parse().unwrap();
+    assert!(model.to_string().contains("column x is number with decimal comma"), "{model}");
+    let error = predict_with(&model, "x\n1.234\n", &Default::default()).unwrap_err();
+    assert!(error.contains("--decimal"), "{error}");
+    assert_eq!(labels(&model, "x\n1.234\n7.5\n"), ["low", "low"]);
+    assert!(!fit(&training(&table("1,234;high"))).to_string().contains("decimal"));
+}

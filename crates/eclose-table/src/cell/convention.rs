@@ -72,11 +72,13 @@ pub(crate) struct Evidence {
     witness: Option<Example>,
     /// The first cell that needs a convention.
     ambiguous: Option<Example>,
+    /// Whether a number such as 1.234 has been met, whose point may part thousands.
+    pub(crate) has_ambiguous_point: bool,
 }
 
 impl Default for Evidence {
     fn default() -> Self {
-        Self { possible: ANY, witness: None, ambiguous: None }
+        Self { possible: ANY, witness: None, ambiguous: None, has_ambiguous_point: false }
     }
 }
 
@@ -87,8 +89,9 @@ impl Evidence {
             self.possible &= reading.conventions();
             self.witness = Some(Example::new(line, text));
         }
-        if self.ambiguous.is_none() && matches!(reading, Reading::Ambiguous(_)) {
-            self.ambiguous = Some(Example::new(line, text));
+        if let Reading::Ambiguous([with_point, with_comma, _]) = reading {
+            self.ambiguous.get_or_insert_with(|| Example::new(line, text));
+            self.has_ambiguous_point |= with_comma.abs() > with_point.abs();
         }
     }
 
@@ -173,6 +176,12 @@ impl Context {
             options.date_order.map(|order| order as usize),
         ];
         Self { asked, shown: [0; 2], point_hint }
+    }
+
+    pub(crate) fn doubt_points(&mut self) {
+        if self.point_hint == PointHint::Likely {
+            self.point_hint = PointHint::None;
+        }
     }
 
     pub(crate) fn asked(&self, kind: Kind) -> Option<usize> {

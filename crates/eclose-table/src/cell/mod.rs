@@ -32,6 +32,11 @@ pub(crate) fn is_value(text: &str) -> bool {
     parse_number(text).is_some() || date::read_date(text).is_some()
 }
 
+/// 1 for `true` and 0 for `false`, as databases and data frames store them.
+pub(crate) fn truth_value(text: &str) -> Option<u8> {
+    ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(text)).map(|at| at as u8)
+}
+
 /// A cell to point at in a message.
 #[derive(Clone, Debug)]
 pub(crate) struct Example {

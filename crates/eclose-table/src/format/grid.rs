@@ -6,8 +6,8 @@ use super::delimited::Delimited;
 use super::layout::{Layout, whole_header};
 use super::non_rows::{HeaderCopies, Repeat, hides_rows, is_comment, is_ruled_line, lacks_values};
 use super::record::Record;
+use super::totals::{Totals, starts_with_total};
 use super::xlsx::Sheet;
-use crate::cell::{is_placeholder, is_value, parse_number};
 use crate::error::{Error, Result, counted, excerpt};
 use crate::limits::MOST_COLUMNS;
 use crate::options::ReadOptions;
@@ -16,20 +16,8 @@ const HEAD_ROWS: usize = 200;
 const HEAD_BYTES: usize = 2 << 20;
 /// A footer has no more lines than this.
 const FOOTER_ROWS: usize = 30;
-const TOTALS: [&str; 12] = [
-    "average",
-    "mean",
-    "total",
-    "totals",
-    "grand total",
-    "subtotal",
-    "sum",
-    "summe",
-    "gesamt",
-    "totale",
-    "totaal",
-    "total général",
-];
+/// In a table no wider than this, a row may well have lost all its cells.
+const NARROW: usize = 3;
 
 pub(super) enum Cells<'a> {
     Text(Delimited<'a>),
@@ -69,10 +57,13 @@ pub(super) struct Grid<'a> {
     accepted_widths: [usize; 3],
     is_last_column_full: bool,
     is_ordered: Vec<bool>,
-    /// Whether "Total" is just one of the values that rows start with.
-    has_totals_as_data: bool,
-    /// The largest magnitude in each column among the first rows, which a sum would exceed.
-    largest: Vec<f64>,
+    totals: Totals,
+    /// The lines ahead that hold nothing but separators.
+    empty_rows: VecDeque<u64>,
+    /// Whether those, and a sheet's empty rows, are rows of missing cells.
+    pub(super) keeps_empty_rows: bool,
+    /// Whether those after the last row are rows too, and not what a spreadsheet left behind.
+    may_end_empty: bool,
     last_line: u64,
     /// The empty lines that were skipped between rows, and the first of them.
     gaps: (u64, u64),
@@ -87,9 +78,10 @@ impl<'a> Grid<'a> {
         expected: &[String],
     ) -> Result<Self> {
         let (mut head, mut bytes, mut record) = (Vec::new(), 0, Record::default());
+        let mut empty_rows = VecDeque::new();
         while head.len() < HEAD_ROWS
             && (bytes < HEAD_BYTES || head.len() < 8)
-            && cells.read(&mut record)?
+            && cells.read(&mut record, &mut empty_rows)?
         {
             if record.len() > MOST_COLUMNS {
                 let cause =
@@ -123,12 +115,11 @@ impl<'a> Grid<'a> {
             is_last_column_full: body
                 .iter()
                 .all(|row| row.len() > width || !row.get(width - 1).is_empty()),
-            has_totals_as_data: body.iter().enumerate().any(|(at, row)| {
-                let is_ordinary =
-                    at + 1 < body.len() && row.filled().count() == width && !layout.is_ordered[0];
-                starts_with_total(row) && (is_ordinary || !has_only_figures(row))
-            }),
-            largest: (0..width).map(|column| largest(body, column)).collect(),
+            totals: Totals::new(body, width, &layout.is_ordered),
+            empty_rows,
+            keeps_empty_rows: false,
+            may_end_empty: width <= NARROW
+                || (0..width).all(|column| body.iter().any(|row| row.get(column).is_empty())),
             is_ordered: layout.is_ordered,
             skipped: Default::default(),
         };
@@ -144,32 +135,57 @@ impl<'a> Grid<'a> {
         loop {
             match self.waiting.pop_front() {
                 Some(waiting) => *record = waiting,
-                None if self.cells.read(record)? => {}
-                None => return Ok(false),
+                None if self.cells.read(record, &mut self.empty_rows)? => {}
+                None => return Ok(self.may_end_empty && self.read_empty_row(record, u64::MAX)),
             }
             if self.width == 1 && record.line > self.last_line + 1 {
                 // With one column, an empty line between rows is a missing cell.
                 self.waiting.push_front(std::mem::take(record));
                 record.start(self.last_line + 1);
             }
-            let gap = record.line.saturating_sub(self.last_line + 1);
-            self.last_line = record.last_line;
+            let follows_gap = record.line > self.last_line + 1;
             if let Some(reason) = self.reason_to_skip(record)? {
                 self.skip(reason, record);
-            } else if self.starts_footer(record, gap > 0)? {
+            } else if self.starts_footer(record, follows_gap)? {
                 self.skip(Skip::Footer, record);
                 std::mem::take(&mut self.waiting)
                     .iter()
                     .for_each(|row| self.skip(Skip::Footer, row));
             } else {
-                if gap > 0 {
-                    let (count, first) = self.gaps;
-                    self.gaps = (count + gap, if count == 0 { record.line - gap } else { first });
-                }
                 self.check_quotes(record)?;
-                return self.check_width(record).map(|()| true);
+                self.check_width(record)?;
+                if follows_gap {
+                    self.cross_gap(record);
+                }
+                self.last_line = record.last_line;
+                return Ok(true);
             }
         }
+    }
+
+    /// Counts the empty lines above `record`. If one of them is a row, it takes the record's place.
+    #[cold]
+    fn cross_gap(&mut self, record: &mut Record) {
+        let (start, mut empty) = (self.last_line + 1, Record::default());
+        if self.is_sheet() {
+            self.empty_rows.push_back(start);
+        }
+        if self.read_empty_row(&mut empty, record.line) {
+            self.waiting.push_front(std::mem::replace(record, empty));
+        }
+        let (count, first) = self.gaps;
+        self.gaps = (count + record.line - start, if count == 0 { start } else { first });
+    }
+
+    /// Reads the next empty row above the line `end`, if there is one and such rows are kept.
+    fn read_empty_row(&mut self, record: &mut Record, end: u64) -> bool {
+        while let Some(line) = self.empty_rows.pop_front_if(|line| *line < end) {
+            if self.keeps_empty_rows && line > self.last_line {
+                record.start(line);
+                return true;
+            }
+        }
+        false
     }
 
     pub(super) fn is_sheet(&self) -> bool {
@@ -215,7 +231,9 @@ impl<'a> Grid<'a> {
             return Ok(false);
         }
         let mut next = Record::default();
-        while self.waiting.len() < FOOTER_ROWS && self.cells.read(&mut next)? {
+        while self.waiting.len() < FOOTER_ROWS
+            && self.cells.read(&mut next, &mut self.empty_rows)?
+        {
             self.waiting.push_back(std::mem::take(&mut next));
         }
         Ok(self.waiting.len() < FOOTER_ROWS && self.waiting.iter().all(|row| self.is_remark(row)))
@@ -251,24 +269,16 @@ impl<'a> Grid<'a> {
         }
     }
 
-    /// A row of totals has nothing but figures. It leaves text columns empty, or else comes last
-    /// and has a figure that could be a sum.
+    /// A row of totals is unlike the others, or else comes last and has a figure that could be a sum.
     fn holds_totals(&mut self, record: &Record) -> Result<bool> {
-        if self.has_totals_as_data || !has_only_figures(record) {
-            return Ok(false);
-        }
-        let is_odd = |(column, &is_ordered): (usize, &bool)| match record.get(column) {
-            "" => !is_ordered && column < self.width,
-            cell => is_ordered && !is_value(cell) && !is_placeholder(cell),
-        };
-        if self.is_ordered.iter().enumerate().any(is_odd) {
+        if self.totals.is_unlike_data(record, &self.is_ordered) {
             return Ok(true);
         }
-        if !record.cells().zip(&self.largest).any(|(cell, &largest)| magnitude(cell) > largest) {
+        if !self.totals.could_be_sums(record) {
             return Ok(false);
         }
         let mut next = Record::default();
-        if self.waiting.is_empty() && self.cells.read(&mut next)? {
+        if self.waiting.is_empty() && self.cells.read(&mut next, &mut self.empty_rows)? {
             self.waiting.push_back(next);
         }
         Ok(self.waiting.is_empty())
@@ -320,6 +330,7 @@ impl<'a> Grid<'a> {
                 (record.line, excerpt(&record.filled().take(8).collect::<Vec<_>>().join(" ")));
         }
         *count += 1;
+        self.last_line = self.last_line.max(record.last_line);
     }
 
     pub(super) fn notes(&self) -> impl Iterator<Item = String> {
@@ -339,7 +350,8 @@ impl<'a> Grid<'a> {
 
 impl Cells<'_> {
     /// The next row that is not empty. A lone `""` is a row: one missing cell.
-    fn read(&mut self, record: &mut Record) -> Result<bool> {
+    /// The lines that it passes with nothing but separators are added to `empty_rows`.
+    fn read(&mut self, record: &mut Record, empty_rows: &mut VecDeque<u64>) -> Result<bool> {
         loop {
             let found = match self {
                 Self::Text(text) => text.read(record)?,
@@ -351,26 +363,7 @@ impl Cells<'_> {
             {
                 return Ok(found);
             }
+            empty_rows.extend((record.len() > 1).then_some(record.line));
         }
     }
-}
-
-fn starts_with_total(record: &Record) -> bool {
-    let label = record.filled().next().unwrap_or("");
-    let label = label.strip_suffix(':').unwrap_or(label);
-    matches!(label.as_bytes(), [first, _, _, ..] if first.is_ascii_alphabetic())
-        && TOTALS.iter().any(|total| total.eq_ignore_ascii_case(label))
-}
-
-fn magnitude(cell: &str) -> f64 {
-    parse_number(cell).map_or(0.0, |number| number.reading.under(0).abs())
-}
-
-fn largest(rows: &[Record], column: usize) -> f64 {
-    let others = rows.iter().take(20).filter(|row| !starts_with_total(row));
-    others.map(|row| magnitude(row.get(column))).fold(0.0, f64::max)
-}
-
-fn has_only_figures(record: &Record) -> bool {
-    record.filled().skip(1).all(|cell| is_value(cell) || is_placeholder(cell))
 }

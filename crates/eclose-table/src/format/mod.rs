@@ -8,6 +8,7 @@ mod layout;
 mod lines;
 mod non_rows;
 mod record;
+mod totals;
 mod xlsx;
 
 use std::io::Read;
@@ -113,6 +114,12 @@ impl<'a> Source<'a> {
         }
     }
 
+    pub(crate) fn keep_empty_rows(&mut self) {
+        if let Rows::Grid(grid) = &mut self.rows {
+            grid.keeps_empty_rows = true;
+        }
+    }
+
     pub(crate) fn is_text(&self) -> bool {
         !matches!(&self.rows, Rows::Grid(grid) if grid.is_sheet())
     }
@@ -143,10 +150,12 @@ impl<'a> Source<'a> {
             *count += 1;
             heading.name = name.clone();
             if *count > 1 {
-                while !taken.insert(format!("{name}_{count}")) {
+                // As pandas and R number them. SQLite would give `x_2` to another column.
+                let numbered = |count: usize| format!("{name}.{}", count - 1);
+                while !taken.insert(numbered(*count)) {
                     *count += 1;
                 }
-                heading.name = format!("{name}_{count}");
+                heading.name = numbered(*count);
                 renamed.push(format!("column {} is {}", column + 1, excerpt(&heading.name)));
             }
         }

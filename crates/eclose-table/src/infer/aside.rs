@@ -9,9 +9,11 @@ const FEWEST_ROWS: usize = 10;
 
 /// Words that end like the name of an identifier.
 const NOT_IDS: [&str; 14] = [
-    "paid", "acid", "valid", "bid", "fluid", "liquid", "lipid", "solid", "grid", "mid", "humid",
-    "oid", "laid", "medicaid",
+    "aid", "acid", "valid", "bid", "fluid", "liquid", "lipid", "solid", "grid", "mid", "oid",
+    "rapid", "covid", "hybrid",
 ];
+/// So many whole numbers that all differ and leave few gaps do not come from measuring.
+const MANY_ROWS: usize = 100;
 const COUNTERS: [&str; 15] = [
     "index", "idx", "row", "rownames", "no", "nr", "n°", "number", "key", "#", "obs", "case",
     "record", "serial", "seq",
@@ -66,9 +68,13 @@ fn is_prose(categories: &Categories) -> bool {
 /// Distinct whole numbers may well be a measure, so the name has to say that they are not.
 fn is_numbered(name: &str, is_unnamed: bool, cells: &[f64]) -> bool {
     let last_camel_word = name.rfind(char::is_uppercase).map(|start| fold(&name[start..]));
+    let has_camel_id = ["Id", "ID"]
+        .iter()
+        .any(|id| name.strip_suffix(id).is_some_and(|rest| rest.ends_with(char::is_lowercase)));
     let name = fold(name);
     let words = || name.split(['_', ' ', '.', '-']).filter(|word| !word.is_empty());
-    let is_id = (name.ends_with("id") && !NOT_IDS.iter().any(|word| name.ends_with(word)))
+    let is_id = has_camel_id
+        || (name.ends_with("id") && !NOT_IDS.iter().any(|word| name.ends_with(word)))
         || words().next() == Some("id");
     let is_counter = is_unnamed
         // As pandas and R name a column that had no name.
@@ -84,7 +90,10 @@ fn is_numbered(name: &str, is_unnamed: bool, cells: &[f64]) -> bool {
     let present = numbers.len();
     numbers.sort_unstable_by(f64::total_cmp);
     numbers.dedup();
-    let is_dense = numbers[numbers.len() - 1] - numbers[0] < 2.0 * present as f64;
+    let (lowest, span) = (numbers[0], numbers[numbers.len() - 1] - numbers[0]);
+    // A small table's "body mass index" can be dense too, but starts higher and leaves gaps.
+    let is_dense = span < present as f64
+        || (span < 2.0 * present as f64 && (lowest <= 1.0 || present >= MANY_ROWS));
     let is_distinct = numbers.len() * 10 >= present * 9;
     is_distinct && numbers.iter().all(|number| number.fract() == 0.0) && (is_id || is_dense)
 }

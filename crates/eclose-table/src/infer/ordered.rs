@@ -7,6 +7,7 @@ use super::verdict::{DigitCodes, is_of_kind};
 use crate::cell::{Markers, Reading, Tally};
 use crate::column::{Categories, Column, Kind, Spelling, Values, count_codes};
 use crate::format::Record;
+use crate::options::DecimalMark;
 
 /// A target that is numeric has fewer classes than this, in all their spellings.
 const KEPT_SPELLINGS: usize = 64;
@@ -85,6 +86,8 @@ impl Ordered {
         Column {
             spelling,
             unit: self.tally.unit(),
+            groups_with_points: self.tally.evidence.has_ambiguous_point
+                && convention == DecimalMark::Comma as usize,
             ..Column::new(name, Values::Numbers(self.cells))
         }
     }

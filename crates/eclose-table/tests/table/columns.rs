@@ -121,3 +121,20 @@ fn a_number_that_marks_missing_cells_does_so_in_any_spelling() {
     let table = read_with(file_with(["1,5", "-999", "-999,0", "2"]), "missing = ['-999']").unwrap();
     assert_eq!(cells(&table, "x"), "1.5|?|?|2");
 }
+
+#[test]
+fn a_measure_is_not_an_identifier_for_how_its_name_ends() {
+    let reason = |name: &str, first: usize, step: f64| {
+        let cells = (0..20).map(|n| first + (f64::from(n * 7 % 20) * step) as usize);
+        set_aside(&read(file_with(cells).replacen('x', name, 1)))[0]
+    };
+    for name in ["financial_aid", "AMOUNT_PAID", "covid"] {
+        assert_eq!(reason(name, 500, 977.0), None, "{name}");
+    }
+    assert_eq!(reason("body mass index", 17, 1.4), None);
+    for name in ["jobId", "PhotoID", "userid", "order_id"] {
+        assert_eq!(reason(name, 500, 977.0), Some(SetAside::Identifier), "{name}");
+    }
+    assert_eq!(reason("Order No", 1001, 1.0), Some(SetAside::Identifier));
+    assert_eq!(reason("index", 0, 1.4), Some(SetAside::Identifier));
+}

@@ -88,6 +88,12 @@ fn a_company_named_total_is_not_a_row_of_totals() {
     assert_eq!(read("firm,price,sold\nTotal,1,0\nShell,1,1\nTotal,2,1\n").rows(), 3);
     assert_eq!(read("firm,price,sold\nShell,1,0\nEni,1,1\nTotal,2,1\n").rows(), 2);
     assert_eq!(read("firm,price,sold\nShell,3,0\nEni,1,1\nTotal,2,1\n").rows(), 3);
+    // The last figure is the largest, but no sum.
+    assert_eq!(read("firm,price,sold\nBP,3,0\nEni,4,1\nShell,7,1\nTotal,9,1\n").rows(), 4);
+    let sorted = (0..300).map(|n| format!("{},{n}\n", if n < 250 { "Good" } else { "Average" }));
+    assert_eq!(read(format!("rating,n\n{}", sorted.collect::<String>())).rows(), 300);
+    // Every row leaves that column empty.
+    assert_eq!(read("firm,price,sold\nShell,3,\nTotal,2,\nEni,1,\n").rows(), 3);
 }
 
 #[test]
@@ -193,10 +199,10 @@ fn an_older_encoding_is_refused_with_the_option_that_reads_it() {
 
 #[test]
 fn repeated_and_empty_names_become_distinct() {
-    let table = read("x,,x,x_2\n1,2,3,4\n5,6,7,8\n");
+    let table = read("x,,x,x.1\n1,2,3,4\n5,6,7,8\n");
     let names: Vec<_> = table.columns().iter().map(|column| column.name()).collect();
-    assert_eq!(names, ["x", "column_2", "x_3", "x_2"]);
-    assert_noted(table.notes(), &["column 3", "x_3"]);
+    assert_eq!(names, ["x", "column_2", "x.2", "x.1"]);
+    assert_noted(table.notes(), &["column 3", "x.2"]);
 }
 
 #[test]
