@@ -1,5 +1,5 @@
-//! The memetic algorithm: the [`ga`](crate::ga), whose best member takes some steps of
-//! [`tabu`](crate::tabu) search in each generation. It refines a point much further than the GA,
+//! The memetic algorithm: the [`ga`], whose best member takes some steps of
+//! [`tabu`] search in each generation. It refines a point much further than the GA,
 //! at five times the evaluations a generation.
 //!
 //! Table 1 of Jaganathan and Thangavel. They do not give the effort of the local search, so its

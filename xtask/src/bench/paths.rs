@@ -44,7 +44,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         }
     }
     println!("{}", paths.table.to_markdown());
-    options.save("paths.csv", paths.table.to_csv())
+    options.save("paths.md", paths.table.to_markdown())
 }
 
 impl Paths<'_> {

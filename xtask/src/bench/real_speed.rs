@@ -65,8 +65,8 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     }
     let cycles = cycle_overhead(rounds * 3)?;
     println!("{}\n{}", table.to_markdown(), cycles.to_markdown());
-    options.save("real-speed.csv", table.to_csv())?;
-    options.save("cycle-overhead.csv", cycles.to_csv())
+    options.save("real-speed.md", table.to_markdown())?;
+    options.save("cycle-overhead.md", cycles.to_markdown())
 }
 
 fn installed_peers(options: &Options) -> Vec<Peer<'_>> {
