@@ -53,6 +53,7 @@ fn cure(action: &str, cause: &io::Error) -> &'static str {
             "; the stored runs are safe, so make the folder writable, or copy it to one that is"
         }
         ("read", ErrorKind::InvalidData) => "; save it as UTF-8",
+        ("read", ErrorKind::IsADirectory) => "; name the config's TOML file",
         _ => "",
     }
 }

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use eclose_core::{Spec, derive_seed};
@@ -12,7 +13,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use rayon::prelude::*;
 
 use crate::setting::{Setting, VERSION, digest, essence, run_seed};
-use crate::task::{Job, Runner, Task, training_set};
+use crate::task::{Job, Runner, Subject, Task, training_set};
 use crate::{Entry, Error, Limits, Plan, Problem, Record, config};
 
 /// A config whose every problem has been built, and whose every algorithm has been checked on each.
@@ -44,6 +45,7 @@ impl Cell {
     }
 
     /// A learner's measure on each fold of each run. The folds are the same for every learner.
+    /// The repeats of a `fold_file` are averaged.
     pub fn fold_values(&self, measure: &str) -> Vec<f64> {
         let folds = 0..self.problem.limits.folds.unwrap_or(0);
         let value = |record: &Record, fold: usize| {
@@ -51,17 +53,17 @@ impl Cell {
         };
         let of_run =
             |record| folds.clone().map(move |fold| value(record, fold).unwrap_or(f64::NAN));
-        self.records.iter().flat_map(of_run).collect()
+        self.problem.fold_sample(self.records.iter().flat_map(of_run).collect())
     }
 }
 
 impl Experiment {
     /// The most pairs of a problem and an algorithm.
-    pub const MAX_PAIRS: usize = 100_000;
+    pub(crate) const MAX_PAIRS: usize = 100_000;
     /// The most runs in all.
-    pub const MAX_RUNS: usize = 10_000_000;
+    pub(crate) const MAX_RUNS: usize = 10_000_000;
     /// The largest config.
-    pub const MAX_BYTES: usize = 4 << 20;
+    pub(crate) const MAX_BYTES: usize = 4 << 20;
 
     /// Reads a config.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
@@ -115,6 +117,7 @@ pub(crate) struct Pair {
     pub(crate) setting: String,
     /// Whether its evaluations are a program's, and so worth a journal.
     pub(crate) is_outside: bool,
+    pub(crate) subject: Arc<dyn Subject>,
     experiment_seed: u64,
     seed: u64,
     runner: Runner,
@@ -139,6 +142,7 @@ impl Pair {
             key: digest(&json),
             setting: json,
             is_outside: task.spec.name == "command",
+            subject: task.subject.clone(),
             experiment_seed: seed,
             seed: pair_seed,
             runner,

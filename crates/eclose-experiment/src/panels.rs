@@ -58,7 +58,7 @@ fn best_so_far<'a>(
                 .iter()
                 .flat_map(|(_, records)| *records)
                 .flat_map(|record| &record.details.trace);
-            axis_for("Best value", steps.map(|step| step.value), 1e4)
+            Axis::suiting("Best value", steps.map(|step| step.value), 1e4)
         }
     };
     let panel = Panel::curves(x, y, series).title(&problem.label);
@@ -66,14 +66,6 @@ fn best_so_far<'a>(
         Some(optimum) => panel.reference("optimum", optimum),
         None => panel,
     }
-}
-
-/// A log axis if no value is negative and the positive ones span more than `ratio`.
-pub(crate) fn axis_for(label: &str, values: impl Iterator<Item = f64>, ratio: f64) -> Axis {
-    let sizes = values.filter(|value| value.is_finite() && *value != 0.0);
-    let (low, high) =
-        sizes.fold((f64::INFINITY, 0.0), |(low, high), value| (value.min(low), value.max(high)));
-    if low > 0.0 && high > ratio * low { Axis::log(label) } else { Axis::linear(label) }
 }
 
 /// The mean number of members in each stage, if these are runs of a life cycle.
@@ -91,6 +83,8 @@ fn census(records: &[Record]) -> Option<Vec<Series>> {
     let logs: Vec<_> = records.iter().filter_map(|record| record.details.stages.as_ref()).collect();
     let names = &logs.iter().max_by_key(|log| log.names.len())?.names;
     let censuses: Vec<_> = logs.iter().map(|log| log.census()).collect();
+    let sizes = censuses.iter().flatten().map(|(_, members)| members.iter().sum::<usize>());
+    let everyone = sizes.max().unwrap_or(0) as f64;
     let last = records.iter().map(span).max()? as f64;
     let series = names.iter().enumerate().map(|(stage, name)| {
         let point = |share: f64| {
@@ -100,7 +94,7 @@ fn census(records: &[Record]) -> Option<Vec<Series>> {
                 let members = census.get(seen.saturating_sub(1)).and_then(|row| row.1.get(stage));
                 members.map_or(0.0, |&members| members as f64)
             });
-            mean_interval(&members.collect::<Vec<_>>()).at(count)
+            mean_interval(&members.collect::<Vec<_>>()).within(0.0, everyone).at(count)
         };
         let repeated = names.iter().filter(|other| *other == name).count() > 1;
         let label = if repeated { format!("{name} (stage {})", stage + 1) } else { name.clone() };

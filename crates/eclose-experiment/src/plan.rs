@@ -4,6 +4,8 @@ use eclose_core::{Direction, Spec};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::statistics::mean;
+
 /// Every algorithm runs `runs` times on every problem. In an experiment on rules, the problems are
 /// tables, the algorithms are learners, and a run is one cross-validation.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -65,6 +67,20 @@ pub struct Problem {
     pub facts: Facts,
     /// What ends a run, and what counts as a success.
     pub limits: Limits,
+}
+
+impl Problem {
+    /// A learner's values on each fold of each run, as a sample. Repeats of a `fold_file` test the
+    /// same rows again, which is no new evidence, so they are averaged.
+    pub(crate) fn fold_sample(&self, values: Vec<f64>) -> Vec<f64> {
+        let fixed = self.limits.folds.filter(|_| self.spec.parameters.contains_key("fold_file"));
+        let Some(folds) = fixed else { return values };
+        let over_repeats = |fold: usize| {
+            let repeats = values.iter().skip(fold).step_by(folds).copied();
+            mean(&repeats.filter(|value| !value.is_nan()).collect::<Vec<_>>())
+        };
+        (0..folds).map(over_repeats).collect()
+    }
 }
 
 impl std::ops::Deref for Problem {

@@ -65,7 +65,7 @@ pub struct Details {
 
 impl Details {
     /// The best feasible value after this many evaluations.
-    pub fn best_after(&self, evaluations: u64) -> Option<f64> {
+    pub(crate) fn best_after(&self, evaluations: u64) -> Option<f64> {
         let seen = self.trace.partition_point(|step| step.evaluation <= evaluations);
         self.trace[..seen].last().filter(|step| step.violation == 0.0).map(|step| step.value)
     }
@@ -84,6 +84,11 @@ impl Measures {
     /// Every name and figure.
     pub fn iter(&self) -> impl Iterator<Item = (&str, f64)> {
         self.0.iter().map(|(name, value)| (name.as_ref(), *value))
+    }
+
+    /// Whether they are of a run that found no point that meets the constraints.
+    pub(crate) fn is_infeasible(&self) -> bool {
+        self.get("violation").is_some_and(|sum| sum > 0.0)
     }
 
     pub(crate) fn add(

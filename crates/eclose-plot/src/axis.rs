@@ -26,6 +26,19 @@ impl Axis {
         Self { log: true, ..Self::linear(label) }
     }
 
+    /// A log axis if no value is negative and the positive ones span more than `ratio`, and
+    /// otherwise a linear one.
+    pub fn suiting(
+        label: impl Into<String>,
+        values: impl Iterator<Item = f64>,
+        ratio: f64,
+    ) -> Self {
+        let sizes = values.filter(|value| value.is_finite() && *value != 0.0);
+        let (low, high) = sizes
+            .fold((f64::INFINITY, 0.0), |(low, high), value| (value.min(low), value.max(high)));
+        Self { log: low > 0.0 && high > ratio * low, ..Self::linear(label) }
+    }
+
     /// Stretches the range to hold these values, such as 0 and the best possible.
     #[must_use]
     pub fn including(mut self, values: impl IntoIterator<Item = f64>) -> Self {

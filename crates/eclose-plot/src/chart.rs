@@ -132,15 +132,6 @@ impl Chart {
                     );
                 }
             }
-            Mark::Bars => {
-                let half = 0.36 / self.series.len() as f64;
-                for point in grouped {
-                    let (left, top) = frame.at(point.x - half, point.y);
-                    let (right, bottom) = frame.at(point.x + half, 0.0);
-                    style.fill(canvas, &Area { left, top, right, bottom }.corners());
-                    frame.error_bar(canvas, point, INK);
-                }
-            }
         }
     }
 }

@@ -147,7 +147,7 @@ fn size(content: &Content, panels: usize) -> (f64, f64) {
 }
 
 fn draw_key(canvas: &mut Canvas, x: f64, y: f64, style: Style, mark: Mark) {
-    if matches!(mark, Mark::Bars | Mark::Stacked) {
+    if mark == Mark::Stacked {
         let swatch = Area { left: x + 12.0, top: y - 5.0, right: x + 30.0, bottom: y + 5.0 };
         return style.fill(canvas, &swatch.corners());
     }
@@ -171,7 +171,6 @@ mod tests {
             Panel::curves(x(), y.clone(), series()),
             Panel::steps(x(), y.clone(), series()),
             Panel::stacked(x(), y.clone(), series()),
-            Panel::bars(label, [label; 3], y.clone(), series()),
             Panel::dots(label, [label; 3], y.clone(), series()),
             Panel::boxes(y.clone(), [(label.to_owned(), values.to_vec())]),
             Panel::ranks([(label.to_owned(), 1.0)], 0.5),

@@ -68,7 +68,6 @@ pub(crate) enum Mark {
     Curves,
     Steps,
     Stacked,
-    Bars,
     Dots,
 }
 
@@ -93,24 +92,18 @@ impl Panel {
         Self::chart(Mark::Stacked, x, y.including([0.0]), series)
     }
 
-    /// Bars from zero with error bars, grouped by category. A point's x is its category's index.
-    pub fn bars(
-        x_label: impl Into<String>,
-        categories: impl IntoIterator<Item = impl Into<String>>,
-        y: Axis,
-        series: impl IntoIterator<Item = Series>,
-    ) -> Self {
-        Self::chart(Mark::Bars, Axis::linear(x_label), y.including([0.0]), series).over(categories)
-    }
-
-    /// Like [`bars`](Self::bars) with markers, for values that are far from zero.
+    /// Markers with error bars, grouped by category. A point's x is its category's index.
     pub fn dots(
         x_label: impl Into<String>,
         categories: impl IntoIterator<Item = impl Into<String>>,
         y: Axis,
         series: impl IntoIterator<Item = Series>,
     ) -> Self {
-        Self::chart(Mark::Dots, Axis::linear(x_label), y, series).over(categories)
+        let mut panel = Self::chart(Mark::Dots, Axis::linear(x_label), y, series);
+        if let Content::Chart(chart) = &mut panel.content {
+            chart.categories = categories.into_iter().map(Into::into).collect();
+        }
+        panel
     }
 
     /// A horizontal box for each labelled sample: its median and quartiles, whiskers to the last
@@ -158,12 +151,5 @@ impl Panel {
         let series = series.into_iter().collect();
         let chart = Chart { mark, x, y, categories: Vec::new(), series, references: Vec::new() };
         Self { title: String::new(), content: Content::Chart(chart) }
-    }
-
-    fn over(mut self, categories: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        if let Content::Chart(chart) = &mut self.content {
-            chart.categories = categories.into_iter().map(Into::into).collect();
-        }
-        self
     }
 }

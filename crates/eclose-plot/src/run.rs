@@ -27,12 +27,7 @@ fn convergence(trace: &[Improvement], end: u64) -> Panel {
     } else {
         ("Best value", feasible.iter().map(|step| (step.evaluation, step.value)).collect())
     };
-    let spans_decades = steps.iter().all(|step| step.1 >= 0.0)
-        && steps
-            .first()
-            .zip(steps.iter().rfind(|step| step.1 > 0.0))
-            .is_some_and(|(a, b)| a.1 > 100.0 * b.1);
-    let y = if spans_decades { Axis::log(label) } else { Axis::linear(label) };
+    let y = Axis::suiting(label, steps.iter().map(|step| step.1), 100.0);
     let points = until(end, &steps).map(|(x, &y)| Point::new(x, y));
     Panel::steps(evaluations(), y, [Series::new(label, points)]).title("Convergence")
 }

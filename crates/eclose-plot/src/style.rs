@@ -35,7 +35,7 @@ impl Style {
         canvas.polygon(&(0..corners).map(corner).collect::<Vec<_>>(), fill, 1.0, self.colour());
     }
 
-    /// Fills a bar or an area. A colour that is used a second time is paler.
+    /// Fills a box or an area. A colour that is used a second time is paler.
     pub(crate) fn fill(self, canvas: &mut Canvas, points: &[Position]) {
         let opacity = if (self.0 / COLOURS.len()).is_multiple_of(2) { 0.75 } else { 0.25 };
         canvas.polygon(points, self.colour(), opacity, self.colour());

@@ -114,9 +114,21 @@ fn latex_text(text: &str) -> String {
         '√' => r"$\surd$".into(),
         '≤' => r"$\leq$".into(),
         '≥' => r"$\geq$".into(),
-        other => other.to_string(),
+        '−' => "$-$".into(),
+        other => greek(other).map_or_else(|| other.to_string(), |name| format!("$\\{name}$")),
     };
-    text.replace(char::is_control, " ").chars().map(escape).collect()
+    let escaped: String = text.replace(char::is_control, " ").chars().map(escape).collect();
+    // The two hyphens of a command's option would be set as a dash.
+    escaped.replace("--", "-{}-{}")
+}
+
+/// The command for a Greek letter, which pdfLaTeX refuses as text.
+fn greek(letter: char) -> Option<&'static str> {
+    const LETTERS: &str = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ";
+    const NAMES: &str = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu \
+        xi pi rho sigma tau upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi \
+        Psi Omega";
+    NAMES.split(' ').nth(LETTERS.chars().position(|other| other == letter)?)
 }
 
 #[cfg(test)]
@@ -131,6 +143,11 @@ mod tests {
         for plain in ["+", "-", "-1", "-1e-9", "-inf", "a=b"] {
             assert_eq!(spreadsheet_text(plain), plain);
         }
+    }
+
+    #[test]
+    fn latex_keeps_greek_letters_and_options() {
+        assert_eq!(latex_text("(μ+λ) ωΩ --a"), r"($\mu$+$\lambda$) $\omega$$\Omega$ -{}-{}a");
     }
 
     #[test]

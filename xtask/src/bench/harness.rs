@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use eclose_experiment::statistics::{quantile, sorted};
 
 use crate::workspace;
 
@@ -113,9 +114,8 @@ pub(crate) fn alternate(rounds: usize, contenders: &mut [Contender<'_>]) -> Resu
     Ok(samples.into_iter().map(median).collect())
 }
 
-pub(crate) fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
+pub(crate) fn median(values: Vec<f64>) -> f64 {
+    quantile(&sorted(&values), 0.5)
 }
 
 /// Runs a command, and gives its peak resident memory if the system is Linux.

@@ -37,9 +37,10 @@ impl Comparison {
         Self { quantity, shown: ours, ours, rival, theirs: exactly(bound) }
     }
 
-    /// Shows a difference as a percentage of the rival's mean.
+    /// Shows a difference in counts as a percentage of the rival's mean.
     pub(super) fn in_percent(self) -> Self {
         let shown = self.shown.map(|difference| 100.0 * difference / self.theirs.estimate);
+        let shown = shown.within(-100.0, f64::INFINITY);
         Self { quantity: format!("{} (%)", self.quantity), shown, ..self }
     }
 

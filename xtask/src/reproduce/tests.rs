@@ -62,6 +62,14 @@ fn no_byte_depends_on_the_threads_or_on_running_one_paper_at_a_time() {
 
     let page = &files[Path::new("README.md")];
     assert!(!page.contains("not tested") && !page.contains("NaN"));
+    for number in 3..=6 {
+        let table = &files[Path::new(&format!("life-cycle/table-{number}.csv"))];
+        let mut rows = table.lines().map(|row| row.split(','));
+        let column = rows.next().unwrap().position(|title| title == "accuracy high").unwrap();
+        let is_possible =
+            rows.all(|mut row| row.nth(column).unwrap().parse::<f64>().unwrap() <= 100.0);
+        assert!(is_possible && !table.contains(",-"), "{table}");
+    }
     for path in files.keys().filter(|path| !path.ends_with("README.md")) {
         let link = format!("({})", path.display()).replace('\\', "/");
         assert!(page.contains(&link), "the page does not show {link}");

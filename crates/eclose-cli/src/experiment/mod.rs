@@ -163,7 +163,8 @@ fn report(store: &Store, output: &Output) -> Result<()> {
         print(format_args!("Report: {}", summary.report.display()))?;
     }
     if let Some(failures) = &summary.failures {
-        eprintln!("note: {failures}\n`eclose run --retry-failed` makes them again.");
+        let folder = store.folder().display();
+        eprintln!("note: {failures}\n`eclose resume {folder} --retry-failed` makes them again.");
     }
     if let Some(missing) = &summary.missing {
         bail!(

@@ -54,8 +54,9 @@ fn lines_in(folder: &Path) -> usize {
 /// Starts a command, and waits until the files of a folder hold some lines.
 fn started(folder: &TempDir, arguments: &str, watched: &str, lines: usize) -> Child {
     let mut child = eclose(folder, arguments).stderr(Stdio::null()).spawn().unwrap();
-    while lines_in(&folder.path().join(watched)) < lines {
-        assert_eq!(child.try_wait().unwrap(), None);
+    let is_short = || lines_in(&folder.path().join(watched)) < lines;
+    while is_short() {
+        assert!(child.try_wait().unwrap().is_none() || !is_short());
         std::thread::sleep(Duration::from_millis(1));
     }
     child
@@ -67,7 +68,9 @@ fn threads_kills_and_shards_give_the_same_runs() {
     printed(&folder, "run c.toml --out one --threads 1");
     printed(&folder, "run c.toml --out eight --threads 8");
 
-    let mut killed = started(&folder, "run c.toml --out killed --threads 1", "killed/records", 10);
+    // It is one shard, so that runs are missing however late a loaded machine delivers the kill.
+    let mut killed =
+        started(&folder, "run c.toml --out killed --threads 1 --shard 0/2", "killed/records", 10);
     killed.kill().unwrap();
     killed.wait().unwrap();
     let stored = lines_in(&folder.path().join("killed/records"));
@@ -220,8 +223,8 @@ mod on_unix {
         printed(&folder, "run c.toml --out out");
         assert_eq!(
             lines_in(&folder.path().join("asked")),
-            13,
-            "only the unanswered point is sent twice"
+            14,
+            "only the unanswered point, and one that checks the program, are sent twice"
         );
         printed(&folder, "run c.toml --out straight");
         assert_eq!(read(&folder, "out/runs.csv"), read(&folder, "straight/runs.csv"));

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use eclose_core::{Error, Spec};
+use eclose_plot::exact;
 use serde_json::Value;
 
 use crate::{Facts, Limits};
@@ -43,6 +44,16 @@ impl Written {
             Some(word) => near_optimum.filter(|_| word.eq_ignore_ascii_case("optimum")),
             None => value.as_f64(),
         })?;
+        if let Some((target, optimum)) = target.zip(facts.optimum)
+            && facts.direction.orient(target) < facts.direction.orient(optimum)
+        {
+            let (target, optimum, name) = (exact(target), exact(optimum), &self.0.name);
+            let cause = format!(
+                "is {target}, which no run can reach, as the optimum of `{name}` is {optimum}; to stop \
+                 near the optimum, write target = \"optimum\" and set `precision`"
+            );
+            return Err(Error::parameter("target", cause));
+        }
         let time_limit = self.read("time_limit", "a number of seconds above 0", |value| {
             value
                 .as_f64()

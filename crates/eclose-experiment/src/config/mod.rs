@@ -80,6 +80,7 @@ pub(crate) fn parse(text: &str, path: &Path, seed: Option<u64>) -> Result<Experi
         plan.problems.push(problem);
     }
     check_measure(&source, &top, &plan)?;
+    check_target(&source, &top, &problems, &plan)?;
     Ok(Experiment { plan, pairs, config, text: text.to_owned() })
 }
 
@@ -227,6 +228,29 @@ fn prepare(
     };
     let limits = task.subject.settle(limits?)?;
     Ok((Problem { entry: Entry { spec: task.spec.clone(), ..entry.clone() }, facts, limits }, task))
+}
+
+/// One number cannot be a goal both from above and from below: one of them is met at once.
+fn check_target(
+    source: &Source<'_>,
+    top: &Section,
+    problems: &[(Entry, &Section)],
+    plan: &Plan,
+) -> Result<(), Error> {
+    let Some(target) = top.field("target") else { return Ok(()) };
+    let takes_it = |(entry, section): &(Entry, &Section)| {
+        section.field("target").is_some_and(|own| own.offset == target.offset)
+            && entry.number("target").is_some()
+    };
+    let taking = plan.problems.iter().zip(problems).filter(|(_, written)| takes_it(written));
+    let mut directions: Vec<_> = taking.map(|(problem, _)| problem.facts.direction).collect();
+    directions.dedup();
+    if directions.len() > 1 {
+        let cause = "some problems are maximised and others minimised, so one `target` cannot suit \
+                     them all; give each its own, or write target = \"optimum\"";
+        return Err(source.error(target.offset, cause));
+    }
+    Ok(())
 }
 
 fn check_measure(source: &Source<'_>, top: &Section, plan: &Plan) -> Result<(), Error> {

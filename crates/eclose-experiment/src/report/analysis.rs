@@ -1,6 +1,8 @@
 //! One pass over a store, which writes `runs.csv` and keeps only one problem's values at a time.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::mem;
 
 use rayon::prelude::*;
 
@@ -9,7 +11,7 @@ use super::figures::MOST_PROBLEMS;
 use super::measure::{Yardstick, compared_measure};
 use super::runs_csv::Columns;
 use super::sample::{Row, Sample};
-use crate::statistics::Friedman;
+use crate::statistics::{Friedman, mean};
 use crate::{Error, Plan, Problem, Store};
 
 /// The records that one thread reads at a time.
@@ -20,6 +22,8 @@ const CHUNKS_AT_ONCE: usize = 16;
 pub(super) struct Analysis<'a> {
     pub(super) plan: &'a Plan,
     pub(super) problems: Vec<Outcome<'a>>,
+    /// The distinct problems that `overall` rests on.
+    pub(super) observations: usize,
     pub(super) overall: Option<(Friedman, Contest)>,
 }
 
@@ -66,14 +70,19 @@ impl<'a> Analysis<'a> {
                         .for_each(|record| samples[algorithm].add(record, problem, &yardstick));
                 }
             }
+            for sample in &mut samples {
+                sample.values = problem.fold_sample(mem::take(&mut sample.values));
+            }
             let contest = Contest::on_problem(&samples, problem, &yardstick);
-            let summarise = |sample: Sample| sample.summarise(problem, index < MOST_PROBLEMS);
+            let summarise =
+                |sample: Sample| sample.summarise(problem, measure, index < MOST_PROBLEMS);
             let rows = samples.into_par_iter().map(summarise).collect();
             problems.push(Outcome { problem, rows, contest });
         }
-        let contested = problems.iter().filter(|outcome| outcome.is_contested());
-        let overall = Contest::overall(contested.map(|outcome| &outcome.contest));
-        Ok(Self { plan, problems, overall })
+        let rows = observations(&problems);
+        let contested = problems.iter().filter(|outcome| outcome.is_contested()).count();
+        let overall = (contested > 1 && plan.algorithms.len() > 1).then(|| Contest::overall(&rows));
+        Ok(Self { plan, problems, observations: rows.len(), overall })
     }
 
     pub(super) fn label(&self, algorithm: usize) -> &'a str {
@@ -101,4 +110,18 @@ impl<'a> Analysis<'a> {
         }
         tally
     }
+}
+
+/// The standings on each problem on which every algorithm has run. Problems that differ only in a
+/// limit, such as the budget, share their seeds and so are one observation.
+fn observations(outcomes: &[Outcome<'_>]) -> Vec<Vec<f64>> {
+    let mut alike: BTreeMap<String, Vec<&[f64]>> = BTreeMap::new();
+    for Outcome { problem, contest, .. } in outcomes.iter().filter(|each| each.is_contested()) {
+        alike.entry(problem.spec.to_string()).or_default().push(&contest.standings);
+    }
+    let means = |rows: &Vec<&[f64]>| {
+        let of_algorithm = |index| mean(&rows.iter().map(|row| row[index]).collect::<Vec<_>>());
+        (0..rows[0].len()).map(of_algorithm).collect()
+    };
+    alike.values().map(means).collect()
 }

@@ -108,22 +108,15 @@ impl Contest {
         })
     }
 
-    /// Friedman's ranks over the problems on which every algorithm has run, and signed-rank tests
-    /// of the standings there.
-    pub(super) fn overall<'a>(
-        contests: impl Iterator<Item = &'a Contest>,
-    ) -> Option<(Friedman, Self)> {
-        let rows: Vec<Vec<f64>> = contests.map(|contest| contest.standings.clone()).collect();
-        if rows.len() < 2 || rows[0].len() < 2 {
-            return None;
-        }
-        let ranks = friedman(&rows);
+    /// Friedman's ranks and signed-rank tests, from a row of standings for each problem.
+    pub(super) fn overall(rows: &[Vec<f64>]) -> (Friedman, Self) {
+        let ranks = friedman(rows);
         let column = |algorithm: usize| rows.iter().map(|row| row[algorithm]).collect::<Vec<_>>();
         let contest = Self::new(ranks.mean_ranks.clone(), |first, second| {
             let leads: Vec<f64> = rows.iter().map(|row| row[second] - row[first]).collect();
             (signed_rank(&column(first), &column(second)), share_ahead(&leads))
         });
-        Some((ranks, contest))
+        (ranks, contest)
     }
 
     /// The leader's duels, the closest rival first.

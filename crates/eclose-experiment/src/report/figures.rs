@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::analysis::{Analysis, Outcome};
 use super::measure::{compared_measure, heading};
 use super::sweeps::sweeps;
-use crate::panels::{self, axis_for};
+use crate::panels;
 use crate::{Error, Store};
 
 /// The problems that get panels.
@@ -192,8 +192,8 @@ fn boxes(analysis: &Analysis<'_>, outcome: &Outcome<'_>, shown: &[usize]) -> Pan
         (format!("{}{without}", analysis.label(index)), values.clone())
     };
     let samples: Vec<_> = shown.iter().map(sample).collect();
-    let axis = axis_for(
-        &value_label(analysis, runtime),
+    let axis = Axis::suiting(
+        value_label(analysis, runtime),
         samples.iter().flat_map(|(_, values)| values).copied(),
         100.0,
     );

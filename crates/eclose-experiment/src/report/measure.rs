@@ -64,8 +64,7 @@ impl<'a> Yardstick<'a> {
             "value" => measures.get("best_value"),
             name => measures.get(name),
         };
-        let infeasible =
-            self.measure != "violation" && measures.get("violation").is_some_and(|sum| sum > 0.0);
+        let infeasible = self.measure != "violation" && measures.is_infeasible();
         let distance = || Some(measures.get("best_value")? - self.origin?);
         let value = measures.get(self.measure).or_else(of_best).or_else(distance);
         value.filter(|_| !infeasible).unwrap_or(self.direction.orient(f64::INFINITY))

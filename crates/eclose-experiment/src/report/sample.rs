@@ -2,7 +2,7 @@
 
 use super::measure::Yardstick;
 use crate::statistics::{
-    Interval, expected_running_time, fold_interval, into_sorted, median_interval, quantile,
+    Interval, expected_running_time, fold_interval, into_sorted, mean, median_interval, quantile,
     share_interval,
 };
 use crate::{Measures, Problem, Record};
@@ -14,6 +14,7 @@ const MOST_DRAWN: usize = 1001;
 pub(super) struct Sample {
     runs: usize,
     failed: usize,
+    infeasible: usize,
     first_error: Option<String>,
     /// The compared measure of each run. A learner has one for each fold, and NaN for a missing run's.
     pub(super) values: Vec<f64>,
@@ -29,6 +30,8 @@ pub(super) struct Sample {
 pub(super) struct Row {
     pub(super) runs: usize,
     pub(super) failed: usize,
+    /// The runs that found no point that meets the constraints.
+    pub(super) infeasible: usize,
     pub(super) first_error: Option<String>,
     /// The median over the runs, or a learner's mean over the folds.
     pub(super) centre: Interval,
@@ -48,9 +51,12 @@ impl Sample {
             self.failed += 1;
             self.first_error.get_or_insert_with(|| error.clone());
         }
+        let is_infeasible = record.measures.is_infeasible();
+        self.infeasible += usize::from(is_infeasible);
         self.totals.resize(problem.facts.measures.len(), (0.0, 0.0));
         for (name, (sum, count)) in problem.facts.measures.iter().zip(&mut self.totals) {
-            if let Some(value) = record.measures.get(name) {
+            let counts = !is_infeasible || name != "best_value";
+            if let Some(value) = record.measures.get(name).filter(|_| counts) {
                 (*sum, *count) = (*sum + value, *count + 1.0);
             }
         }
@@ -62,7 +68,12 @@ impl Sample {
                     record.folds.get(fold).filter(|fold| fold.get(yardstick.measure).is_some());
                 yardstick.value(own.unwrap_or(&record.measures)).max(0.0)
             };
-            return self.values.extend((0..folds).map(of_fold));
+            let values: Vec<f64> = (0..folds).map(of_fold).collect();
+            // A fold that lacks a rare class leaves it out of its balanced accuracy, and the run does not.
+            let bias =
+                record.measures.get(yardstick.measure).map_or(0.0, |own| mean(&values) - own);
+            let bias = if yardstick.measure == "balanced_accuracy" { bias } else { 0.0 };
+            return self.values.extend(values.iter().map(|value| value - bias));
         }
         self.values.push(yardstick.value(&record.measures));
         let success = record.measures.get("evaluations_to_target");
@@ -72,21 +83,21 @@ impl Sample {
         }
     }
 
-    pub(super) fn summarise(self, problem: &Problem, is_drawn: bool) -> Row {
+    pub(super) fn summarise(self, problem: &Problem, measure: &str, is_drawn: bool) -> Row {
         let mut values = into_sorted(self.values);
         values.retain(|value| !value.is_nan());
         let successes = into_sorted(self.successes);
         let reached = &successes[..successes.partition_point(|count| count.is_finite())];
         let attempts = reached.iter().map(|&count| (count, true)).chain([(self.wasted, false)]);
         let drawn = |sorted: &[f64]| if is_drawn { thinned(sorted) } else { Vec::new() };
+        let highest = if measure.ends_with("accuracy") { 1.0 } else { f64::INFINITY };
+        let over_folds = |folds| fold_interval(&values, folds).within(0.0, highest);
         Row {
             runs: self.runs,
             failed: self.failed,
+            infeasible: self.infeasible,
             first_error: self.first_error,
-            centre: problem
-                .limits
-                .folds
-                .map_or_else(|| median_interval(&values), |folds| fold_interval(&values, folds)),
+            centre: problem.limits.folds.map_or_else(|| median_interval(&values), over_folds),
             success: share_interval(reached.len(), successes.len()),
             median_runtime: median_interval(&successes),
             expected_running_time: expected_running_time(attempts),

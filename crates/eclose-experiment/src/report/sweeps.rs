@@ -9,7 +9,6 @@ use super::analysis::{Analysis, Outcome};
 use super::figures::{MOST_PROBLEMS, MOST_SERIES, shows_runtime, value_label};
 use super::runs_csv::swept_keys;
 use crate::Entry;
-use crate::panels::axis_for;
 
 /// Entries that differ only in one parameter, each as its value and its index.
 struct Line {
@@ -57,9 +56,12 @@ fn panel(analysis: &Analysis<'_>, key: &str, title: &str, results: &[Results<'_>
             outcome.rows[algorithm].centre
         }
     };
-    let x: Axis = axis_for(key, all().map(|point| point.0), 8.0).ticks(all().map(|point| point.0));
-    let y =
-        axis_for(&value_label(analysis, runtime), all().map(|point| result(point).estimate), 100.0);
+    let x = Axis::suiting(key, all().map(|point| point.0), 8.0).ticks(all().map(|point| point.0));
+    let y = Axis::suiting(
+        value_label(analysis, runtime),
+        all().map(|point| result(point).estimate),
+        100.0,
+    );
     let series = results.iter().map(|(label, points)| {
         Series::new(*label, points.iter().map(|point| result(point).at(point.0)))
     });

@@ -1,7 +1,9 @@
 //! The report's tables.
 
+use eclose_plot::rounded;
+
 use super::analysis::{Analysis, Outcome};
-use super::contest::{Duel, MOST_PAIRED};
+use super::contest::{Contest, Duel, MOST_PAIRED};
 use super::measure::compared_measure;
 use super::sheet::{Entry, Sheet, interval, number, text};
 
@@ -58,13 +60,13 @@ fn summary(analysis: &Analysis<'_>) -> Sheet {
     let (plan, measure) = (analysis.plan, compared_measure(analysis.plan));
     let has_goals = plan.problems.iter().any(|problem| problem.limits.goal.is_some());
     let centre = format!("{}_{measure}", if plan.is_on_rules() { "mean" } else { "median" });
+    let has_infeasible =
+        analysis.problems.iter().flat_map(|outcome| &outcome.rows).any(|row| row.infeasible > 0);
     let rows = for_each_pair(analysis, |outcome, algorithm| {
         let (row, duel) = (&outcome.rows[algorithm], outcome.contest.challenge(algorithm));
-        let mut entries = vec![
-            text("runs", row.runs),
-            text("failed", row.failed),
-            interval(&centre, row.centre, 4),
-        ];
+        let mut entries = vec![text("runs", row.runs), text("failed", row.failed)];
+        entries.extend(has_infeasible.then(|| text("infeasible", row.infeasible)));
+        entries.push(interval(&centre, row.centre, digits(outcome, algorithm)));
         if has_goals {
             let known = |value| {
                 if outcome.problem.limits.goal.is_some() && row.runs > 0 { value } else { f64::NAN }
@@ -100,6 +102,15 @@ fn summary(analysis: &Analysis<'_>) -> Sheet {
     Sheet { name: "summary", title: "Results", caption, rows }
 }
 
+/// Four significant digits, or as many as tell a result from the leader's, as after an offset of 1000.
+fn digits(outcome: &Outcome<'_>, algorithm: usize) -> usize {
+    let Contest { leader, .. } = outcome.contest;
+    let runner_up = outcome.contest.leader_duels().first().map_or(leader, |duel| duel.second);
+    let other = if algorithm == leader { runner_up } else { leader };
+    let [own, other] = [algorithm, other].map(|index| outcome.rows[index].centre.estimate);
+    (4..=10).find(|&digits| rounded(own, digits) != rounded(other, digits)).unwrap_or(4)
+}
+
 /// The mean of a measure, or NaN if no run has it.
 fn mean(outcome: &Outcome<'_>, algorithm: usize, name: &str) -> f64 {
     let index = outcome.problem.facts.measures.iter().position(|other| other == name);
@@ -122,7 +133,7 @@ fn means(analysis: &Analysis<'_>) -> Sheet {
         [text("failed", row.failed)].into_iter().chain(place).chain(means).collect()
     });
     let caption =
-        "The mean of every measure, over the runs that have it. Failed runs have none.".into();
+        "The mean of every measure, over the runs that have it. Failed runs have none, and infeasible ones no best value.".into();
     Sheet { name: "means", title: "Means", caption, rows }
 }
 

@@ -1,6 +1,7 @@
 //! Who won and how surely, in words.
 
 use eclose_plot::rounded;
+use eclose_table::counted;
 
 use super::analysis::{Analysis, Outcome};
 use super::contest::{Contest, Duel, pair_count};
@@ -8,9 +9,20 @@ use crate::statistics::ALPHA;
 
 /// The rivals that a sentence names before it only counts them.
 const MOST_NAMED: usize = 3;
+/// With fewer runs, the rank-sum test is never significant.
+const FEWEST_RUNS: u32 = 3;
 
 /// The headline, and the sentences that back it.
 pub(super) fn verdict(analysis: &Analysis<'_>) -> (String, Vec<String>) {
+    let (plan, (headline, mut evidence)) = (analysis.plan, findings(analysis));
+    if plan.runs < FEWEST_RUNS && !plan.is_on_rules() && !evidence.is_empty() {
+        let runs = counted(plan.runs as usize, "run");
+        evidence.push(format!("With {runs} each, no test on one problem can show a difference."));
+    }
+    (headline, evidence)
+}
+
+fn findings(analysis: &Analysis<'_>) -> (String, Vec<String>) {
     let [problem, algorithm] = analysis.plan.nouns();
     let contested: Vec<&Outcome<'_>> =
         analysis.problems.iter().filter(|outcome| outcome.is_contested()).collect();
@@ -53,8 +65,10 @@ pub(super) fn verdict(analysis: &Analysis<'_>) -> (String, Vec<String>) {
     // Friedman's p-value is too low for two algorithms, which the signed-rank test compares.
     let friedman = (ranks.mean_ranks.len() > 2)
         .then(|| format!(" The ranks {differ} (Friedman's test, {}).", p_value(ranks.p_value)));
-    let can_separate = libm::exp2(1.0 - count as f64) * pair_count(ranks.mean_ranks.len()) < ALPHA;
-    let sentences = vec![
+    let distinct = analysis.observations;
+    let can_separate =
+        libm::exp2(1.0 - distinct as f64) * pair_count(ranks.mean_ranks.len()) < ALPHA;
+    let mut sentences = vec![
         format!(
             "{leader} beat every other {algorithm} on {won} of the {count} {problem}s, shared the lead on {shared}, and was beaten on {lost} (each at p < {ALPHA} after Holm's correction)."
         ),
@@ -68,10 +82,21 @@ pub(super) fn verdict(analysis: &Analysis<'_>) -> (String, Vec<String>) {
             format!("Taking each {problem} as one observation, {}", lead(analysis, overall))
         } else {
             format!(
-                "{count} {problem}s are too few for the signed-rank test to show a lead that carries over to others."
+                "With {}, the signed-rank test cannot show a lead that carries over to others.",
+                counted(distinct, problem)
             )
         },
     ];
+    let mut losers = analysis.order();
+    losers.retain(|&index| won < count && analysis.tally(index)[2] == count);
+    if !losers.is_empty() {
+        let labels = losers.iter().map(|&index| analysis.label(index).to_owned());
+        sentences.insert(1, format!("Beaten on every {problem}: {}.", named(labels, " and ")));
+    }
+    if distinct < count {
+        let note = format!("In the ranks, {problem}s that differ only in a limit count as one.");
+        sentences.insert(1, note);
+    }
     (headline, sentences)
 }
 

@@ -21,9 +21,12 @@ pub struct Interval {
 }
 
 impl Interval {
-    /// Whether the interval is wholly above or wholly below zero.
-    pub fn excludes_zero(&self) -> bool {
-        self.low > 0.0 || self.high < 0.0
+    /// Cuts the ends to what the quantity can be, such as 0 to 1 for an accuracy. Only impossible
+    /// values are lost, so it still holds 95%. A bound of NaN cuts nothing.
+    #[must_use]
+    pub fn within(self, lowest: f64, highest: f64) -> Self {
+        let cut = |end: f64| if end.is_nan() { end } else { end.max(lowest).min(highest) };
+        Self { low: cut(self.low), high: cut(self.high), ..self }
     }
 
     /// The point that shows this interval at `x`.

@@ -27,7 +27,7 @@ impl Store {
                 )));
             }
         }
-        let manifest = existing.unwrap_or(manifest);
+        let mut manifest = existing.unwrap_or(manifest);
         manifest.install(folder)?;
         let records = folder.join(RECORDS);
         fs::create_dir_all(&records).map_err(Error::writing(&records))?;

@@ -3,12 +3,14 @@
 mod index;
 mod line;
 mod merge;
+mod recheck;
 mod replay;
 mod runner;
 mod writer;
 
 use std::fs;
 use std::io::{self, ErrorKind};
+use std::iter;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -41,6 +43,9 @@ pub struct Store {
 struct Manifest {
     format: u32,
     config: PathBuf,
+    /// The way to it from the folder, which still holds once the two have been moved together.
+    #[serde(default)]
+    config_from_here: PathBuf,
     text: String,
     plan: Plan,
 }
@@ -63,10 +68,21 @@ fn newer(path: &Path, format: u32) -> Error {
     ))
 }
 
+/// The relative path from a folder to a file.
+fn way_between(folder: &Path, file: &Path) -> Option<PathBuf> {
+    let folder = folder.canonicalize().ok()?;
+    let file = file.parent()?.canonicalize().ok()?.join(file.file_name()?);
+    folder.ancestors().enumerate().find_map(|(steps_up, shared)| {
+        let down = file.strip_prefix(shared).ok()?;
+        Some(iter::repeat_n("..", steps_up).collect::<PathBuf>().join(down))
+    })
+}
+
 impl Manifest {
     fn of(experiment: &Experiment) -> Self {
         let Experiment { config, text, plan, .. } = experiment;
-        Self { format: FORMAT, config: config.clone(), text: text.clone(), plan: plan.clone() }
+        let (config, text, plan) = (config.clone(), text.clone(), plan.clone());
+        Self { format: FORMAT, config, config_from_here: PathBuf::new(), text, plan }
     }
 
     fn find(folder: &Path) -> Result<Option<Self>, Error> {
@@ -102,16 +118,23 @@ impl Manifest {
     }
 
     fn read(folder: &Path) -> Result<Self, Error> {
-        Self::find(folder)?.ok_or_else(|| {
+        let mut manifest = Self::find(folder)?.ok_or_else(|| {
             Error::Refused(format!(
                 "{} has no {MANIFEST}; name a folder that `eclose run --out` made",
                 folder.display()
             ))
-        })
+        })?;
+        let nearby = std::path::absolute(folder.join(&manifest.config_from_here));
+        manifest.config = nearby.ok().filter(|path| path.is_file()).unwrap_or(manifest.config);
+        Ok(manifest)
     }
 
     /// Makes this the folder's experiment, and removes the report of any other.
-    fn install(&self, folder: &Path) -> Result<(), Error> {
+    fn install(&mut self, folder: &Path) -> Result<(), Error> {
+        fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+        if let Some(way) = way_between(folder, &self.config) {
+            self.config_from_here = way;
+        }
         let outputs = report::outputs(folder);
         match Self::find(folder)? {
             Some(existing) if existing == *self => return Ok(()),
@@ -125,7 +148,6 @@ impl Manifest {
             _ => report::remove(&outputs)?,
         }
         let path = folder.join(MANIFEST);
-        fs::create_dir_all(folder).map_err(Error::writing(folder))?;
         let json = serde_json::to_vec_pretty(self).map_err(io::Error::other);
         json.and_then(|json| write_atomically(&path, json)).map_err(Error::writing(&path))
     }
@@ -134,7 +156,7 @@ impl Manifest {
 impl Store {
     /// Makes a folder the home of an experiment, and finds the runs that it already holds.
     pub fn create(folder: impl AsRef<Path>, experiment: &Experiment) -> Result<Self, Error> {
-        let store = Self::preview(Some(folder.as_ref()), experiment)?;
+        let mut store = Self::preview(Some(folder.as_ref()), experiment)?;
         store.manifest.install(&store.folder)?;
         Ok(store)
     }
@@ -180,11 +202,11 @@ impl Store {
     }
 
     /// The config as it was when it was last run into the folder.
-    pub fn config_text(&self) -> &str {
+    pub(crate) fn config_text(&self) -> &str {
         &self.manifest.text
     }
 
-    /// The experiment of [`config_text`](Self::config_text), whatever has become of the config.
+    /// The experiment of the folder's copy of the config, whatever has become of the file.
     pub fn experiment(&self) -> Result<Experiment, Error> {
         let Manifest { text, config, plan, .. } = &self.manifest;
         let experiment = crate::config::parse(text, config, Some(plan.seed))?;
@@ -221,7 +243,7 @@ impl Store {
     }
 
     /// Which runs are missing, as a line for each of the first few pairs.
-    pub fn missing_runs(&self) -> Vec<String> {
+    pub(crate) fn missing_runs(&self) -> Vec<String> {
         let (plan, runs) = (self.plan(), self.plan().runs as usize);
         let gaps = self.index.places.chunks(runs).enumerate().filter_map(|(pair, places)| {
             let missing = || (0..runs).filter(|&run| places[run].is_none());

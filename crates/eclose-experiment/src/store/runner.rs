@@ -82,6 +82,8 @@ impl Store {
 
     /// Makes the pending runs on rayon's threads, and stores each as it finishes. `finished` is
     /// called after each. Afterwards the store also knows what other processes have added.
+    ///
+    /// An outside program is first asked for one stored point, and is refused if its answer has changed.
     pub fn run(
         &mut self,
         experiment: &Experiment,
@@ -94,6 +96,7 @@ impl Store {
                 self.folder.display()
             )));
         }
+        self.recheck(experiment, options.interrupt)?;
         if self.pending(options) == 0 {
             return Ok(());
         }
@@ -144,7 +147,7 @@ impl Store {
             }
             let record = match pair.attempt(run, options.interrupt, journal.as_deref()) {
                 Ok(record) if record.stop != Some(Stop::Interrupted) => record,
-                // Trouble with the journal says nothing about the algorithm.
+                // Trouble with the journal, or an edited script, says nothing about the algorithm.
                 Err(cause @ eclose_core::Error::File { .. }) => {
                     return Err(Error::Refused(cause.to_string()));
                 }

@@ -1,17 +1,22 @@
 //! Runs on a program of the user's.
 
 use std::borrow::Borrow;
+use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use eclose_command::{AnySpace, Options, Program, SpaceOptions};
-use eclose_core::{Algorithm, Catalogue, Direction, Error, JsonSpace, Run, Spec};
+use eclose_core::{
+    Algorithm, Catalogue, Direction, Error, JsonSpace, Objective, Outcome, Run, Spec,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::search::{self, Stored};
-use super::{Job, Runner, Subject, Task, file_digests};
+use super::{Job, Runner, Subject, Task, file_digest, file_digests};
 use crate::{Facts, Limits, Record};
 
 /// The endings of the files that a command is taken to run, and not to write.
@@ -64,6 +69,8 @@ struct Outside<S> {
     params: Params,
     options: Options,
     space: S,
+    /// The files that decide its values, each with the hash that the runs are stored under.
+    inputs: Vec<(PathBuf, String)>,
 }
 
 pub(super) fn task(spec: &Spec, folder: &Path) -> Result<Task, Error> {
@@ -90,11 +97,13 @@ pub(super) fn task(spec: &Spec, folder: &Path) -> Result<Task, Error> {
     };
     Program::new(&params.command, options.clone())?;
     let depends = params.depends.iter().map(|path| folder.join(path));
-    let files = file_digests(scripts(&params.command, folder).chain(space_file).chain(depends))?;
+    let paths: Vec<_> = scripts(&params.command, folder).chain(space_file).chain(depends).collect();
+    let files = file_digests(&paths)?;
+    let inputs = paths.into_iter().zip(files.clone()).collect();
     let identity = params.command.clone();
     let subject: Arc<dyn Subject> = match space.build()? {
-        AnySpace::Bits(space) => Arc::new(Outside { params, options, space }),
-        AnySpace::Reals(space) => Arc::new(Outside { params, options, space }),
+        AnySpace::Bits(space) => Arc::new(Outside { params, options, space, inputs }),
+        AnySpace::Reals(space) => Arc::new(Outside { params, options, space, inputs }),
     };
     Ok(Task { subject, spec: COMMAND.complete(spec)?, identity, files })
 }
@@ -132,11 +141,31 @@ impl<S: Stored + JsonSpace> Subject for Outside<S> {
         let algorithm = search::checked(algorithm, &self.space)?;
         Ok(Box::new(move |job| self.run(&algorithm, &limits, job)))
     }
+
+    fn ask(&self, point: &Value, interrupt: Option<&'static AtomicBool>) -> Option<Outcome> {
+        let genes = self.space.read_point(point).ok().filter(|_| !self.params.noisy)?;
+        let answer = self.program(interrupt).ok()?.evaluate(&self.space, &genes).ok();
+        answer.filter(|outcome| !outcome.value().is_nan())
+    }
 }
 
 impl<S: Stored + JsonSpace> Outside<S> {
     fn direction(&self) -> Direction {
         if self.params.maximize { Direction::Maximize } else { Direction::Minimize }
+    }
+
+    fn program(&self, interrupt: Option<&'static AtomicBool>) -> Result<Program, Error> {
+        Program::new(&self.params.command, Options { interrupt, ..self.options.clone() })
+    }
+
+    /// Each run starts the program afresh, so an edit would mix two programs in one sample.
+    fn check_inputs(&self) -> Result<(), Error> {
+        const EDITED: &str = "it changed while the experiment ran; put it back to go on, or give \
+                              `eclose run` again to make new runs with it";
+        self.inputs.iter().try_for_each(|(path, hash)| match file_digest(path)? == *hash {
+            true => Ok(()),
+            false => Err(Error::file(path, io::Error::other(EDITED))),
+        })
     }
 
     fn run(
@@ -145,14 +174,16 @@ impl<S: Stored + JsonSpace> Outside<S> {
         limits: &Limits,
         job: &Job<'_>,
     ) -> Result<Record, Error> {
-        let options = Options { interrupt: job.interrupt, ..self.options.clone() };
-        let mut program = Program::new(&self.params.command, options)?;
+        self.check_inputs()?;
+        let mut program = self.program(job.interrupt)?;
         let run = Run::new(self.space.clone()).direction(self.direction()).seed(job.seed);
         let mut run = search::limited(run, limits).cache(true).noisy(self.params.noisy);
         if let Some(journal) = job.journal {
             run = run.journal(journal);
         }
-        let mut report = run.optimize(algorithm, &mut program)?;
+        let report = run.optimize(algorithm, &mut program);
+        self.check_inputs()?;
+        let mut report = report?;
         report.error.take().map_or(Ok(()), Err)?;
         let text = |genes: &[S::Gene]| {
             serde_json::from_str(&self.space.point_text(genes)).unwrap_or_default()

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock};
 
-use eclose_core::{Bits, Description, Error, Reals, Spec};
+use eclose_core::{Bits, Description, Error, Outcome, Reals, Spec};
 use eclose_lifecycle::Genome;
 use eclose_rules::Learner;
 use serde_json::Value;
@@ -46,6 +46,11 @@ pub(crate) trait Subject: Send + Sync {
 
     /// Checks an algorithm against the subject.
     fn runner(self: Arc<Self>, algorithm: &Spec, limits: Limits) -> Result<Runner, Error>;
+
+    /// What a fresh copy of an outside program answers for a stored point, unless it is noisy.
+    fn ask(&self, _point: &Value, _interrupt: Option<&'static AtomicBool>) -> Option<Outcome> {
+        None
+    }
 }
 
 /// A subject, and what tells it from others.
@@ -75,10 +80,12 @@ fn path_in(spec: &Spec, key: &str, folder: &Path) -> Option<PathBuf> {
     spec.parameters.get(key)?.as_str().map(|path| folder.join(path))
 }
 
-fn file_digests(paths: impl IntoIterator<Item = PathBuf>) -> Result<Vec<String>, Error> {
-    let hash =
-        |path: PathBuf| fs::read(&path).map(digest).map_err(|cause| Error::file(path, cause));
-    paths.into_iter().map(hash).collect()
+fn file_digest(path: &Path) -> Result<String, Error> {
+    fs::read(path).map(digest).map_err(|cause| Error::file(path, cause))
+}
+
+fn file_digests(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<String>, Error> {
+    paths.into_iter().map(|path| file_digest(path.as_ref())).collect()
 }
 
 /// What can be named in each kind of entry.

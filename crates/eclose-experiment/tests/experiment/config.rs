@@ -60,6 +60,8 @@ fn every_mistake_is_shown_at_its_line() {
         (format!("runs = -3 #\n{onemax}\nname = 'cga'"), "whole number"),
         (format!("\nmeasure = 'blocks' #\n{onemax}\nname = 'cga'"), "no measure `blocks`"),
         (format!("\ntarget = 'best' #\n{onemax}\nname = 'cga'"), "a number or \"optimum\""),
+        ("algorithm = 'pso'\nproblem = 'bbob:function=1'\ntarget = 1e-8 #".into(), "no run can reach"),
+        ("algorithm = 'auto'\nproblem = ['onemax', 'sphere']\ntarget = 0.1 #".into(), "others minimised"),
         (format!("{onemax}\nname = 'cgaa' #"), "did you mean `cga`?"),
         (format!("{onemax}\nname = 'pso' #"), "does not search bit strings"),
         (format!("{onemax}\nname = 'cga'\npopulaton = 5 #"), "did you mean `population`?"),

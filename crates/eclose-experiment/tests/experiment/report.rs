@@ -48,7 +48,17 @@ fn two_runs_cannot_make_a_winner() {
     let folder = tempdir().unwrap();
     let (store, _) =
         run(folder.path(), &SMALL.replace("runs = 5", "runs = 2"), RunOptions::default());
-    assert!(store.report().unwrap().headline.starts_with("No clear winner"));
+    let summary = store.report().unwrap();
+    assert!(summary.headline.starts_with("No clear winner"));
+    assert!(summary.evidence.last().unwrap().starts_with("With 2 runs each"));
+}
+
+#[test]
+fn a_shared_lead_does_not_hide_who_lost() {
+    let config = "runs = 8\nbudget = 400\nproblem = ['sphere:dimension=6', 'sphere:dimension=7']\nalgorithm = ['random', 'pso:population=10', 'pso:population=11']";
+    let folder = tempdir().unwrap();
+    let summary = run(folder.path(), config, RunOptions::default()).0.report().unwrap();
+    assert_eq!(summary.evidence[1], "Beaten on every problem: random.");
 }
 
 #[test]
@@ -130,4 +140,68 @@ fn a_tie_in_the_ranks_names_no_leader() {
     let folder = tempdir().unwrap();
     let summary = run(folder.path(), config, RunOptions::default()).0.report().unwrap();
     assert_eq!(summary.headline, "No clear winner; random and cga share the best mean rank.");
+}
+
+#[test]
+fn one_problem_at_many_budgets_is_one_observation() {
+    let config = "runs = 1\nbudget = [600, 610, 620, 630, 640, 650, 660]\nproblem = 'sphere:dimension=6'\nalgorithm = ['random', 'pso']";
+    let folder = tempdir().unwrap();
+    let (store, _) = run(folder.path(), config, RunOptions::default());
+    assert_eq!(numbers(&reported(&store, "tables/ranks.csv"), "holm_p")[1], 1.0);
+    assert_eq!(store.report().unwrap().winner, None);
+}
+
+#[test]
+fn repeats_of_fixed_folds_are_no_new_evidence_and_accuracy_ends_at_1() {
+    let folder = tempdir().unwrap();
+    write_table(folder.path());
+    let folds: String = (0..40).map(|row| format!("{}\n", row % 4)).collect();
+    fs::write(folder.path().join("folds.txt"), folds).unwrap();
+    let ends = |runs: u32| {
+        let config = format!(
+            "runs = {runs}\nlearner = 'auto'\ntable = [{{ path = 'ward.csv', fold_file = 'folds.txt' }}]"
+        );
+        let (store, _) = run(folder.path(), &config, RunOptions::default());
+        let summary = reported(&store, "tables/summary.csv");
+        ["mean_accuracy_low", "mean_accuracy_high"].map(|end| numbers(&summary, end)[0])
+    };
+    let [low, high] = ends(1);
+    assert!(low < 0.95 && high == 1.0, "{low} to {high}");
+    approx::assert_relative_eq!(ends(4)[0], low, max_relative = 1e-9);
+}
+
+#[test]
+fn a_class_that_most_folds_lack_has_its_full_weight_in_balanced_accuracy() {
+    let folder = tempdir().unwrap();
+    write_table(folder.path());
+    let path = folder.path().join("ward.csv");
+    fs::write(&path, fs::read_to_string(&path).unwrap() + "3,0,rare\n30,0,rare\n").unwrap();
+    let config = "runs = 1\nmeasure = 'balanced_accuracy'\ntable = 'ward.csv'\nlearner = 'auto'";
+    let (store, _) = run(folder.path(), config, RunOptions::default());
+    approx::assert_relative_eq!(
+        numbers(&reported(&store, "tables/summary.csv"), "mean_balanced_accuracy")[0],
+        numbers(&reported(&store, "runs.csv"), "balanced_accuracy")[0],
+        max_relative = 1e-9
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn infeasible_runs_are_counted_and_their_values_are_not() {
+    let folder = tempdir().unwrap();
+    let script = r#"while read point; do echo '{"value": -5, "constraints": [1]}'; done"#;
+    fs::write(folder.path().join("f.sh"), script).unwrap();
+    let config = "runs = 2\nbudget = 3\nalgorithm = 'random'\nproblem = ['onemax', { command = 'sh f.sh', bits = 8 }]";
+    let (store, _) = run(folder.path(), config, RunOptions::default());
+    assert_eq!(column(&reported(&store, "tables/summary.csv"), "infeasible"), ["0", "2"]);
+    assert_eq!(column(&reported(&store, "tables/means.csv"), "best_value")[1], "");
+}
+
+#[test]
+fn results_that_differ_are_not_rounded_to_the_same_text() {
+    let config = "runs = 3\nbudget = 300\nmeasure = 'best_value'\nproblem = 'bbob:function=1,dimension=2,instance=2'\nalgorithm = ['cma-es', 'pso']";
+    let folder = tempdir().unwrap();
+    let table = reported(&run(folder.path(), config, RunOptions::default()).0, "tables/summary.md");
+    let medians: Vec<_> = table.lines().skip(2).map(|row| row.split(['|', '[']).nth(5)).collect();
+    assert_ne!(medians[0], medians[1], "{table}");
 }

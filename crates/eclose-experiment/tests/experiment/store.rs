@@ -157,3 +157,78 @@ fn a_failed_run_counts_as_failed_until_it_is_retried() {
     fs::write(&script, "while read point; do echo 1; done").unwrap();
     assert_eq!(run(folder.path(), config, all()).1, 2, "an edited script is a changed setting");
 }
+
+#[test]
+fn a_folder_that_moves_with_its_config_still_finds_the_files() {
+    let (root, config) =
+        (tempdir().unwrap(), "runs = 1\nfolds = 2\ntable = 'ward.csv'\nlearner = 'auto'");
+    let [old, new, apart] = ["old", "new", "apart"].map(|name| root.path().join(name));
+    fs::create_dir(&old).unwrap();
+    write_table(&old);
+    fs::write(old.join("config.toml"), config).unwrap();
+    let id = column(&reported(&run(&old, config, all()).0, "runs.csv"), "id").remove(0);
+    let finds_the_table = |folder: &Path| {
+        let store = Store::open(folder).unwrap();
+        store.experiment().is_ok() && store.replay(&id).is_ok()
+    };
+    fs::rename(old.join("out"), &apart).unwrap();
+    assert!(finds_the_table(&apart));
+    fs::rename(&apart, old.join("out")).unwrap();
+    fs::rename(&old, &new).unwrap();
+    assert!(finds_the_table(&new.join("out")));
+}
+
+#[cfg(unix)]
+mod with_a_program {
+    use super::*;
+
+    const CONFIG: &str =
+        "runs = 2\nbudget = 3\nalgorithm = 'random'\n[[problem]]\ncommand = 'sh f.sh'\nbits = 20\n";
+
+    fn attempt(folder: &Path, config: &str) -> Result<(), String> {
+        let experiment = Experiment::parse(config, folder.join("config.toml")).unwrap();
+        let mut store = Store::create(folder.join("out"), &experiment).unwrap();
+        store.run(&experiment, &all(), || ()).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn a_change_in_a_file_that_no_key_names_is_noticed() {
+        let folder = tempdir().unwrap();
+        let write = |name, text| fs::write(folder.path().join(name), text).unwrap();
+        write("f.sh", "while read point; do cat data; done");
+        write("data", "1\n");
+        run(folder.path(), CONFIG, all());
+        for (answer, cause) in [
+            ("2\n", "now answers 2, and not 1,"),
+            ("{\"value\": 1, \"constraints\": [3]}\n", "other constraints"),
+        ] {
+            write("data", answer);
+            assert!(attempt(folder.path(), CONFIG).unwrap_err().contains(cause));
+        }
+        assert_eq!(run(folder.path(), &format!("{CONFIG}depends = ['data']"), all()).1, 2);
+        write("data", "1\n");
+        assert_eq!(run(folder.path(), CONFIG, all()).1, 0);
+    }
+
+    #[test]
+    fn one_that_never_repeats_itself_is_not_taken_for_changed() {
+        let folder = tempdir().unwrap();
+        fs::write(folder.path().join("f.sh"), "while read point; do echo $$; done").unwrap();
+        assert_eq!([(); 2].map(|()| run(folder.path(), CONFIG, all()).1), [2, 0]);
+    }
+
+    #[test]
+    fn an_edit_while_it_runs_stores_nothing_and_its_journals_are_checked_too() {
+        let folder = tempdir().unwrap();
+        let write = |name, text| fs::write(folder.path().join(name), text).unwrap();
+        let script = "[ -e calm ] || echo >> f.sh; while read point; do cat data; done";
+        write("f.sh", script);
+        write("data", "1\n");
+        assert!(attempt(folder.path(), CONFIG).unwrap_err().contains("changed while"));
+        assert_eq!(Store::open(folder.path().join("out")).unwrap().missing(), 2);
+        write("f.sh", script);
+        write("calm", "");
+        write("data", "2\n");
+        assert!(attempt(folder.path(), CONFIG).unwrap_err().contains("now answers 2"));
+    }
+}

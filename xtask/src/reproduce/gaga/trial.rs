@@ -1,7 +1,7 @@
 //! A cell of an experiment, in the GAGA paper's terms.
 
 use anyhow::{Result, bail};
-use eclose_core::Spec;
+use eclose_core::{Direction, Spec};
 use eclose_eda::gaga_sub_ga::Sample;
 use eclose_experiment::Cell;
 use eclose_experiment::statistics::{Interval, difference_interval, mean_interval};
@@ -156,7 +156,14 @@ impl<'a> Trial<'a> {
     }
 
     pub(super) fn mean(&self, measure: Measure) -> Interval {
-        mean_interval(&self.cell.values(self.names(measure).0))
+        let (lowest, highest) = match (measure, self.cell.problem.facts.direction) {
+            (Measure::Evaluations, _) => (0.0, f64::INFINITY),
+            (Measure::Quality, Direction::Minimize) => (self.best_quality(), f64::INFINITY),
+            (Measure::Quality, Direction::Maximize) => {
+                (self.blocks().map_or(f64::NEG_INFINITY, |_| 0.0), self.best_quality())
+            }
+        };
+        mean_interval(&self.cell.values(self.names(measure).0)).within(lowest, highest)
     }
 
     pub(super) fn against(&self, rival: &Self, measure: Measure) -> Comparison {

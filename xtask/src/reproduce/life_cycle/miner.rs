@@ -66,7 +66,8 @@ impl<'a> Miner<'a> {
 
     /// The mean over all folds. Accuracies are in percent.
     pub(super) fn mean(&self, measure: &str) -> Interval {
-        self.interval(&self.values(measure))
+        let highest = if measure.ends_with("accuracy") { 100.0 } else { f64::INFINITY };
+        self.interval(&self.values(measure)).within(0.0, highest)
     }
 
     /// The accuracy of always naming the commonest class, in percent.
