@@ -83,7 +83,12 @@ impl Contest {
             let leads =
                 scores[second].iter().zip(&scores[first]).map(|(worse, better)| worse - better);
             let leads: Vec<f64> = leads.filter(|lead| !lead.is_nan()).collect();
-            (fold_test(&leads, folds), share_ahead(&leads))
+            // The size of a failed fit is infinite, which only ranks can take.
+            let p_value = match leads.iter().all(|lead| lead.is_finite()) {
+                true => fold_test(&leads, folds),
+                false => signed_rank(&leads, &vec![0.0; leads.len()]),
+            };
+            (p_value, share_ahead(&leads))
         })
     }
 

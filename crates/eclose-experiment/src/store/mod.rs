@@ -68,10 +68,14 @@ fn newer(path: &Path, format: u32) -> Error {
     ))
 }
 
+/// A file's path by way of its real folder. A link keeps its place, which other paths start from.
+fn located(file: &Path) -> Option<PathBuf> {
+    Some(file.parent()?.canonicalize().ok()?.join(file.file_name()?))
+}
+
 /// The relative path from a folder to a file.
 fn way_between(folder: &Path, file: &Path) -> Option<PathBuf> {
-    let folder = folder.canonicalize().ok()?;
-    let file = file.parent()?.canonicalize().ok()?.join(file.file_name()?);
+    let (folder, file) = (folder.canonicalize().ok()?, located(file)?);
     folder.ancestors().enumerate().find_map(|(steps_up, shared)| {
         let down = file.strip_prefix(shared).ok()?;
         Some(iter::repeat_n("..", steps_up).collect::<PathBuf>().join(down))
@@ -124,8 +128,8 @@ impl Manifest {
                 folder.display()
             ))
         })?;
-        let nearby = std::path::absolute(folder.join(&manifest.config_from_here));
-        manifest.config = nearby.ok().filter(|path| path.is_file()).unwrap_or(manifest.config);
+        let nearby = located(&folder.join(&manifest.config_from_here));
+        manifest.config = nearby.filter(|path| path.is_file()).unwrap_or(manifest.config);
         Ok(manifest)
     }
 

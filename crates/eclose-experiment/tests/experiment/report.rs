@@ -205,3 +205,12 @@ fn results_that_differ_are_not_rounded_to_the_same_text() {
     let medians: Vec<_> = table.lines().skip(2).map(|row| row.split(['|', '[']).nth(5)).collect();
     assert_ne!(medians[0], medians[1], "{table}");
 }
+
+#[test]
+fn a_learner_without_the_measure_does_not_share_the_lead() {
+    let folder = tempdir().unwrap();
+    write_table(folder.path());
+    let config = "runs = 1\nmeasure = 'evaluations'\ntable = 'ward.csv'\nlearner = ['auto', 'paper:budget=50']";
+    let (store, _) = run(folder.path(), config, RunOptions::default());
+    assert_eq!(column(&reported(&store, "tables/summary.csv"), "standing"), ["beaten", "won"]);
+}
