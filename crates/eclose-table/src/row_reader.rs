@@ -140,11 +140,6 @@ impl RowReader {
         Ok(true)
     }
 
-    /// The line on which the row starts.
-    pub fn line(&self) -> u64 {
-        self.record.line
-    }
-
     /// A cell as the file has it, without quotes and padding.
     #[inline]
     pub fn text(&self, column: usize) -> &str {
@@ -209,7 +204,7 @@ impl RowReader {
         }
         let (tally, name) = (&mut state.tally, &self.names[column]);
         let value = match (tally.add(cell, 1, line), state.convention) {
-            (None, _) if tally.strays > 100 && holds_another_kind(tally) => {
+            (None, _) if tally.strays > 100 && holds_another_kind(tally, 3) => {
                 return Err(tally.wrong_kind(name));
             }
             (None, _) => f64::NAN,
@@ -277,7 +272,7 @@ impl RowReader {
     /// Refuses a column that turned out to hold something else altogether.
     fn check_kinds(&self) -> Result<()> {
         self.tallies()
-            .find(|(_, tally)| holds_another_kind(tally))
+            .find(|(_, tally)| holds_another_kind(tally, 1))
             .map_or(Ok(()), |(name, tally)| Err(tally.wrong_kind(name)))
     }
 
@@ -289,10 +284,11 @@ impl RowReader {
     }
 }
 
-/// With no value at all: many different words, TRUE and FALSE, or day counts in place of dates.
-fn holds_another_kind(tally: &Tally) -> bool {
+/// With no value at all: more words than could all mean "missing", TRUE or FALSE, or day counts in
+/// place of dates.
+fn holds_another_kind(tally: &Tally, most_words: usize) -> bool {
     let strays = &tally.stray_examples;
     let says_something = |text: &str| is_value(text) || truth_value(text).is_some();
     tally.values == 0
-        && (strays.len() > 3 || strays.iter().any(|stray| says_something(&stray.text)))
+        && (strays.len() > most_words || strays.iter().any(|stray| says_something(&stray.text)))
 }

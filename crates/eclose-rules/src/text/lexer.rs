@@ -91,6 +91,11 @@ impl<'a> Lexer<'a> {
             }
             Some(_) => {
                 let length = self.rest.find(ends_word).unwrap_or(self.rest.len());
+                if self.rest[length..].starts_with('#') {
+                    let cause =
+                        "put text that holds # in double quotes, or a space before a comment";
+                    return Err(mistake(self.line, cause));
+                }
                 (self.rest[..length].into(), Form::Bare, length)
             }
         };

@@ -221,12 +221,15 @@ fn a_row_of_empty_cells_gets_its_prediction() {
 }
 
 #[test]
-fn true_and_false_are_never_silently_other_than_1_and_0() {
+fn truth_values_match_1_and_0_or_are_refused() {
     let words = written("if paid = True then yes\notherwise no\ncolumn paid in {False, True}");
     assert_eq!(labels(&words, "paid\n1\n0\n1.0\n"), ["yes", "no", "yes"]);
     let numbers = written("if paid > 0 then yes\notherwise no");
-    let error = predict_with(&numbers, "paid\nTRUE\nFALSE\n", &Default::default()).unwrap_err();
-    assert!(error.contains("should hold numbers"), "{error}");
+    for table in ["paid\nTRUE\n", "paid\nja\nnein\n"] {
+        let error = predict_with(&numbers, table, &Default::default()).unwrap_err();
+        assert!(error.contains("should hold numbers"), "{error}");
+    }
+    assert_eq!(labels(&numbers, "paid\nunknown\n"), ["no"]);
 }
 
 #[test]

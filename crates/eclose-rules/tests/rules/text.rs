@@ -56,6 +56,7 @@ fn a_mistake_gets_its_line_and_its_cure() {
         ("target risk in {high, low, \"see a doctor\"}", "", 2, "target NAME"),
         ("age > 60", "age > sixty", 4, "not a number"),
         ("age > 60", "age > NaN", 4, "not a number"),
+        ("age > 60", "note = C#\n", 4, "holds # in double quotes"),
         ("age > 60", "age => 60", 4, "expected a value"),
         ("age > 60", "my age > 60", 4, "double quotes"),
         ("80.5", "80,5", 4, "1234.5"),
