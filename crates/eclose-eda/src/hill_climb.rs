@@ -5,7 +5,8 @@
 //! local optimum. In a cycle, a local optimum ends its turn.
 //!
 //! This is the climber of Goldman and Punch, "Parameter-less population pyramid" (GECCO 2014),
-//! except that it tries again first those flips that last made no difference.
+//! except that it tries again first those flips that last made no difference, and that it
+//! thins out an infeasible first point.
 
 use eclose_core::{
     Algorithm, Bits, Cost, Error, Evaluator, Model, ModelStage, Rng, Search, Space, Stage, Stop,

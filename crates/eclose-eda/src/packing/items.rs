@@ -17,12 +17,12 @@ pub(super) struct Items {
     pub(super) empty: Individual<u64>,
     pub(super) bits: Vec<u32>,
     pub(super) worths: Vec<f64>,
-    /// The items of the best point.
+    /// The items of a packing that fits.
     pub(super) packed: Vec<usize>,
 }
 
 impl Items {
-    /// The items of which `best` is a packing, if it is one. Most objectives fail the test in six
+    /// The items of which `best` is a packing, if it is one. Most objectives fail the test in eight
     /// evaluations.
     pub(super) fn of(
         best: &Individual<u64>,
@@ -31,16 +31,23 @@ impl Items {
     ) -> Result<Option<Self>, Stop> {
         let all: Vec<u32> = (0..evaluator.space().dimension() as u32).collect();
         for side in [true, false] {
-            let is_packed = |bit: u32| Bits::get(&best.genes, bit as usize) == side;
-            let (mut packed, mut left): (Vec<u32>, Vec<u32>) =
-                all.iter().partition(|&&bit| is_packed(bit));
-            packed.shuffle(rng);
-            left.shuffle(rng);
-            if !looks_full(best, &packed, &left, evaluator)? {
+            let is_on_side = |bit: &&u32| Bits::get(&best.genes, **bit as usize) == side;
+            let (mut packed, mut left): (Vec<u32>, Vec<u32>) = all.iter().partition(is_on_side);
+            if packed.len() < 3 || left.is_empty() {
                 continue;
             }
+            packed.shuffle(rng);
+            left.shuffle(rng);
+            // Under a mild penalty the best point may be over the limit, so a few items go first.
+            let (spare, packed) = packed.split_at(packed.len().div_ceil(8));
             let mut genes = best.genes.clone();
-            flip_all(&mut genes, &packed);
+            flip_all(&mut genes, spare);
+            let within = Individual { cost: evaluator.evaluate(&genes)?, genes: genes.clone() };
+            if !looks_full(&within, packed, &left, evaluator)? {
+                continue;
+            }
+            flip_all(&mut genes, packed);
+            let is_packed = |bit: u32| packed.contains(&bit);
             let empty = Individual { cost: evaluator.evaluate(&genes)?, genes };
             let gains = gains(&empty, all.chunks(1), evaluator)?;
             let (bits, worths): (Vec<u32>, Vec<f64>) =
@@ -49,7 +56,7 @@ impl Items {
                 (0..bits.len()).filter(|&item| is_packed(bits[item])).collect();
             let items = Self { empty, bits, worths, packed };
             let is_limited = (1..items.bits.len()).contains(&items.packed.len());
-            return Ok((is_limited && items.fit(&items.packed, best.cost)).then_some(items));
+            return Ok((is_limited && items.fit(&items.packed, within.cost)).then_some(items));
         }
         Ok(None)
     }
@@ -72,12 +79,15 @@ fn looks_full(
     left: &[u32],
     evaluator: &mut Evaluator<'_, Bits>,
 ) -> Result<bool, Stop> {
-    if packed.len() < 2 || left.is_empty() {
-        return Ok(false);
-    }
     let half = &packed[..packed.len().div_ceil(4) * 2];
     let parts = gains(best, half.chunks(half.len() / 2).chain([half]), evaluator)?;
-    if !(parts[0] < 0.0 && parts[1] < 0.0 && agree(parts[2], parts[0] + parts[1], best.cost)) {
+    // A constraint that tells how much room is left is no hidden limit.
+    let is_hidden = evaluator.constraints(2).iter().all(|&constraint| constraint >= 0.0);
+    if !(is_hidden
+        && parts[0] < 0.0
+        && parts[1] < 0.0
+        && agree(parts[2], parts[0] + parts[1], best.cost))
+    {
         return Ok(false);
     }
     let trades: Vec<Vec<u32>> =

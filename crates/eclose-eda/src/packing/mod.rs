@@ -95,7 +95,8 @@ struct Knapsack {
 
 impl Knapsack {
     fn new(items: Items) -> Self {
-        let mut weights = Weights::new(&items.worths, items.packed.len());
+        // An item that seems too heavy is seldom tried, so the first belief errs on the light side.
+        let mut weights = Weights::new(&items.worths, items.packed.len() * 4 / 3);
         weights.learn(&items.packed, true);
         Self { items, weights, memory: Memory::default(), tries: 0, tries_at_record: 0 }
     }

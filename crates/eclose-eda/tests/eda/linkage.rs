@@ -167,5 +167,5 @@ fn packing_learns_a_hidden_limit_from_above_or_below() {
 #[test]
 fn packing_soon_leaves_other_objectives() {
     let report = Run::new(Bits::new(40).unwrap()).maximize(&packing::Params {}, traps).unwrap();
-    assert!(report.stop == Stop::Converged && report.evaluations < 56 && report.best_value < 40.0);
+    assert!(report.stop == Stop::Converged && report.evaluations < 60 && report.best_value < 40.0);
 }

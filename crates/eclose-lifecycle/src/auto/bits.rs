@@ -1,9 +1,9 @@
 //! `auto` on bit strings: climb, model, exchange, mix.
 //!
-//! One individual goes round the cycle. The climber solves what is easy and leaves a local optimum,
-//! around which the polynomial stage builds its model, as far as the length of the run warrants.
-//! The packing stage takes a sum under a hidden limit. The others take whatever has no model, and
-//! share the evaluations by their success.
+//! One individual goes round the cycle. The climber solves what is easy and leaves a local optimum.
+//! Around that, the packing stage looks for a sum under a hidden limit, and the polynomial stage
+//! builds its model as far as the length of the run warrants. The other stages take whatever has
+//! no model, and share the evaluations by their success.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -25,8 +25,8 @@ impl Algorithm<Bits> for Auto {
         let pyramid = pyramid::Params { immigrants: false };
         let stages = [
             ("hill-climb", shares.ration(climber.build(space)?, CLIMBER)),
-            ("polynomial", polynomial::Params {}.stage(space, texture)),
             ("packing", packing::Params {}.build(space)?),
+            ("polynomial", polynomial::Params {}.stage(space, texture)),
             ("exchange", shares.ration(exchange::Params {}.build(space)?, EXCHANGE)),
             ("averaging", shares.ration(averaging::Params {}.build(space)?, AVERAGING)),
             ("pyramid", shares.ration(pyramid.build(space)?, PYRAMID)),
