@@ -27,6 +27,7 @@
 /// Runs the code in the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/bit-strings.md")]
 #[doc = include_str!("../../../docs/optimising.md")]
 #[doc = include_str!("../../../docs/writing-a-stage.md")]
 struct Manual;

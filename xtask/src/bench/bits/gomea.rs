@@ -17,8 +17,6 @@ use crate::bench::harness::median;
 /// The evaluations after which gomea has not finished. It is then not run again on that family.
 const BUDGET: u64 = 400_000;
 
-const REPEATS: usize = 3;
-
 pub(super) fn compare(folder: Option<&Path>, options: &Options) -> Result<TextTable> {
     let runs = if options.quick { 1 } else { 5 };
     let mut table =
@@ -33,13 +31,7 @@ pub(super) fn compare(folder: Option<&Path>, options: &Options) -> Result<TextTa
                 break;
             }
         }
-        // A run's fastest repeat is the one that other work disturbed least.
-        let mut ours = vec![f64::INFINITY; 4 * runs as usize];
-        for _ in 0..REPEATS {
-            let repeat = Efforts::of("auto", 4 * runs, |seed| in_turn(&instances, seed))?.seconds;
-            ours.iter_mut().zip(repeat).for_each(|(least, seconds)| *least = seconds.min(*least));
-        }
-        let ours = median(ours);
+        let ours = median(Efforts::of("auto", 4 * runs, |seed| in_turn(&instances, seed))?.seconds);
         let evaluations = theirs.median();
         let seconds = evaluations.is_finite().then(|| median(theirs.seconds));
         ratios.extend(seconds.map(|seconds| seconds / ours));

@@ -1,9 +1,9 @@
 //! A function to maximise, and runs on it.
 
 use std::rc::Rc;
-use std::time::Instant;
 
 use anyhow::{Result, bail};
+use cpu_time::ThreadTime;
 use eclose_core::{
     Bits, Direction, Objective, Outcome, Report, Run, Space, Spec, Stop, derive_seed, seeded,
 };
@@ -93,7 +93,7 @@ impl Efforts {
     pub(super) fn of(spec: &str, runs: u64, instance: impl Fn(u64) -> Instance) -> Result<Self> {
         let mut efforts = Self::default();
         for seed in 0..runs {
-            let (instance, start) = (instance(seed), Instant::now());
+            let (instance, start) = (instance(seed), ThreadTime::now());
             let report = instance.run(spec, seed, BUDGET)?;
             efforts.push(
                 report.stop == Stop::Target,
