@@ -73,7 +73,7 @@ struct Draft {
 
 impl Draft {
     fn read(reader: impl Read, path: Option<&Path>, options: &ReadOptions) -> Result<Self> {
-        let mut source = Source::open(reader, options, &[])?;
+        let mut source = Source::open(Box::new(reader), options, &[])?;
         let (plans, weight_column) = plan_columns(&source.headings, options)?;
         let mut draft = Self {
             columns: vec![None; plans.len()],
@@ -109,7 +109,7 @@ impl Draft {
     fn complete(mut self, mut again: impl Read + Seek, options: &ReadOptions) -> Result<Table> {
         if !self.unfinished.is_empty() {
             again.rewind()?;
-            self.pass(&mut Source::open(again, options, &[])?, None)?;
+            self.pass(&mut Source::open(Box::new(again), options, &[])?, None)?;
         }
         let Self { columns, notes, has_header, declared_target, weights, weight_column, .. } = self;
         let columns: Vec<Column> =

@@ -65,7 +65,7 @@ impl RowReader {
         options: &ReadOptions,
         expected: &[&str],
     ) -> Result<Self> {
-        let source = Source::open(reader, options, expected)?;
+        let source = Source::open(Box::new(reader), options, expected)?;
         Ok(Self {
             names: source.names(),
             record: Record::default(),

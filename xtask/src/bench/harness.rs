@@ -1,6 +1,7 @@
 //! What the suites share: finding peers, alternating with them, and keeping results.
 
 use std::ffi::OsString;
+use std::hint::black_box;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -96,7 +97,8 @@ pub(crate) fn output(command: &mut Command) -> Result<String> {
 /// The seconds that some work takes by the clock.
 pub(crate) fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
     let start = Instant::now();
-    work().map(|_| start.elapsed().as_secs_f64())
+    let _result = black_box(work()?);
+    Ok(start.elapsed().as_secs_f64())
 }
 
 /// One measurement, such as a time, of ours or of a peer.

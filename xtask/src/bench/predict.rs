@@ -13,8 +13,8 @@ use eclose_rules::{
 use rand::RngExt;
 
 use super::Options;
-use super::harness::{Contender, alternate, eclose_binary, output};
-use super::tables::{SHAPES, generated, seconds, split_only};
+use super::harness::{Contender, alternate, eclose_binary, output, seconds};
+use super::tables::{SHAPES, generated, split_only};
 
 /// The rows that the random rules are drawn from.
 const SAMPLE_ROWS: usize = 20_000;

@@ -12,8 +12,7 @@ use eclose_problems::{Benchmark, Problem, problems};
 use tempfile::TempDir;
 
 use super::Options;
-use super::harness::{Contender, alternate, eclose_binary, output, peak_bytes};
-use super::tables::seconds;
+use super::harness::{Contender, alternate, eclose_binary, output, peak_bytes, seconds};
 
 /// An experiment in which the runs are shared equally among two algorithms.
 #[derive(Clone, Copy)]

@@ -3,7 +3,6 @@
 use std::fmt::Write;
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use anyhow::Result;
 use eclose_core::seeded;
@@ -12,7 +11,7 @@ use eclose_table::{ReadOptions, RowReader, Table};
 use rand::RngExt;
 
 use super::Options;
-use super::harness::{Contender, alternate, output};
+use super::harness::{Contender, alternate, output, seconds};
 use crate::workspace;
 
 const WORDS: [&str; 6] = ["north", "south", "east", "west", "no", "married-civ-spouse"];
@@ -94,12 +93,6 @@ pub(super) fn generated((name, rows, columns, cell): Shape) -> Result<PathBuf> {
         eclose_core::write_atomically(&path, text)?;
     }
     Ok(path)
-}
-
-pub(super) fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
-    let start = Instant::now();
-    let _result = black_box(work()?);
-    Ok(start.elapsed().as_secs_f64())
 }
 
 fn stream(path: &Path) -> Result<f64> {

@@ -62,8 +62,9 @@ enum Rows<'a> {
 
 impl<'a> Source<'a> {
     /// The format is told from the content. `expected` names columns that the header may have.
+    /// The reader is boxed so that the formats are compiled once, and not in each calling crate.
     pub(crate) fn open(
-        mut reader: impl Read + 'a,
+        mut reader: Box<dyn Read + 'a>,
         options: &ReadOptions,
         expected: &[&str],
     ) -> Result<Self> {
