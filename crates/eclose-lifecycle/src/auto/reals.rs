@@ -16,8 +16,8 @@ use crate::{Auto, Controller, Patience, Policy};
 /// The most random points with which a run begins. Below it there are two for each variable.
 const MAX_FIRST_POINTS: usize = 100;
 
-/// The most genes in them. Every stage keeps a copy.
-const MAX_FIRST_GENES: usize = 1 << 18;
+/// The genes beyond which a population is kept small, since there are several copies of it.
+const MANY_GENES: usize = 1 << 20;
 
 /// The evaluations for each variable that any turn of CMA-ES may take.
 const SHORTEST_TURN: u64 = 30;
@@ -50,15 +50,17 @@ impl Default for RealCycle {
 impl Algorithm<Reals> for RealCycle {
     fn build(&self, space: &Reals) -> Result<Box<dyn Stage<Reals>>, Error> {
         let variables = space.free_coordinates().len().max(1);
+        let affordable = (MANY_GENES / space.width()).max(8);
         let evolution = |factor: f64| cma_es::Params {
-            population: Some((factor * cma_es::usual_population(variables) as f64) as usize),
+            population: Some(
+                ((factor * cma_es::usual_population(variables) as f64) as usize).min(affordable),
+            ),
             growth: 1.7,
             sigma: 0.15,
             diagonal: None,
             surrogate: self.surrogate,
         };
-        let first_points =
-            (2 + 2 * variables).min(MAX_FIRST_POINTS).min(2 + MAX_FIRST_GENES / space.width());
+        let first_points = (2 + 2 * variables).min(MAX_FIRST_POINTS).min(affordable);
         let relay = || Controller::new(Policy::Relay).population(first_points);
 
         let mut exact = relay();

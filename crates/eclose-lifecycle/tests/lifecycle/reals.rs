@@ -1,7 +1,7 @@
 //! What each real-vector search is for, and that `auto` can do all of it.
 
-use eclose_core::{Kind, Objective, Outcome, Sink, Stop, seeded};
-use eclose_lifecycle::{Auto, Reals, Report, Run, algorithm};
+use eclose_core::{Kind, Objective, Outcome, Rng, Sink, Stop, seeded};
+use eclose_lifecycle::{Auto, Error, Reals, Report, Run, algorithm};
 use rand::RngExt;
 
 fn cube(dimension: usize) -> Reals {
@@ -202,4 +202,65 @@ fn memory_grows_only_with_the_variables_once_matrices_would_be_too_large() {
         run.minimize(&Auto, |x| x[0] * x[1] + x[2]).unwrap();
     });
     assert!(used.bytes_max < 8_000 * dimension as u64, "{} bytes", used.bytes_max);
+}
+
+fn random_variable(rng: &mut Rng) -> (f64, f64, Kind) {
+    let size = 10f64.powi([-300, -9, 0, 0, 3, 149][rng.random_range(..6usize)]);
+    let whole = [0.0, 1.0, 6.0, 2e3, 1e15][rng.random_range(..5usize)];
+    match rng.random_range(0..7) {
+        0 => (0.0, whole, Kind::Choice),
+        1 => (-whole, whole, Kind::Integer),
+        2 => (1.0, whole.max(1.0), Kind::Integer),
+        3 => (size * 1e-12, size, Kind::Continuous),
+        4 => (size, size * (1.0 + 1e-15), Kind::Continuous),
+        _ => (-size, size, Kind::Continuous),
+    }
+}
+
+/// One of several unkind shapes, of a point whose coordinates are shares of their ranges.
+fn random_shape(rng: &mut Rng) -> impl Fn(&[f64]) -> f64 + use<> {
+    let (shape, scale) =
+        (rng.random_range(0..8), [1.0, 1.0, -1.0, 1e-310, 1e305][rng.random_range(..5usize)]);
+    move |x| {
+        let sum: f64 = x.iter().sum();
+        scale
+            * match shape {
+                0 => sum - 1.0,
+                1 => rosenbrock(x),
+                2 => (5.0 * sum).floor(),
+                3 => (1e9 * sum).sin(),
+                4 => (sum - 1.0).sqrt(),
+                5 => 1.0 / x[0],
+                6 => (900.0 * (x[0] - 0.1)).exp(),
+                _ => 0.0,
+            }
+    }
+}
+
+#[test]
+fn unkind_spaces_and_objectives_get_valid_points_and_an_end() {
+    for seed in 0..150 {
+        let mut rng = seeded(seed);
+        let variables: Vec<_> =
+            (0..rng.random_range(1..7)).map(|_| random_variable(&mut rng)).collect();
+        let value = random_shape(&mut rng);
+        let constraints: Vec<_> =
+            (0..rng.random_range(-2..4)).map(|_| random_shape(&mut rng)).collect();
+        let spec = ["auto", "auto", "quasi-newton", "coordinate", "cma-es:surrogate=true"]
+            [seed as usize % 5];
+        let run = Run::new(Reals::mixed(variables.clone()).unwrap()).seed(seed).budget(600);
+        let run = run.noisy(rng.random_bool(0.2)).cache(rng.random_bool(0.2));
+        println!("{spec} with seed {seed}");
+        let result = run.minimize(&algorithm(&spec.parse().unwrap()).unwrap(), |x| {
+            let share = |(&x, &(lower, upper, kind)): (&f64, &(f64, f64, Kind))| {
+                assert!(
+                    (lower..=upper).contains(&x) && (kind == Kind::Continuous || x.fract() == 0.0)
+                );
+                if lower < upper { (x - lower) / (upper - lower) } else { 0.5 }
+            };
+            let shares: Vec<f64> = x.iter().zip(&variables).map(share).collect();
+            (value(&shares), constraints.iter().map(|shape| shape(&shares)).collect::<Vec<_>>())
+        });
+        assert!(matches!(result, Ok(_) | Err(Error::NoValidValue { .. })));
+    }
 }
