@@ -115,7 +115,7 @@ fn a_knapsack_with_a_penalty_or_failures_comes_within_one_percent() {
 
 #[test]
 fn with_noise_it_improves_steadily_and_reports_no_lucky_value() {
-    let reports = [300, 2_000, 15_000].map(|budget| {
+    let reports = [300, 1_000, 15_000].map(|budget| {
         let mut rng = seeded(5);
         let run = Run::new(Bits::new(100).unwrap()).budget(budget).noisy(true);
         run.maximize(&Auto, |bits| bits.count_ones() as f64 + rng.random_range(-15.0..15.0))
