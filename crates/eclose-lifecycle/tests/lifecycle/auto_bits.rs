@@ -115,15 +115,25 @@ fn a_knapsack_with_a_penalty_or_failures_comes_within_one_percent() {
 
 #[test]
 fn with_noise_it_improves_steadily_and_reports_no_lucky_value() {
-    let reports = [300, 1_000, 15_000].map(|budget| {
-        let mut rng = seeded(5);
-        let run = Run::new(Bits::new(100).unwrap()).budget(budget).noisy(true);
-        run.maximize(&Auto, |bits| bits.count_ones() as f64 + rng.random_range(-15.0..15.0))
-            .unwrap()
+    let matches =
+        |bits: &BitString| (0..100).filter(|&bit| bits[bit] == (bit % 2 == 0)).count() as f64;
+    let [early, middle, late] = [300, 1_500, 10_000].map(|budget| {
+        let (mut truth, mut claim) = (0.0, 0.0);
+        for seed in 0..5 {
+            let mut rng = seeded(100 + seed);
+            let run = Run::new(Bits::new(100).unwrap()).seed(seed).budget(budget).noisy(true);
+            let report =
+                run.maximize(&Auto, |bits| matches(bits) + rng.random_range(-15.0..15.0)).unwrap();
+            truth += matches(&report.best_point) / 5.0;
+            claim += report.best_value / 5.0;
+        }
+        (truth, claim)
     });
-    let [early, middle, late] = reports.each_ref().map(|report| report.best_point.count_ones());
-    assert!(early < middle && middle < late && late >= 98, "{early}, {middle}, {late}");
-    assert!((reports[2].best_value - late as f64).abs() < 4.0, "{}", reports[2].best_value);
+    assert!(
+        early.0 < middle.0 && middle.0 < late.0 && late.0 >= 98.0,
+        "{early:?} {middle:?} {late:?}"
+    );
+    assert!((late.1 - late.0).abs() < 3.0, "{late:?}");
 }
 
 #[test]
