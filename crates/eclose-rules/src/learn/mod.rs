@@ -90,11 +90,6 @@ impl Learner {
         Ok(Self { spec: spec.clone(), ..Self::catalogue().make(spec).map_err(failure)? })
     }
 
-    /// The name and the parameters that it was made from.
-    pub fn spec(&self) -> &Spec {
-        &self.spec
-    }
-
     /// Turns the default learner's dial: 1 is the default, and more gives shorter lists.
     pub fn with_simplicity(&self, simplicity: f64) -> Result<Self, Error> {
         Self::new(&self.spec.clone().with("simplicity", simplicity))

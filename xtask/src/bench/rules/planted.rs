@@ -6,7 +6,9 @@ use std::time::Instant;
 use anyhow::Result;
 use eclose_core::{DEFAULT_SEED, seeded};
 use eclose_plot::{TextTable, rounded};
-use eclose_rules::{Column, FitOptions, Folds, Learner, Limits, Model, Table, Test, TrainingSet};
+use eclose_rules::{
+    Column, FitOptions, Folds, Learner, Limits, Model, Table, Test, TrainingSet, cross_validate,
+};
 use rand::RngExt;
 
 use super::comparison::{self, cells};
@@ -91,61 +93,63 @@ fn sizes(options: &Options) -> &'static [usize] {
 
 pub(super) fn scaling(options: &Options) -> Result<()> {
     let mut table = TextTable::new([
+        "job",
         "rows",
         "planted rules found",
-        "conditions",
         "1 thread, s",
         "2 threads, s",
         "speed-up",
     ]);
+    let fit_options = FitOptions::default();
     for &rows in sizes(options) {
         let data = planted(rows)?;
-        let fit = &|| Model::fit(&data, &FitOptions::default());
-        let model = fit()?;
-        let timed = |threads| Box::new(move || on_threads(threads, || seconds(fit))) as Contender;
-        let times = alternate(3, &mut [timed(1), timed(2)])?;
-        let counts =
-            [rows, rules_found(&model), model.condition_count()].map(|count| count.to_string());
-        table.push(
-            counts
-                .into_iter()
-                .chain([times[0], times[1], times[0] / times[1]].map(|figure| rounded(figure, 3))),
-        );
+        let folds = Folds::stratified(&data, 10, DEFAULT_SEED)?;
+        let mut time = |job: &str, found: String, work: &(dyn Fn() -> f64 + Sync)| -> Result<()> {
+            let timed = |threads| Box::new(move || on_threads(threads, work)) as Contender;
+            let times = alternate(3, &mut [timed(1), timed(2)])?;
+            let figures =
+                [times[0], times[1], times[0] / times[1]].map(|figure| rounded(figure, 3));
+            table.push([job.to_owned(), rows.to_string(), found].into_iter().chain(figures));
+            Ok(())
+        };
+        let fit = || Model::fit(&data, &fit_options);
+        time("a fit", rules_found(&fit()?).to_string(), &|| seconds(fit))?;
+        if rows <= 10_000 {
+            time("10 folds", String::new(), &|| {
+                seconds(|| cross_validate(&data, &folds, &fit_options))
+            })?;
+        }
     }
     println!("{}", table.to_markdown());
     options.save("rules-scaling.csv", table.to_csv())
 }
 
-/// The paper's miner, searching at random, does little but count covers.
+/// The paper's miner, searching at random, does little but count covers. A random rule has two
+/// tests, so the limit is the time to read two sets of rows out of as many as the miner keeps.
 pub(super) fn covers(options: &Options) -> Result<()> {
-    // A random rule has two tests, and the rows' mask and two weights are as large as three more.
-    const SETS_READ: usize = 5;
-    let mut table = TextTable::new([
-        "rows",
-        "evaluation, ns",
-        "GB/s",
-        "comparing as many bytes, GB/s",
-        "ratio",
-    ]);
-    for &rows in sizes(options) {
+    const MOST_TESTS: usize = 2 * COLUMNS * 254;
+    const MOST_BYTES: usize = 1 << 28;
+    let mut table =
+        TextTable::new(["rows", "all tests, MB", "an evaluation, ns", "only reading, ns", "ratio"]);
+    for &rows in &sizes(options)[1..] {
         let data = planted(rows)?;
-        let evaluations = 2_000_000_000 / (rows + 4000) * if options.quick { 1 } else { 10 };
+        let evaluations = 1_000_000_000 / (rows + 4000) * if options.quick { 1 } else { 20 };
         let mine = |budget: usize| -> Result<f64> {
             let miner: Learner = format!("paper:algorithm=random,budget={budget}").parse()?;
             let limits = Limits { max_rules: Some(1), ..Limits::default() };
             on_threads(1, || seconds(|| miner.learn(&data, limits, DEFAULT_SEED)))
         };
-        let bytes = SETS_READ * rows / 8;
-        let (one, other) = (vec![1u8; bytes / 2], vec![1u8; bytes / 2]);
-        let compare = || {
-            seconds(|| (0..evaluations).filter(|_| black_box(&one) == black_box(&other)).count())
+        let memory = vec![1u8; (MOST_TESTS * rows / 8).min(MOST_BYTES)];
+        let sets: Vec<&[u8]> = memory.chunks_exact(rows / 8).collect();
+        let mut rng = seeded(DEFAULT_SEED);
+        let read = || {
+            let mut any_set = || black_box(sets[rng.random_range(0..sets.len())]);
+            Ok(seconds(|| (0..evaluations).filter(|_| any_set() == any_set()).count()))
         };
-        let times = alternate(
-            3,
-            &mut [Box::new(|| Ok(mine(evaluations)? - mine(1)?)), Box::new(|| Ok(compare()))],
-        )?;
-        let [ours, floor] = [times[0], times[1]].map(|time| 1e9 * time / evaluations as f64);
-        let figures = [rows as f64, ours, bytes as f64 / ours, bytes as f64 / floor, ours / floor];
+        let times =
+            alternate(3, &mut [Box::new(|| Ok(mine(evaluations)? - mine(1)?)), Box::new(read)])?;
+        let [ours, limit] = [times[0], times[1]].map(|time| 1e9 * time / evaluations as f64);
+        let figures = [rows as f64, memory.len() as f64 / 1e6, ours, limit, ours / limit];
         table.push(figures.map(|figure| rounded(figure, 3)));
     }
     println!("{}", table.to_markdown());
