@@ -1,7 +1,6 @@
 //! The speed of reading CSV files of several shapes.
 
 use std::fmt::Write;
-use std::hint::black_box;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
