@@ -137,7 +137,7 @@ fn entrants(wanted: impl Fn(&str) -> bool, options: &Options) -> Result<Vec<Entr
         ("pycma", "cma", by_speed(5), none),
         ("slsqp", "scipy", by_speed(3), none),
         ("de", "scipy", extents(&[2, 5, 10], 1, 1000), (&[10_000][..], 5)),
-        ("ngopt", "nevergrad", extents(&DIMENSIONS, 1, 100), none),
+        ("ngopt", "nevergrad", extents(&[2, 5], 1, 100), none),
         ("optuna", "optuna", vec![], (&[300], 5)),
     ] {
         let is_slow = matches!(name, "ngopt" | "optuna");
