@@ -1,6 +1,9 @@
 //! The deceptive trap of Ackley (1987), as in equations 1 and 2 of the GAGA paper.
 
+use eclose_core::simd::level;
 use eclose_core::{Bits, Error, check_range, derive_seed, seeded};
+use fearless_simd::{Simd, dispatch};
+use fearless_simd_macros::simd;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -69,23 +72,32 @@ struct Trap {
 }
 
 impl Trap {
-    fn ones_in_blocks(&self, words: &[u64]) -> impl Iterator<Item = usize> {
-        (0..self.blocks).map(move |block| {
-            if let Some(positions) = &self.positions {
-                let block = positions[block * self.k..][..self.k].iter();
-                return block.map(|&bit| usize::from(Bits::get(words, bit as usize))).sum();
-            }
-            let (word, shift) = (block * self.k / 64, block * self.k % 64);
-            let next = words.get(word + 1).copied().unwrap_or(0);
-            let window = ((u128::from(next) << 64 | u128::from(words[word])) >> shift) as u64;
-            (window << (64 - self.k)).count_ones() as usize
-        })
+    #[inline(always)]
+    fn ones_in_block(&self, words: &[u64], block: usize) -> usize {
+        if let Some(positions) = &self.positions {
+            let block = positions[block * self.k..][..self.k].iter();
+            return block.map(|&bit| usize::from(Bits::get(words, bit as usize))).sum();
+        }
+        let (word, shift) = (block * self.k / 64, block * self.k % 64);
+        let next = words.get(word + 1).copied().unwrap_or(0);
+        let window = ((u128::from(next) << 64 | u128::from(words[word])) >> shift) as u64;
+        (window << (64 - self.k)).count_ones() as usize
     }
+}
+
+/// A kernel only so that it may use the processor's popcount.
+#[simd]
+fn sum_of_blocks<S: Simd>(_: S, trap: &Trap, words: &[u64]) -> f64 {
+    let mut sum = 0.0;
+    for block in 0..trap.blocks {
+        sum += trap.by_ones[trap.ones_in_block(words, block)];
+    }
+    sum
 }
 
 impl Function<Bits> for Trap {
     fn value(&self, words: &[u64]) -> f64 {
-        self.ones_in_blocks(words).map(|ones| self.by_ones[ones]).sum()
+        dispatch!(level(), simd => sum_of_blocks(simd, self, words))
     }
 
     fn optimum(&self) -> Option<f64> {
@@ -94,6 +106,7 @@ impl Function<Bits> for Trap {
     }
 
     fn measures(&self, words: &[u64]) -> Vec<(&'static str, f64)> {
-        vec![("blocks", self.ones_in_blocks(words).filter(|&ones| ones == self.k).count() as f64)]
+        let solved = (0..self.blocks).filter(|&block| self.ones_in_block(words, block) == self.k);
+        vec![("blocks", solved.count() as f64)]
     }
 }

@@ -1,4 +1,4 @@
-//! The same run of every algorithm through the library, the CLI and a TOML file, at three sizes.
+//! Every algorithm with one budget through the library, the CLI and a TOML file, at three sizes.
 
 use std::path::Path;
 use std::process::Command;
