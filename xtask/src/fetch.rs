@@ -12,7 +12,6 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use ureq::tls::TlsConfig;
 
-const MANIFEST: &str = include_str!("../../datasets/manifest.toml");
 /// The real archives and files are under 100 kB.
 const MOST_BYTES: u64 = 10 << 20;
 
@@ -67,10 +66,14 @@ enum Role {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
-    let manifest: Manifest =
-        toml::from_str(MANIFEST).context("datasets/manifest.toml is broken")?;
+    let manifest = read_manifest().context("cannot read datasets/manifest.toml")?;
     let out = arguments.out.unwrap_or_else(|| crate::workspace().join("datasets"));
     fetch(&manifest.tables, arguments.mirror.as_ref().unwrap_or(&manifest.address), &out)
+}
+
+fn read_manifest() -> Result<Manifest> {
+    let path = crate::workspace().join("datasets/manifest.toml");
+    Ok(toml::from_str(&std::fs::read_to_string(path)?)?)
 }
 
 /// Writes nothing until every table has been verified.
@@ -275,7 +278,7 @@ mod tests {
 
     #[test]
     fn the_committed_tables_have_the_sizes_of_the_papers_table_2() {
-        let manifest: Manifest = toml::from_str(MANIFEST).unwrap();
+        let manifest = read_manifest().unwrap();
         let measure = |entry: &Entry| {
             let coded = entry.columns.iter().filter(|column| column.role == Role::Categorical);
             let options = ReadOptions {
