@@ -60,6 +60,7 @@ mod learn;
 mod matcher;
 mod model;
 mod predict;
+mod rows;
 mod rule;
 mod terminal;
 mod text;

@@ -5,69 +5,33 @@
 use rayon::prelude::*;
 
 use crate::learn::PARALLEL_CELLS;
+use crate::rows::{Rows, WORD, bits};
 use crate::threshold::shortened;
 use crate::{Condition, Evidence, Rule, RuleList, Test, TrainingSet, Values};
 
-/// A set of training rows, 64 to a word.
-#[derive(Clone)]
-struct Rows(Vec<u64>);
-
-impl Rows {
-    fn of<T: Copy>(cells: &[T], passes: impl Fn(T) -> bool) -> Self {
-        let word = |cells: &[T]| {
-            cells.iter().rev().fold(0, |word, &cell| word << 1 | u64::from(passes(cell)))
-        };
-        Self(cells.chunks(64).map(word).collect())
-    }
-
-    fn passing(values: &Values, test: &Test) -> Self {
-        match (values, test) {
-            (Values::Numbers(cells), &Test::AtMost(most)) => Self::of(cells, |cell| cell <= most),
-            (Values::Numbers(cells), &Test::Above(least)) => Self::of(cells, |cell| cell > least),
-            (Values::Numbers(cells), _) => Self::of(cells, |cell| test.passes_number(cell)),
-            (Values::Categories { codes, count }, _) => {
-                let every_code = (0..*count as u32).chain([crate::MISSING]);
-                let passes: Vec<bool> = every_code.map(|code| test.passes_category(code)).collect();
-                Self::of(codes, |code| passes[(code as usize).min(*count)])
-            }
+fn passing(values: &Values, test: &Test) -> Rows {
+    match (values, test) {
+        (Values::Numbers(cells), &Test::AtMost(most)) => Rows::of(cells, |cell| cell <= most),
+        (Values::Numbers(cells), &Test::Above(least)) => Rows::of(cells, |cell| cell > least),
+        (Values::Numbers(cells), _) => Rows::of(cells, |cell| test.passes_number(cell)),
+        (Values::Categories { codes, count }, _) => {
+            let every_code = (0..*count as u32).chain([crate::MISSING]);
+            let passes: Vec<bool> = every_code.map(|code| test.passes_category(code)).collect();
+            Rows::of(codes, |code| passes[(code as usize).min(*count)])
         }
     }
+}
 
-    fn and(mut self, other: &Rows) -> Self {
-        self.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word &= other);
-        self
-    }
-
-    fn without(mut self, other: &Rows) -> Self {
-        self.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word &= !other);
-        self
-    }
-
-    fn add(&mut self, other: &Rows) {
-        self.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word |= other);
-    }
-
-    fn meets(&self, other: &Rows) -> bool {
-        self.0.iter().zip(&other.0).any(|(word, other)| word & other != 0)
-    }
-
-    /// How a rule for `class` does on these rows.
-    fn evidence(&self, data: &TrainingSet, class: u32) -> Evidence {
-        let (mut cover, mut right) = (0.0, 0.0);
-        for (index, mut word) in self.0.iter().copied().enumerate() {
-            while word != 0 {
-                let row = index * 64 + word.trailing_zeros() as usize;
-                cover += data.row_weight(row);
-                right += data.row_weight(row) * f64::from(data.classes()[row] == class);
-                word &= word - 1;
-            }
+/// How a rule for `class` does on some rows.
+fn evidence(rows: &Rows, data: &TrainingSet, class: u32) -> Evidence {
+    let (mut cover, mut right) = (0.0, 0.0);
+    rows.for_each_word(|index, word| {
+        for row in bits(word).map(|bit| index * WORD + bit) {
+            cover += data.row_weight(row);
+            right += data.row_weight(row) * f64::from(data.classes()[row] == class);
         }
-        Evidence::measured(cover, right)
-    }
-
-    fn is_empty(&self) -> bool {
-        self.0.iter().all(|&word| word == 0)
-    }
+    });
+    Evidence::measured(cover, right)
 }
 
 /// A rule with the rows that pass each condition, and all of them.
@@ -104,10 +68,10 @@ pub(crate) fn tidy(list: RuleList, data: &TrainingSet) -> (RuleList, Vec<Evidenc
     let mut reaching = tidier.all.clone();
     let mut decided = Vec::new();
     for rule in &tidier.rules {
-        decided.push(reaching.clone().and(&rule.cover).evidence(data, rule.class));
+        decided.push(evidence(&reaching.clone().and(&rule.cover), data, rule.class));
         reaching = reaching.without(&rule.cover);
     }
-    decided.push(reaching.evidence(data, tidier.default_class));
+    decided.push(evidence(&reaching, data, tidier.default_class));
     let rules = tidier.rules.into_par_iter().with_min_len(rules_a_task(data)).map(finish).collect();
     (RuleList { rules, default_class: tidier.default_class }, decided)
 }
@@ -121,7 +85,7 @@ impl<'a> Tidier<'a> {
         let (values, all) = (data.values(), Rows::of(data.classes(), |_| true));
         let covered = |rule: Rule| {
             let with_rows = |condition: Condition| {
-                let rows = Rows::passing(&values[condition.feature], &condition.test);
+                let rows = passing(&values[condition.feature], &condition.test);
                 (condition, rows)
             };
             let conditions: Vec<_> = merged(rule.conditions).into_iter().map(with_rows).collect();
@@ -130,7 +94,7 @@ impl<'a> Tidier<'a> {
         };
         let rules: Vec<Covered> =
             list.rules.into_par_iter().with_min_len(rules_a_task(data)).map(covered).collect();
-        let mut predicted = vec![Rows(vec![0; all.0.len()]); data.class_count()];
+        let mut predicted = vec![Rows::none(all.0.len()); data.class_count()];
         let mut reaching = all.clone();
         for rule in &rules {
             predicted[rule.class as usize].add(&reaching.clone().and(&rule.cover));
@@ -204,7 +168,7 @@ impl<'a> Tidier<'a> {
         let (mut test, mut rows) = (original.clone(), rows.clone());
         for &code in codes {
             let Some(shorter) = without_category(&test, code) else { break };
-            let shorter_rows = Rows::passing(values, &shorter);
+            let shorter_rows = passing(values, &shorter);
             if is_harmless(&rows, &shorter_rows) {
                 (test, rows) = (shorter, shorter_rows);
             }

@@ -6,8 +6,8 @@ use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 use super::layout::Layout;
-use super::rows::{BLOCK, Block, Rows, WORD, bits};
 use super::scale::{cut_sample, place_cuts, telling_categories};
+use crate::rows::{BLOCK, Block, Rows, WORD, bits};
 use crate::{Condition, Test, TrainingSet, Values};
 
 /// The bin of a missing value.

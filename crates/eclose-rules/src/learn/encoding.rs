@@ -10,7 +10,7 @@ use fearless_simd_macros::simd;
 
 use super::bins::{Binned, Check, MAX_SPLITS, Scale, bin_features};
 use super::layout::Layout;
-use super::rows::{Block, Rows, counts};
+use crate::rows::{Block, Rows, counts};
 use crate::{Condition, TrainingSet};
 
 /// A large table gets fewer cuts, so that the tests' rows take about this many bits.

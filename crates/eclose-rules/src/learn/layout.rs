@@ -9,8 +9,8 @@ use eclose_core::simd::level;
 use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
 use fearless_simd_macros::simd;
 
-use super::rows::{BLOCK, Block, LANES, Rows, WORD, counts};
 use crate::TrainingSet;
+use crate::rows::{BLOCK, Block, LANES, Rows, WORD, counts};
 
 /// Weights are grouped by their exponent and this many more bits, and a group takes its mean. So
 /// counts up to 16 are exact, and no weight moves by more than an eighth.

@@ -5,7 +5,6 @@ mod bins;
 mod encoding;
 mod layout;
 mod paper;
-mod rows;
 mod scale;
 #[cfg(test)]
 mod testing;

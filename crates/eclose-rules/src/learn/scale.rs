@@ -2,8 +2,8 @@
 
 use super::bins::MAX_SPLITS;
 use super::layout::Layout;
-use super::rows::{WORD, bits};
 use crate::MISSING;
+use crate::rows::{WORD, bits};
 
 /// Cuts are placed by about this many rows.
 const CUT_SAMPLE: usize = 4096;

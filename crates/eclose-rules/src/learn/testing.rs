@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use rand::RngExt;
 
 use super::layout::Layout;
-use super::rows::{Rows, WORD, bits};
+use crate::rows::{Rows, WORD, bits};
 use crate::{Column, Table, TrainingSet};
 
 pub(super) fn config() -> ProptestConfig {

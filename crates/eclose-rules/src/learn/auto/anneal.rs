@@ -12,7 +12,7 @@ use super::draft::Draft;
 use super::list::{Entry, List, Placing};
 use super::stakes::Stakes;
 use super::sweep::Merit;
-use crate::learn::rows::{Rows, WORD, bits};
+use crate::rows::{Rows, WORD, bits};
 
 /// The rounds in a spell of annealing.
 const ROUNDS: usize = 8;

@@ -9,7 +9,7 @@ use super::list::Entry;
 use super::stakes::Stakes;
 use super::sweep::{Merit, Query, Sweeper, spacing};
 use crate::learn::bins::{BinSet, Check, Scale};
-use crate::learn::rows::{Rows, WORD, bits};
+use crate::rows::{Rows, WORD, bits};
 
 /// The rows on each side that a sweep looks at. The first terms of a rule need few, and the noise
 /// of a small sample makes the rules that are tried more varied.

@@ -9,8 +9,8 @@ use super::list::List;
 use super::stakes::Stakes;
 use super::sweep::spacing;
 use crate::learn::bins::{Binned, Check, Scale};
-use crate::learn::rows::{Rows, WORD, bits};
 use crate::learn::scale::between;
+use crate::rows::{Rows, WORD, bits};
 use crate::{Condition, Rule, RuleList, Test, TrainingSet, Values};
 
 /// How much less likely a threshold is for each further error, as if one row in eight were noise.

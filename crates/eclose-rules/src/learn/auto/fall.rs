@@ -6,7 +6,7 @@ use fearless_simd_macros::simd;
 use super::cost::Tally;
 use super::list::Entry;
 use crate::learn::layout::Layout;
-use crate::learn::rows::{Block, Rows, counts};
+use crate::rows::{Block, Rows, counts};
 
 /// The part of some rows that one entry decides.
 #[derive(Clone, Copy)]

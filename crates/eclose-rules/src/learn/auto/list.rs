@@ -7,7 +7,7 @@ use super::Problem;
 use super::cost::{Clause, Tally};
 use super::fall::{Falling, Share, fall, uncovered};
 use crate::learn::layout::commonest;
-use crate::learn::rows::Rows;
+use crate::rows::Rows;
 
 /// A clause with the rows that pass it.
 #[derive(Clone, Default)]

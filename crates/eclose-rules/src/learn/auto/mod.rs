@@ -27,7 +27,7 @@ use self::list::List;
 use self::sweep::Splits;
 use super::bins::{Binned, MAX_SPLITS, bin_features};
 use super::layout::Layout;
-use super::rows::Rows;
+use crate::rows::Rows;
 use crate::{Limits, RuleList, TrainingSet};
 
 /// On a table of twice this many rows the cycle runs on a sample of at least this many, and only its

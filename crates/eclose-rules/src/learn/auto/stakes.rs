@@ -5,7 +5,7 @@ use fearless_simd::{dispatch, f32x16, prelude::*};
 use fearless_simd_macros::simd;
 
 use crate::learn::layout::Layout;
-use crate::learn::rows::{Rows, counts};
+use crate::rows::{Rows, counts};
 
 /// What a rule would gain by taking a row, in errors.
 #[derive(Clone, Copy)]

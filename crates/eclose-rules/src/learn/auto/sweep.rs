@@ -12,7 +12,7 @@ use super::cost::{Costs, Term};
 use super::stakes::Stakes;
 use crate::learn::bins::{Binned, Check, MISSING_BIN, PARALLEL_CELLS, Scale};
 use crate::learn::layout::Layout;
-use crate::learn::rows::{Block, LANES, Rows, WORD, counts};
+use crate::rows::{Block, LANES, Rows, WORD, counts};
 
 /// The blocks of tests that are swept together.
 const DEPTH: usize = 4;

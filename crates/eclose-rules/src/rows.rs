@@ -5,41 +5,41 @@ use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
 use fearless_simd_macros::simd;
 
 /// The rows in a word.
-pub(super) const WORD: usize = u32::BITS as usize;
+pub(crate) const WORD: usize = u32::BITS as usize;
 /// The words in a block.
-pub(super) const LANES: usize = 16;
+pub(crate) const LANES: usize = 16;
 /// The rows in a block.
-pub(super) const BLOCK: usize = WORD * LANES;
+pub(crate) const BLOCK: usize = WORD * LANES;
 
 /// One value for each of sixteen words, on one cache line.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(align(64))]
-pub(super) struct Block<T>(pub(super) [T; LANES]);
+pub(crate) struct Block<T>(pub(crate) [T; LANES]);
 
 impl Block<u32> {
     #[inline(always)]
-    pub(super) fn load<S: Simd>(&self, simd: S) -> u32x16<S> {
+    pub(crate) fn load<S: Simd>(&self, simd: S) -> u32x16<S> {
         u32x16::load_array_ref(simd, &self.0)
     }
 }
 
 impl Block<f32> {
     #[inline(always)]
-    pub(super) fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
+    pub(crate) fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
         f32x16::load_array_ref(simd, &self.0)
     }
 }
 
 /// The number of rows in each word.
 #[inline(always)]
-pub(super) fn counts<S: Simd>(words: u32x16<S>) -> f32x16<S> {
+pub(crate) fn counts<S: Simd>(words: u32x16<S>) -> f32x16<S> {
     // Only AVX-512 converts unsigned numbers in one instruction.
     words.count_ones().cast_signed().to_float()
 }
 
-/// A set of rows, numbered as in a [`Layout`](super::layout::Layout).
+/// A set of rows. The learners number them as their `Layout` does.
 #[derive(Debug, Default, PartialEq)]
-pub(super) struct Rows(pub(super) Vec<Block<u32>>);
+pub(crate) struct Rows(pub(crate) Vec<Block<u32>>);
 
 impl Clone for Rows {
     fn clone(&self) -> Self {
@@ -52,49 +52,81 @@ impl Clone for Rows {
 }
 
 impl Rows {
-    pub(super) fn none(blocks: usize) -> Self {
+    pub(crate) fn none(blocks: usize) -> Self {
         Self(vec![Block::default(); blocks])
     }
 
+    /// The rows whose cell passes.
+    pub(crate) fn of<T: Copy>(cells: &[T], passes: impl Fn(T) -> bool) -> Self {
+        let mut rows = Self::none(cells.len().div_ceil(BLOCK));
+        for (word, cells) in cells.chunks(WORD).enumerate() {
+            *rows.word_mut(word) =
+                cells.iter().rev().fold(0, |word, &cell| word << 1 | u32::from(passes(cell)));
+        }
+        rows
+    }
+
     #[inline]
-    pub(super) fn word(&self, word: usize) -> u32 {
+    pub(crate) fn word(&self, word: usize) -> u32 {
         self.0[word / LANES].0[word % LANES]
     }
 
     #[inline]
-    pub(super) fn word_mut(&mut self, word: usize) -> &mut u32 {
+    pub(crate) fn word_mut(&mut self, word: usize) -> &mut u32 {
         &mut self.0[word / LANES].0[word % LANES]
     }
 
-    pub(super) fn words(&self) -> impl Iterator<Item = u32> {
+    pub(crate) fn words(&self) -> impl Iterator<Item = u32> {
         self.0.iter().flat_map(|block| block.0)
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.words().map(|word| word.count_ones() as usize).sum()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.iter().all(|block| *block == Block::default())
+    }
+
+    /// Whether any row is in both.
+    pub(crate) fn meets(&self, other: &Rows) -> bool {
+        let shared = |own: &Block<u32>, other: &Block<u32>| {
+            own.0.iter().zip(&other.0).fold(0, |shared, (own, other)| shared | own & other)
+        };
+        self.0.iter().zip(&other.0).any(|(own, other)| shared(own, other) != 0)
+    }
+
+    pub(crate) fn and(mut self, other: &Rows) -> Self {
+        self.keep(other);
+        self
+    }
+
+    pub(crate) fn without(mut self, other: &Rows) -> Self {
+        self.remove(other);
+        self
     }
 
     /// Calls `visit` with each word that holds a row, and its position.
     #[inline]
-    pub(super) fn for_each_word(&self, visit: impl FnMut(usize, u32)) {
+    pub(crate) fn for_each_word(&self, visit: impl FnMut(usize, u32)) {
         dispatch!(level(), simd => for_each_word(simd, self, visit));
     }
 
     /// Adds the rows of `other`.
     #[inline]
-    pub(super) fn add(&mut self, other: &Rows) {
+    pub(crate) fn add(&mut self, other: &Rows) {
         dispatch!(level(), simd => combine(simd, self, other, #[inline(always)] |own, other| own | other));
     }
 
     /// Keeps the rows that are also in `other`.
     #[inline]
-    pub(super) fn keep(&mut self, other: &Rows) {
+    pub(crate) fn keep(&mut self, other: &Rows) {
         dispatch!(level(), simd => combine(simd, self, other, #[inline(always)] |own, other| own & other));
     }
 
     /// Drops the rows that are in `other`.
     #[inline]
-    pub(super) fn remove(&mut self, other: &Rows) {
+    pub(crate) fn remove(&mut self, other: &Rows) {
         dispatch!(level(), simd => combine(simd, self, other, #[inline(always)] |own, other| own & !other));
     }
 }
@@ -122,7 +154,7 @@ fn for_each_word<S: Simd>(simd: S, rows: &Rows, mut visit: impl FnMut(usize, u32
 
 /// The positions of a word's bits that are set.
 #[inline]
-pub(super) fn bits(mut word: u32) -> impl Iterator<Item = usize> {
+pub(crate) fn bits(mut word: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let bit = (word != 0).then(|| word.trailing_zeros() as usize);
         word &= word.wrapping_sub(1);
