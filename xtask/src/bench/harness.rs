@@ -120,6 +120,10 @@ pub(crate) fn median(values: Vec<f64>) -> f64 {
     quantile(&sorted(&values), 0.5)
 }
 
+pub(crate) fn geometric_mean(values: &[f64]) -> f64 {
+    (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
+}
+
 /// Runs a command, and gives its peak resident memory if the system is Linux.
 pub(crate) fn peak_bytes(command: &mut Command) -> Result<Option<u64>> {
     let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;

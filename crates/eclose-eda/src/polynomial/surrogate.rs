@@ -139,8 +139,8 @@ impl Surrogate {
         Ok(())
     }
 
-    fn all_flips(&self) -> Vec<u64> {
-        self.movable.clone().unwrap_or_default()
+    fn all_flips(&self) -> &[u64] {
+        self.movable.as_deref().unwrap_or_default()
     }
 
     /// The flips from the base to `point`, as far as they are possible.

@@ -7,9 +7,9 @@ use eclose_core::{Space, Spec};
 use eclose_plot::TextTable;
 use serde::Deserialize;
 
-use super::geometric_mean;
 use super::instance::{Efforts, Instance, whole};
 use crate::bench::Options;
+use crate::bench::harness::geometric_mean;
 
 /// The instances of a family, if they are generated.
 const GENERATED: u64 = 5;

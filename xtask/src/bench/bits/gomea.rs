@@ -9,10 +9,9 @@ use eclose_core::{Bits, Space};
 use eclose_plot::{TextTable, rounded};
 
 use super::families::{chosen, in_turn};
-use super::geometric_mean;
 use super::instance::{Efforts, Instance, whole};
 use crate::bench::Options;
-use crate::bench::harness::median;
+use crate::bench::harness::{geometric_mean, median};
 
 /// The evaluations after which gomea has not finished. It is then not run again on that family.
 const BUDGET: u64 = 400_000;

@@ -73,7 +73,3 @@ fn show(name: &str, table: &TextTable, options: &Options) -> Result<()> {
     println!("## {name}\n\n{}", table.to_markdown());
     options.save(&format!("bits-{name}.csv"), table.to_csv())
 }
-
-fn geometric_mean(values: &[f64]) -> f64 {
-    (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
-}

@@ -8,6 +8,7 @@ use eclose_plot::{Axis, Figure, Panel, Point, Series, TextTable, rounded};
 use eclose_rules::{Folds, ReadOptions, TrainingSet};
 
 use super::{Arguments, Figures, Options, Trial, Weka};
+use crate::bench::harness::geometric_mean;
 use crate::workspace;
 
 const FOLDS: usize = 10;
@@ -122,8 +123,9 @@ fn overall(results: &[Figures]) -> Figures {
     let sum = |figure: &dyn Fn(&Figures) -> f64| results.iter().map(figure).sum::<f64>();
     let count = results.len() as f64;
     // An empty list counts as one, or it would make the mean zero.
-    let geometric =
-        |size: fn(&Figures) -> f64| (sum(&|figures| size(figures).max(1.0).ln()) / count).exp();
+    let geometric = |size: fn(&Figures) -> f64| {
+        geometric_mean(&results.iter().map(|figures| size(figures).max(1.0)).collect::<Vec<_>>())
+    };
     Figures {
         accuracy: sum(&|figures| figures.accuracy) / count,
         balanced_accuracy: sum(&|figures| figures.balanced_accuracy) / count,

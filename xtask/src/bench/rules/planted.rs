@@ -1,7 +1,6 @@
 //! Tables of 20 uniform columns whose class follows five rules, but for one row in twenty.
 
 use std::hint::black_box;
-use std::time::Instant;
 
 use anyhow::Result;
 use eclose_core::{DEFAULT_SEED, seeded};
@@ -13,7 +12,7 @@ use rand::RngExt;
 
 use super::comparison::{self, cells};
 use super::{Options, Trial, Weka, on_threads};
-use crate::bench::harness::{Contender, alternate};
+use crate::bench::harness::{Contender, alternate, seconds};
 
 const COLUMNS: usize = 20;
 const NOISE: f64 = 0.05;
@@ -81,12 +80,6 @@ pub(super) fn recovery(mut weka: Option<&mut Weka>, options: &Options) -> Result
     options.save("rules-planted.csv", table.to_csv())
 }
 
-fn seconds<R>(work: impl FnOnce() -> R) -> f64 {
-    let start = Instant::now();
-    black_box(work());
-    start.elapsed().as_secs_f64()
-}
-
 fn sizes(options: &Options) -> &'static [usize] {
     if options.quick { &[1000, 10_000] } else { &[1000, 10_000, 100_000, 1_000_000] }
 }
@@ -104,19 +97,20 @@ pub(super) fn scaling(options: &Options) -> Result<()> {
     for &rows in sizes(options) {
         let data = planted(rows)?;
         let folds = Folds::stratified(&data, 10, DEFAULT_SEED)?;
-        let mut time = |job: &str, found: String, work: &(dyn Fn() -> f64 + Sync)| -> Result<()> {
-            let timed = |threads| Box::new(move || on_threads(threads, work)) as Contender;
-            let times = alternate(3, &mut [timed(1), timed(2)])?;
-            let figures =
-                [times[0], times[1], times[0] / times[1]].map(|figure| rounded(figure, 3));
-            table.push([job.to_owned(), rows.to_string(), found].into_iter().chain(figures));
-            Ok(())
-        };
+        let mut time =
+            |job: &str, found: String, work: &(dyn Fn() -> Result<f64> + Sync)| -> Result<()> {
+                let timed = |threads| Box::new(move || on_threads(threads, work)?) as Contender;
+                let times = alternate(3, &mut [timed(1), timed(2)])?;
+                let figures =
+                    [times[0], times[1], times[0] / times[1]].map(|figure| rounded(figure, 3));
+                table.push([job.to_owned(), rows.to_string(), found].into_iter().chain(figures));
+                Ok(())
+            };
         let fit = || Model::fit(&data, &fit_options);
-        time("a fit", rules_found(&fit()?).to_string(), &|| seconds(fit))?;
+        time("a fit", rules_found(&fit()?).to_string(), &|| seconds(|| Ok(fit()?)))?;
         if rows <= 10_000 {
             time("10 folds", String::new(), &|| {
-                seconds(|| cross_validate(&data, &folds, &fit_options))
+                seconds(|| Ok(cross_validate(&data, &folds, &fit_options)?))
             })?;
         }
     }
@@ -137,14 +131,14 @@ pub(super) fn covers(options: &Options) -> Result<()> {
         let mine = |budget: usize| -> Result<f64> {
             let miner: Learner = format!("paper:algorithm=random,budget={budget}").parse()?;
             let limits = Limits { max_rules: Some(1), ..Limits::default() };
-            on_threads(1, || seconds(|| miner.learn(&data, limits, DEFAULT_SEED)))
+            on_threads(1, || seconds(|| Ok(miner.learn(&data, limits, DEFAULT_SEED)?)))?
         };
         let memory = vec![1u8; (MOST_TESTS * rows / 8).min(MOST_BYTES)];
         let sets: Vec<&[u8]> = memory.chunks_exact(rows / 8).collect();
         let mut rng = seeded(DEFAULT_SEED);
         let read = || {
             let mut any_set = || black_box(sets[rng.random_range(0..sets.len())]);
-            Ok(seconds(|| (0..evaluations).filter(|_| any_set() == any_set()).count()))
+            seconds(|| Ok((0..evaluations).filter(|_| any_set() == any_set()).count()))
         };
         let times =
             alternate(3, &mut [Box::new(|| Ok(mine(evaluations)? - mine(1)?)), Box::new(read)])?;
