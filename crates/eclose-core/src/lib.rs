@@ -27,10 +27,14 @@ mod error;
 mod evaluator;
 mod files;
 mod findings;
+#[doc(hidden)]
+pub mod frame;
 mod journal;
 mod json;
 mod lanes;
 mod ledger;
+#[doc(hidden)]
+pub mod matrix;
 mod model;
 mod objective;
 mod outcome;

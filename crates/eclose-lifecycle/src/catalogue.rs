@@ -30,8 +30,8 @@ static ON_BITS: LazyLock<Algorithms<Bits>> = LazyLock::new(|| {
 static ON_REALS: LazyLock<Algorithms<Reals>> = LazyLock::new(|| {
     on_any_genome()
         .with("cma-es", boxed::<_, eclose_swarm::cma_es::Params>)
-        .with("quasi-newton", boxed::<_, eclose_swarm::quasi_newton::Params>)
-        .with("coordinate", boxed::<_, eclose_swarm::coordinate::Params>)
+        .with("quasi-newton", boxed::<_, eclose_local::quasi_newton::Params>)
+        .with("coordinate", boxed::<_, eclose_local::coordinate::Params>)
         .with("pso", boxed::<_, eclose_swarm::pso::Params>)
         .with("ga", boxed::<_, eclose_swarm::ga::Params>)
         .with("memetic", boxed::<_, eclose_swarm::memetic::Params>)

@@ -14,16 +14,11 @@
 
 mod between;
 pub mod cma_es;
-pub mod coordinate;
-mod frame;
 pub mod ga;
 pub mod hill_climb;
-mod matrix;
 pub mod memetic;
 mod mutation;
 pub mod pso;
-pub mod quasi_newton;
-mod ration;
 mod roulette;
 mod schedule;
 pub mod tabu;

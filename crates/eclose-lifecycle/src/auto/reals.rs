@@ -9,7 +9,8 @@ use eclose_core::{
     Algorithm, Cost, Error, Evaluator, Findings, Model, ModelStage, Population, Reals, Rng, Search,
     Space, Stage, Stop,
 };
-use eclose_swarm::{cma_es, coordinate, quasi_newton};
+use eclose_local::{coordinate, quasi_newton};
+use eclose_swarm::cma_es;
 
 use crate::{Auto, Controller, Patience, Policy};
 

@@ -1,5 +1,6 @@
 //! One run of CMA-ES, from its start until it settles.
 
+use eclose_core::frame::Frame;
 use eclose_core::{Cost, Evaluator, Individual, Population, Reals, Rng, Space, Stop};
 
 use super::choices::Choices;
@@ -9,7 +10,6 @@ use super::rank;
 use super::referee::Referee;
 use super::surrogate::{MAX_INPUTS, Surrogate};
 use super::walls::{fold, unfold};
-use crate::frame::Frame;
 
 /// The largest deviation of a coordinate, as a share of its range.
 const MAX_DEVIATION: f64 = 0.4;
@@ -188,6 +188,6 @@ impl Attempt {
     fn can_move(&self) -> bool {
         let moves =
             |(i, mean): (usize, &f64)| self.gaussian.deviation(i) > 1e-15 * mean.abs() + 1e-40;
-        self.frame.len() == 0 || self.gaussian.mean.iter().enumerate().any(moves)
+        self.frame.is_empty() || self.gaussian.mean.iter().enumerate().any(moves)
     }
 }

@@ -2,10 +2,10 @@
 //! tutorial.
 
 use eclose_core::Rng;
+use eclose_core::matrix::{Matrix, add_scaled, dot};
 
 use super::normal::Normals;
 use super::rates::Rates;
-use crate::matrix::{Matrix, add_scaled, dot};
 
 /// The points mean + σ · scales · y, where y = zU, z is standard normal, and UᵀU = C.
 pub(super) struct Gaussian {

@@ -18,6 +18,7 @@ mod referee;
 mod surrogate;
 mod walls;
 
+use eclose_core::frame::Frame;
 use eclose_core::{
     Algorithm, Cost, Error, Evaluator, Findings, Individual, Model, ModelStage, Reals, Rng, Search,
     Space, Stage, Stop, check_population, check_range,
@@ -29,7 +30,6 @@ use serde::{Deserialize, Serialize};
 use self::attempt::Attempt;
 use self::choices::Choices;
 use self::gaussian::Gaussian;
-use crate::frame::Frame;
 
 /// The most variables for which the covariance is a full matrix by default.
 const FULL_BY_DEFAULT: usize = 100;

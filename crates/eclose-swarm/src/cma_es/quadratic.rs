@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
+use eclose_core::matrix::{Matrix, dot};
+
 use super::gaussian::{Gaussian, Metric};
-use crate::matrix::{Matrix, dot};
 
 /// The most coordinates for which every product of two is a term. Beyond it, only squares are.
 const MAX_FULL: usize = 24;

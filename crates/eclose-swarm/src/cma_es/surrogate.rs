@@ -4,12 +4,12 @@
 //! points at a time until the model ranks them well. Here the model's errors on points that it had
 //! not seen set the share of the next generation to evaluate, so each generation is one batch.
 
+use eclose_core::matrix::Matrix;
 use eclose_core::{Cost, Evaluator, Population, Reals, Stop};
 
 use super::gaussian::Gaussian;
 use super::quadratic::Quadratic;
 use super::rank;
-use crate::matrix::Matrix;
 
 /// The most coordinates and options that are modelled.
 pub(super) const MAX_INPUTS: usize = 100;

@@ -1,6 +1,6 @@
 //! How an unbounded distribution is kept inside the box.
 
-use crate::frame::Frame;
+use eclose_core::frame::Frame;
 
 /// The share of a range, at each end, in which the fold bends.
 const MARGIN: f64 = 0.05;

@@ -6,7 +6,7 @@
 use std::array::from_fn;
 use std::ops::{Index, IndexMut, Range};
 
-use eclose_core::simd::level;
+use crate::simd::level;
 use fearless_simd::{dispatch, f64x8, prelude::*};
 use fearless_simd_macros::simd;
 
@@ -19,7 +19,7 @@ const TALL: usize = 4;
 ///
 /// A factor is upper triangular, and is made from the upper triangle alone.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Matrix {
+pub struct Matrix {
     rows: usize,
     columns: usize,
     stride: usize,
@@ -27,20 +27,20 @@ pub(crate) struct Matrix {
 }
 
 impl Matrix {
-    pub(crate) fn zeros(rows: usize, columns: usize) -> Self {
+    pub fn zeros(rows: usize, columns: usize) -> Self {
         let mut matrix = Self::default();
         matrix.reset(rows, columns);
         matrix
     }
 
-    pub(crate) fn identity(size: usize) -> Self {
+    pub fn identity(size: usize) -> Self {
         let mut matrix = Self::zeros(size, size);
         (0..size).for_each(|i| matrix[(i, i)] = 1.0);
         matrix
     }
 
     /// Becomes a matrix of zeros, in the memory that it has.
-    pub(crate) fn reset(&mut self, rows: usize, columns: usize) {
+    pub fn reset(&mut self, rows: usize, columns: usize) {
         (self.rows, self.columns) = (rows, columns);
         self.stride = columns.max(1).next_multiple_of(WIDE);
         self.cells.clear();
@@ -48,56 +48,56 @@ impl Matrix {
     }
 
     /// Becomes a copy of `other`, in the memory that it has.
-    pub(crate) fn copy_from(&mut self, other: &Self) {
+    pub fn copy_from(&mut self, other: &Self) {
         (self.rows, self.columns, self.stride) = (other.rows, other.columns, other.stride);
         self.cells.clone_from(&other.cells);
     }
 
-    pub(crate) fn rows(&self) -> usize {
+    pub fn rows(&self) -> usize {
         self.rows
     }
 
     #[inline(always)]
-    pub(crate) fn row(&self, index: usize) -> &[f64] {
+    pub fn row(&self, index: usize) -> &[f64] {
         &self.cells[index * self.stride..][..self.columns]
     }
 
     #[inline(always)]
-    pub(crate) fn row_mut(&mut self, index: usize) -> &mut [f64] {
+    pub fn row_mut(&mut self, index: usize) -> &mut [f64] {
         &mut self.cells[index * self.stride..][..self.columns]
     }
 
     /// Becomes `left` × `factor`.
-    pub(crate) fn set_product(&mut self, left: &Self, factor: &Self) {
+    pub fn set_product(&mut self, left: &Self, factor: &Self) {
         dispatch!(level(), simd => product(simd, self, left, factor));
     }
 
     /// Adds `scale` × `vector` × this matrix to `sum`.
-    pub(crate) fn add_product(&self, sum: &mut [f64], scale: f64, vector: &[f64]) {
+    pub fn add_product(&self, sum: &mut [f64], scale: f64, vector: &[f64]) {
         for (row, x) in vector.iter().enumerate() {
             add_scaled(sum, scale * x, self.row(row));
         }
     }
 
     /// Becomes `keep` × itself + `left`ᵀ × `right`, which must be symmetric.
-    pub(crate) fn add_gram(&mut self, keep: f64, left: &Self, right: &Self) {
+    pub fn add_gram(&mut self, keep: f64, left: &Self, right: &Self) {
         dispatch!(level(), simd => gram(simd, self, keep, left, right));
     }
 
     /// Becomes the Cholesky factor U of `symmetric` = UᵀU, if that is positive definite.
     #[must_use]
-    pub(crate) fn set_factor(&mut self, symmetric: &Self) -> bool {
+    pub fn set_factor(&mut self, symmetric: &Self) -> bool {
         self.copy_from(symmetric);
         dispatch!(level(), simd => cholesky(simd, self))
     }
 
     /// Turns the factor of A into that of A + `row`ᵀ `row`, and spoils `row`.
-    pub(crate) fn absorb(&mut self, row: &mut [f64]) {
+    pub fn absorb(&mut self, row: &mut [f64]) {
         dispatch!(level(), simd => rotate_in(simd, self, row));
     }
 
     /// Solves Uᵀx = `vector` in place.
-    pub(crate) fn solve_transposed(&self, vector: &mut [f64]) {
+    pub fn solve_transposed(&self, vector: &mut [f64]) {
         for i in 0..vector.len() {
             let x = vector[i] / self[(i, i)];
             vector[i] = x;
@@ -106,7 +106,7 @@ impl Matrix {
     }
 
     /// Solves Ux = `vector` in place, where U is as much of the factor as `vector` is long.
-    pub(crate) fn solve(&self, vector: &mut [f64]) {
+    pub fn solve(&self, vector: &mut [f64]) {
         for i in (0..vector.len()).rev() {
             let known = dot(&vector[i + 1..], &self.row(i)[i + 1..vector.len()]);
             vector[i] = (vector[i] - known) / self[(i, i)];
@@ -132,7 +132,7 @@ impl IndexMut<(usize, usize)> for Matrix {
 
 /// The dot product of two slices of one length.
 #[inline(always)]
-pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<WIDE>(), b.as_chunks::<WIDE>());
     let mut sums = [0.0; WIDE];
     for (a, b) in a_chunks.iter().zip(b_chunks) {
@@ -145,12 +145,12 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
 
 /// Adds `scale` × `vector` to `sum`.
 #[inline(always)]
-pub(crate) fn add_scaled(sum: &mut [f64], scale: f64, vector: &[f64]) {
+pub fn add_scaled(sum: &mut [f64], scale: f64, vector: &[f64]) {
     sum.iter_mut().zip(vector).for_each(|(sum, x)| *sum += scale * x);
 }
 
 /// The largest size of any element.
-pub(crate) fn largest(vector: &[f64]) -> f64 {
+pub fn largest(vector: &[f64]) -> f64 {
     vector.iter().fold(0.0, |most, x| x.abs().max(most))
 }
 
@@ -269,9 +269,8 @@ fn rotate_in<S: Simd>(_simd: S, factor: &mut Matrix, row: &mut [f64]) {
 
 #[cfg(test)]
 mod tests {
-    use approx::assert_abs_diff_eq;
-    use eclose_core::seeded;
-    use eclose_core::simd::levels;
+    use crate::seeded;
+    use crate::simd::levels;
     use ndarray::{Array1, Array2, s};
     use rand::RngExt;
 
@@ -288,7 +287,7 @@ mod tests {
     }
 
     fn assert_close(actual: &Array2<f64>, expected: &Array2<f64>) {
-        actual.iter().zip(expected).for_each(|(a, b)| assert_abs_diff_eq!(a, b, epsilon = 1e-9));
+        actual.iter().zip(expected).for_each(|(a, b)| assert!((a - b).abs() < 1e-9));
     }
 
     #[test]
@@ -309,7 +308,7 @@ mod tests {
             factor.solve_transposed(&mut solution);
             factor.solve(&mut solution);
             for (a, b) in expected.dot(&Array1::from(solution)).iter().zip(data.row(0)) {
-                assert_abs_diff_eq!(a, b, epsilon = 1e-9);
+                assert!((a - b).abs() < 1e-9);
             }
 
             factor.absorb(&mut data.row(0).to_vec());

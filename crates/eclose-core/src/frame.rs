@@ -1,6 +1,6 @@
 //! The coordinates that a search moves, in units that make their ranges alike.
 
-use eclose_core::{Kind, Reals};
+use crate::{Kind, Reals};
 
 /// A positive range is wide if its upper bound is more than this many times its lower one.
 const WIDE: f64 = 500.0;
@@ -9,13 +9,15 @@ const WIDE: f64 = 500.0;
 ///
 /// The units are powers of two and nothing is shifted, so no digit of a point is lost on the way.
 #[derive(Debug, Clone)]
-pub(crate) struct Frame {
+pub struct Frame {
     /// The index in the space of each coordinate.
-    pub(crate) indices: Vec<usize>,
-    pub(crate) lower: Vec<f64>,
-    pub(crate) upper: Vec<f64>,
+    pub indices: Vec<usize>,
+    /// The lower bound of each coordinate.
+    pub lower: Vec<f64>,
+    /// The upper bound of each coordinate.
+    pub upper: Vec<f64>,
     /// The distance between the values of a discrete coordinate, and zero for a continuous one.
-    pub(crate) grids: Vec<f64>,
+    pub grids: Vec<f64>,
     units: Vec<f64>,
     /// The coordinates that are the logarithms of their genes, in ascending order.
     logarithms: Vec<usize>,
@@ -23,7 +25,7 @@ pub(crate) struct Frame {
 
 impl Frame {
     /// The free coordinates whose index is `wanted`.
-    pub(crate) fn new(space: &Reals, wanted: impl Fn(usize) -> bool) -> Self {
+    pub fn new(space: &Reals, wanted: impl Fn(usize) -> bool) -> Self {
         let mut indices = space.free_coordinates();
         indices.retain(|&index| wanted(index));
         let range = |&index: &usize| space.upper()[index] - space.lower()[index];
@@ -43,7 +45,7 @@ impl Frame {
 
     /// With each wide continuous range on a logarithmic scale. Whoever writes a range such as
     /// 1e-8 to 1 may mean either scale, so the searches try both in turn.
-    pub(crate) fn logarithmic(mut self) -> Self {
+    pub fn logarithmic(mut self) -> Self {
         for i in 0..self.len() {
             if self.grids[i] == 0.0 && self.lower[i] > 0.0 && self.upper[i] > WIDE * self.lower[i] {
                 let [lower, upper] =
@@ -56,8 +58,8 @@ impl Frame {
         self
     }
 
-    /// With the walls of each discrete coordinate at its outermost values, and not half a step on.
-    pub(crate) fn without_margins(mut self) -> Self {
+    /// With the bounds of each discrete coordinate at its outermost values, and not half a step on.
+    pub fn without_margins(mut self) -> Self {
         for (i, grid) in self.grids.iter().enumerate() {
             self.lower[i] += grid / 2.0;
             self.upper[i] -= grid / 2.0;
@@ -65,21 +67,33 @@ impl Frame {
         self
     }
 
-    pub(crate) fn len(&self) -> usize {
+    /// The number of coordinates.
+    #[inline]
+    pub fn len(&self) -> usize {
         self.indices.len()
     }
 
-    pub(crate) fn range(&self, coordinate: usize) -> f64 {
+    /// Whether there is no coordinate to move.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.indices.is_empty()
+    }
+
+    /// The distance between a coordinate's bounds.
+    #[inline]
+    pub fn range(&self, coordinate: usize) -> f64 {
         self.upper[coordinate] - self.lower[coordinate]
     }
 
     /// The size in proportion to which a coordinate at `x` is rounded on its way to the objective.
-    pub(crate) fn magnitude(&self, coordinate: usize, x: f64) -> f64 {
+    #[inline]
+    pub fn magnitude(&self, coordinate: usize, x: f64) -> f64 {
         x.abs() + if self.is_logarithm(coordinate) { 1.0 / self.units[coordinate] } else { 0.0 }
     }
 
     /// The value nearest to `x` that a coordinate can take, in a frame without margins.
-    pub(crate) fn nearest(&self, coordinate: usize, x: f64) -> f64 {
+    #[inline]
+    pub fn nearest(&self, coordinate: usize, x: f64) -> f64 {
         let grid = self.grids[coordinate];
         let x = if grid > 0.0 { (x / grid).round() * grid } else { x };
         x.max(self.lower[coordinate]).min(self.upper[coordinate])
@@ -87,19 +101,20 @@ impl Frame {
 
     /// One coordinate of the point that `genes` are in this frame.
     #[inline]
-    pub(crate) fn coordinate(&self, coordinate: usize, genes: &[f64]) -> f64 {
+    pub fn coordinate(&self, coordinate: usize, genes: &[f64]) -> f64 {
         let gene = genes[self.indices[coordinate]];
         (if self.is_logarithm(coordinate) { libm::log(gene) } else { gene })
             / self.units[coordinate]
     }
 
     /// The point that `genes` are in this frame.
-    pub(crate) fn read(&self, genes: &[f64]) -> Vec<f64> {
+    pub fn read(&self, genes: &[f64]) -> Vec<f64> {
         (0..self.len()).map(|i| self.coordinate(i, genes)).collect()
     }
 
     /// Sets one of this frame's coordinates of `genes`, inside the box.
-    pub(crate) fn set(&self, coordinate: usize, x: f64, genes: &mut [f64], space: &Reals) {
+    #[inline]
+    pub fn set(&self, coordinate: usize, x: f64, genes: &mut [f64], space: &Reals) {
         let (index, x) = (self.indices[coordinate], x * self.units[coordinate]);
         let gene = if self.is_logarithm(coordinate) { libm::exp(x) } else { x };
         genes[index] = gene.max(space.lower()[index]).min(space.upper()[index]);
@@ -107,7 +122,7 @@ impl Frame {
 
     /// Sets all of this frame's coordinates of `genes` to `point`, inside the box.
     #[inline]
-    pub(crate) fn write(&self, point: &[f64], genes: &mut [f64], space: &Reals) {
+    pub fn write(&self, point: &[f64], genes: &mut [f64], space: &Reals) {
         if self.len() == genes.len() && self.logarithms.is_empty() {
             for ((gene, x), unit) in genes.iter_mut().zip(point).zip(&self.units) {
                 *gene = x * unit;
@@ -125,6 +140,6 @@ impl Frame {
 }
 
 /// The largest normal power of two that is no larger than `number`, or else the smallest one.
-pub(crate) fn power_of_two_below(number: f64) -> f64 {
+pub fn power_of_two_below(number: f64) -> f64 {
     f64::from_bits(number.to_bits() & f64::INFINITY.to_bits()).max(f64::MIN_POSITIVE)
 }

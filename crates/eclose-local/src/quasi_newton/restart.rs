@@ -1,10 +1,10 @@
 //! Where descents start, and what they move.
 
+use eclose_core::frame::Frame;
 use eclose_core::{Cost, Evaluator, Individual, Kind, Population, Reals, Rng, Space, Stop};
 use rand::RngExt;
 
 use super::site::Site;
-use crate::frame::Frame;
 
 /// The fewest and the most candidates for one start.
 const MIN_CANDIDATES: usize = 4;
@@ -69,10 +69,10 @@ impl Restarts {
         } else if !best.cost.is_failed() && rng.random_bool(self.hop_rate) {
             let continuous = &self.continuous[scale];
             let is_continuous =
-                self.discrete.is_empty() || (continuous.len() > 0 && rng.random_bool(0.1));
+                self.discrete.is_empty() || (!continuous.is_empty() && rng.random_bool(0.1));
             let indices = if is_continuous { &continuous.indices } else { &self.discrete };
             // With nothing to descend after it, a hop is one evaluation, so many make a batch.
-            for k in 0..if continuous.len() == 0 { (many / 2).max(MIN_CANDIDATES) } else { 1 } {
+            for k in 0..if continuous.is_empty() { (many / 2).max(MIN_CANDIDATES) } else { 1 } {
                 self.candidates.push(&best.genes, Cost::FAILED);
                 // A descent that could move whole numbers would undo their hop.
                 if hop(self.candidates.points.row_mut(k), indices, space, rng) {
@@ -96,7 +96,7 @@ impl Restarts {
         evaluator.evaluate_all(&mut self.candidates)?;
         let chosen = self.candidates.best();
         let cost = self.candidates.costs[chosen];
-        Ok((!cost.is_failed() && frame.len() > 0).then(|| {
+        Ok((!cost.is_failed() && !frame.is_empty()).then(|| {
             let mut genes = self.candidates.points.row(chosen).to_vec();
             space.snap(&mut genes);
             let constraints = evaluator.constraints(chosen).to_vec();

@@ -1,8 +1,7 @@
 //! An evaluated point of a descent.
 
+use eclose_core::frame::Frame;
 use eclose_core::{Cost, Evaluator, Reals, Stop};
-
-use crate::frame::Frame;
 
 /// A point in the frame's units, with all that the objective said about it.
 #[derive(Debug, Clone)]

@@ -1,8 +1,9 @@
 //! The inverse Hessian, and how it learns from a step.
 
+use eclose_core::frame::Frame;
+use eclose_core::matrix::{Matrix, add_scaled, dot};
+
 use super::program::Program;
-use crate::frame::Frame;
-use crate::matrix::{Matrix, add_scaled, dot};
 
 /// The share of its range that a typical coordinate moves in the first step.
 const FIRST_STEP: f64 = 0.3;

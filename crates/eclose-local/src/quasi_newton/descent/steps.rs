@@ -2,10 +2,10 @@
 
 use std::mem;
 
+use eclose_core::matrix::dot;
 use eclose_core::{Evaluator, Reals, Stop};
 
 use super::Descent;
-use crate::matrix::dot;
 
 /// The most points on one line.
 const MAX_TRIES: usize = 7;

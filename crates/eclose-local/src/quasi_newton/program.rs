@@ -1,6 +1,6 @@
 //! The quadratic program that chooses a step.
 
-use crate::matrix::{Matrix, add_scaled, dot, largest};
+use eclose_core::matrix::{Matrix, add_scaled, dot, largest};
 
 /// Added to the dual's unit diagonal. It makes repeated or contradictory limits solvable.
 const SOFTNESS: f64 = 1e-11;

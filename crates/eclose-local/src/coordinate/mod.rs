@@ -8,6 +8,7 @@
 
 mod line;
 
+use eclose_core::frame::Frame;
 use eclose_core::{
     Algorithm, Cost, Error, Evaluator, Individual, Model, ModelStage, Population, Reals, Rng,
     Search, Space, Stage, Stop, check_range,
@@ -16,7 +17,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::line::Line;
-use crate::frame::Frame;
 use crate::ration::Ration;
 
 /// The most genes in a batch. Beyond it the lines take turns.

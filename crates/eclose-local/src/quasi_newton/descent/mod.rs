@@ -4,14 +4,14 @@ mod steps;
 
 use std::mem;
 
+use eclose_core::frame::{Frame, power_of_two_below};
+use eclose_core::matrix::dot;
 use eclose_core::{Cost, Evaluator, Reals, Stop};
 
 use super::curvature::Curvature;
 use super::program::{Program, Terms};
 use super::site::Site;
 use super::slopes::Slopes;
-use crate::frame::{Frame, power_of_two_below};
-use crate::matrix::dot;
 
 /// In rounding errors of the value: the promise that is not worth a step, and the one whose failure
 /// is no surprise.

@@ -1,10 +1,10 @@
 //! Gradients by finite differences.
 
+use eclose_core::frame::Frame;
+use eclose_core::matrix::{Matrix, dot, largest};
 use eclose_core::{Cost, Evaluator, Population, Reals, Stop};
 
 use super::site::Site;
-use crate::frame::Frame;
-use crate::matrix::{Matrix, dot, largest};
 
 /// The precision beyond which one-sided differences are too rough from the start.
 const CENTRAL_ABOVE: f64 = 1e-6;
