@@ -1,7 +1,9 @@
 //! Things that users choose by name, with their parameters.
 
+use std::borrow::Cow;
+
 use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, Schema};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -37,7 +39,7 @@ pub struct Description {
     pub parameters: Vec<ParameterDescription>,
     /// The JSON Schema of its parameters.
     #[serde(skip)]
-    pub schema: Schema,
+    pub schema: Value,
 }
 
 /// One parameter of a [`Description`].
@@ -113,6 +115,20 @@ impl<T: 'static> Catalogue<T> {
     }
 }
 
+impl JsonSchema for Spec {
+    fn schema_name() -> Cow<'static, str> {
+        "Spec".into()
+    }
+
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": ["string", "object"], "required": ["name"] })
+    }
+}
+
 fn schema<P: JsonSchema>() -> Schema {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
     settings.into_generator().into_root_schema_for::<P>()
@@ -169,5 +185,10 @@ fn describe(name: &'static str, schema: Schema) -> Description {
             summary: first_paragraph(property),
         })
         .collect();
-    Description { name, summary: first_paragraph(schema.as_value()), parameters, schema }
+    Description {
+        name,
+        summary: first_paragraph(schema.as_value()),
+        parameters,
+        schema: schema.into(),
+    }
 }

@@ -17,18 +17,24 @@
 //! The algorithms are in `eclose-eda` (bit strings), `eclose-swarm` (real vectors) and
 //! `eclose-lifecycle` (cycles of both). To write one, implement [`Search`], and then either
 //! [`Stage`], if it moves a population, or [`Model`], if it does not.
+//!
+//! The features `journal` (resuming from a file), `threads` (parallel closures) and `schemas`
+//! (algorithms by name) are on by default. Each optimiser crate passes them on.
 
 mod ask_tell;
 mod bits;
 mod cache;
+#[cfg(feature = "schemas")]
 mod catalogue;
 mod cost;
 mod error;
 mod evaluator;
+#[cfg(feature = "files")]
 mod files;
 mod findings;
 #[doc(hidden)]
 pub mod frame;
+#[cfg(feature = "journal")]
 mod journal;
 mod json;
 mod lanes;
@@ -38,6 +44,7 @@ pub mod matrix;
 mod model;
 mod objective;
 mod outcome;
+#[cfg(feature = "threads")]
 mod parallel;
 mod population;
 pub mod random;
@@ -46,6 +53,7 @@ mod report;
 mod run;
 mod search;
 mod seed;
+#[doc(hidden)]
 pub mod simd;
 mod space;
 mod spec;
@@ -54,18 +62,26 @@ mod variables;
 
 pub use ask_tell::{AskTell, Trial};
 pub use bits::{BitString, Bits};
+#[cfg(feature = "schemas")]
 pub use catalogue::{Catalogue, Description, ParameterDescription};
 pub use cost::{Cost, Direction};
-pub use error::{Error, check_range, suggest};
+#[doc(hidden)]
+pub use error::suggest;
+pub use error::{Error, check_range};
 pub use evaluator::Evaluator;
+#[cfg(feature = "files")]
+#[doc(hidden)]
 pub use files::{stream_atomically, write_atomically};
 pub use findings::{Findings, Move, StageLog};
+#[cfg(feature = "journal")]
 pub use journal::Journal;
 pub use json::JsonSpace;
+#[doc(hidden)]
 pub use lanes::{LANES, Lanes};
 pub use model::{Model, ModelStage};
 pub use objective::{Closure, Objective, Sink};
 pub use outcome::Outcome;
+#[cfg(feature = "threads")]
 pub use parallel::Parallel;
 pub use population::{Individual, Population, Rows, check_population};
 pub use reals::{Kind, Reals};
@@ -80,8 +96,10 @@ pub use variables::{Values, Variable, Variables};
 
 /// What a user of an optimiser needs. Each optimiser crate re-exports it.
 pub mod prelude {
+    #[cfg(feature = "threads")]
+    pub use crate::Parallel;
     pub use crate::{
-        Algorithm, BitString, Bits, Direction, Error, Outcome, Parallel, Reals, Report, Run, Stop,
-        Variable, Variables,
+        Algorithm, BitString, Bits, Direction, Error, Outcome, Reals, Report, Run, Stop, Variable,
+        Variables,
     };
 }

@@ -4,7 +4,6 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use crate::cache::Cache;
-use crate::journal::{Drive, Journal};
 use crate::ledger::{Callback, Ledger, Limits};
 use crate::{
     Algorithm, Closure, Cost, DEFAULT_SEED, Direction, Error, Evaluator, Findings, Individual,
@@ -24,7 +23,19 @@ pub struct Run<'a, S: Space> {
     pub(crate) settings: Settings,
     pub(crate) start: Option<Result<Vec<S::Gene>, Error>>,
     pub(crate) callback: Option<Callback<'a, S>>,
-    pub(crate) journal: Option<(Journal, Drive<S>)>,
+    pub(crate) journal: Option<Box<dyn Recorder<S>>>,
+}
+
+/// What a run knows of its journal, so that only a run that has one needs points that can be
+/// written down.
+pub(crate) trait Recorder<S: Space>: Send {
+    /// Makes the run, with the journal between it and the objective.
+    fn drive(
+        self: Box<Self>,
+        run: Run<'_, S>,
+        search: &mut dyn Search<S>,
+        objective: &mut dyn Objective<S>,
+    ) -> Result<Report<S>, Error>;
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -166,7 +177,7 @@ impl<'a, S: Space> Run<'a, S> {
     ) -> Result<Report<S>, Error> {
         self.check()?;
         match self.journal.take() {
-            Some((journal, drive)) => drive(self, journal, search, objective),
+            Some(journal) => journal.drive(self, search, objective),
             None => self.search(search, objective, Individual::none()),
         }
     }

@@ -1,10 +1,8 @@
 //! A name with parameters, as users type it: `cga:population=1000,tournament=4`.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
@@ -179,20 +177,6 @@ impl<'de> Deserialize<'de> for Spec {
                 "expected a name, or a table with a `name`, not {other}"
             ))),
         }
-    }
-}
-
-impl JsonSchema for Spec {
-    fn schema_name() -> Cow<'static, str> {
-        "Spec".into()
-    }
-
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": ["string", "object"], "required": ["name"] })
     }
 }
 

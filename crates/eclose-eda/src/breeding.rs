@@ -7,14 +7,14 @@ use eclose_core::simd::level;
 use eclose_core::{Bits, Cost, Evaluator, Lanes, Population, Rng, Space, Stop};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// About how many random words are drawn at once: few enough to stay in the first cache.
 const DRAWS_AT_ONCE: usize = 512;
 
 /// How two parents make two children. Each child gets the bits that the other does not.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Crossover {
     /// Each bit comes from either parent.

@@ -8,13 +8,13 @@ use eclose_core::{
     Algorithm, Bits, Error, Evaluator, Population, Rng, Space, Stage, Stop, check_population,
     check_range,
 };
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::probability::{MAX_POPULATION, ProbabilityVector, Pull, Round, Update, until_converged};
 
 /// The compact genetic algorithm: a probability for each bit stands in for the population.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Params {
     /// The size n of the population that is simulated. Probabilities move by 1/n.

@@ -10,14 +10,14 @@ use eclose_core::{
     Algorithm, Bits, Error, Evaluator, Population, Rng, Space, Stage, Stop, check_population,
     check_range,
 };
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::breeding::{Breeder, Crossover};
 use crate::probability::{MAX_POPULATION, ProbabilityVector, Pull, Round, Update, until_converged};
 
 /// GAGA with a sub-GA: a probability vector learns from a small sample that evolves briefly.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Params {
     /// The size n of the population that is simulated. Probabilities move by sample/n.
@@ -35,7 +35,8 @@ impl Default for Params {
 }
 
 /// The size of the sub-GA.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase", expecting = "expected `log`, `sqrt` or a whole number")]
 pub enum Sample {
     /// log2 n, rounded down.

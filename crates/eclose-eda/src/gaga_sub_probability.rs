@@ -12,7 +12,6 @@ use eclose_core::{
     check_range,
 };
 use rand::RngExt;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::probability::{MAX_POPULATION, ProbabilityVector, Pull, Round, Update, until_converged};
@@ -22,7 +21,8 @@ use crate::probability::{MAX_POPULATION, ProbabilityVector, Pull, Round, Update,
 const COMMON_MULTIPLES: [u64; 11] = [1, 1, 2, 6, 12, 60, 60, 420, 840, 2520, 2520];
 
 /// GAGA with sub-probability vectors: a probability vector learns from groups of equal value.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Params {
     /// The size n of the population that is simulated. Probabilities move by up to sample/n.

@@ -12,13 +12,13 @@ use eclose_core::{
     Algorithm, Bits, Cost, Error, Evaluator, Model, ModelStage, Rng, Search, Space, Stage, Stop,
     check_population,
 };
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ascent::Ascent;
 
 /// First-improvement hill climbing by single flips, with restarts.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Params {
     /// The flips that are evaluated together. If several improve, one more evaluation tries

@@ -8,13 +8,13 @@ use eclose_core::{
     Algorithm, Bits, Error, Evaluator, Population, Rng, Space, Stage, Stop, check_population,
     check_range,
 };
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::probability::{ProbabilityVector, Pull, Round, Update, until_converged};
 
 /// Population-based incremental learning: each bit's probability drifts to the best points.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Params {
     /// The points of a generation.

@@ -9,14 +9,14 @@ use eclose_core::{
     Algorithm, Bits, Cost, Error, Evaluator, Findings, Population, Rng, Search, Space, Stage, Stop,
     check_population, check_range, populate,
 };
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::breeding::Breeder;
 pub use crate::breeding::Crossover;
 
 /// The simple genetic algorithm: tournaments and crossover, with no mutation.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Params {
     /// The members of a generation.

@@ -5,13 +5,13 @@
 //! 1996. By default, frequencies keep a margin of 1/bits from 0 and 1, so that no bit is lost.
 
 use eclose_core::{Algorithm, Bits, Error, Stage};
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::pbil;
 
 /// The univariate marginal distribution algorithm: it samples the best points' bit frequencies.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Params {
     /// The points of a generation.

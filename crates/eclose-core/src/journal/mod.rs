@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 
 use crate::cache::key;
+use crate::run::Recorder;
 use crate::{
     Cost, Direction, Error, Individual, JsonSpace, Objective, Outcome, Report, Run, Search, Sink,
     Stop,
@@ -44,9 +45,16 @@ impl<P: AsRef<Path>> From<P> for Journal {
     }
 }
 
-/// [`drive`] for one space, so that only a run with a journal needs a [`JsonSpace`].
-pub(crate) type Drive<S> =
-    fn(Run<'_, S>, Journal, &mut dyn Search<S>, &mut dyn Objective<S>) -> Result<Report<S>, Error>;
+impl<S: JsonSpace> Recorder<S> for Journal {
+    fn drive(
+        self: Box<Self>,
+        run: Run<'_, S>,
+        search: &mut dyn Search<S>,
+        objective: &mut dyn Objective<S>,
+    ) -> Result<Report<S>, Error> {
+        drive(run, *self, search, objective)
+    }
+}
 
 impl<S: JsonSpace> Run<'_, S> {
     /// Appends each evaluation to a file as it finishes, and answers from that file the points
@@ -57,7 +65,7 @@ impl<S: JsonSpace> Run<'_, S> {
     /// than this run does, the report gives that point. A journal of another space, or one that
     /// another run has open, is refused and left as it is.
     pub fn journal(mut self, journal: impl Into<Journal>) -> Self {
-        self.journal = Some((journal.into(), drive));
+        self.journal = Some(Box::new(journal.into()));
         self
     }
 }

@@ -12,7 +12,6 @@ use eclose_core::{
     Space, Stage, Stop,
 };
 use rand::RngExt;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use referee::Referee;
@@ -21,7 +20,8 @@ use referee::Referee;
 const BATCH: usize = 24;
 
 /// Averages each bit's effect over all points so far. For noisy objectives.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Params {}
 

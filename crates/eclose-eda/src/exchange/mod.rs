@@ -15,7 +15,6 @@ use eclose_core::{
     Search, Space, Stage, Stop,
 };
 use rand::RngExt;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ascent::Ascent;
@@ -38,7 +37,8 @@ const WINS: [f32; 3] = [1.0, 0.3, 0.1];
 const HARM_OF_A_TIE: f32 = 0.5;
 
 /// Local search by flips and swaps, which learns which bits are worth moving.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Params {}
 

@@ -14,7 +14,6 @@ use eclose_core::{
     Stage, Stop,
 };
 use rand::RngExt;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ascent::Ascent;
@@ -38,7 +37,8 @@ const ATTEMPTS: usize = 4;
 const JITTER: f64 = 0.2;
 
 /// Learns the weights behind a hidden limit on a sum, and packs up to that limit.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Params {}
 

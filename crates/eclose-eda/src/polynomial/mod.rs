@@ -28,7 +28,6 @@ use eclose_core::{
     Algorithm, Bits, Cost, Error, Evaluator, Findings, Model, ModelStage, Rng, Search, Space,
     Stage, Stop,
 };
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ascent::Ascent;
@@ -64,7 +63,8 @@ const WORK: u64 = 30_000;
 const WORK_ALONGSIDE: u64 = 100;
 
 /// Learns a sparse polynomial of the objective by probing, and tries the polynomial's optimum.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Params {}
 

@@ -16,7 +16,6 @@ use eclose_core::{
     Stage, Stop,
 };
 use foldhash::HashSet;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ascent::{Ascent, Costs};
@@ -25,7 +24,8 @@ use crate::memory::{Memory, Remembering};
 use level::Level;
 
 /// The parameter-less population pyramid (P3): hill climbing, then mixing along linkage trees.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Params {
     /// Whether it takes in a starting guess, and in a life cycle any arrival that beats its own.
