@@ -48,19 +48,23 @@ fn neighbours(values: &[f64], threshold: f64) -> (f64, f64) {
     )
 }
 
-/// The multiple of the largest power of ten in `low..high`; of several, the nearest to the middle.
+/// The multiple of the largest power of ten between `low` and `high`; of several, the nearest to
+/// the middle. It is `low` only if no float lies between them.
+///
+/// A database may keep the values as 32-bit floats, so the threshold stays clear of those too.
 fn shortest_decimal(low: f64, high: f64) -> f64 {
-    if (low..high).contains(&0.0) {
-        return 0.0;
-    }
+    let is_between = |number: &f64| low < *number && *number < high;
+    let is_between_as_f32 =
+        |number: &f64| (low as f32) < (*number as f32) && (*number as f32) < (high as f32);
     let middle = low.midpoint(high);
     let leading = libm::log10(low.abs().max(high.abs())) as i32 + 1;
-    let candidates = (leading - 18..=leading).rev().flat_map(|exponent| {
+    let multiples = (leading - 18..=leading).rev().flat_map(|exponent| {
         let multiple = (middle / libm::exp10(f64::from(exponent))).round();
         // Parsing gives the double that the printed decimal will be read as; multiplying may not.
         [multiple, multiple - 1.0].map(|digits| format!("{digits}e{exponent}").parse::<f64>())
     });
-    candidates.flatten().find(|candidate| (low..high).contains(candidate)).unwrap_or(low)
+    let mut candidates = std::iter::once(0.0).chain(multiples.flatten()).filter(is_between);
+    candidates.clone().find(is_between_as_f32).or_else(|| candidates.next()).unwrap_or(low)
 }
 
 /// The start of the longest unit of time after `low` and up to `high`; of several, a central one.
@@ -106,12 +110,15 @@ mod tests {
     #[test]
     fn a_threshold_is_the_shortest_decimal_between_its_neighbours() {
         for (low, high, expected) in [
-            (10.0, 11.0, 10.0),
-            (11.0, 12.0, 11.0),
-            (-12.0, -11.0, -12.0),
-            (-1.0, 0.0, -1.0),
+            (10.0, 11.0, 10.5),
+            (10.0, 12.0, 11.0),
+            (-12.0, -11.0, -11.5),
+            (-1.0, 0.0, -0.5),
+            (0.0, 1.0, 0.5),
             (-3.0, 8.0, 0.0),
-            (0.1, 0.2, 0.1),
+            (0.1, 0.2, 0.15),
+            (f64::from(0.2f32), f64::from(0.3f32), 0.25),
+            (1e9, 1e9 + 1.0, 1e9 + 0.5),
             (0.29, 0.31, 0.3),
             (0.99532, 0.99547, 0.9954),
             (1.9, 3.0, 2.0),
@@ -147,6 +154,14 @@ mod tests {
             prop_assume!(low != high && low.is_finite() && high.is_finite());
             let (low, high) = (low.min(high), low.max(high));
             prop_assert!((low..high).contains(&shortest_decimal(low, high)));
+        }
+
+        #[test]
+        fn a_threshold_is_on_no_value_of_either_width(digits in -99_999..99_999, gap in 1..20, exponent in -8..8) {
+            let [low, high]: [f64; 2] = [digits, digits + gap].map(|digits| format!("{digits}e{exponent}").parse().unwrap());
+            let threshold = shortest_decimal(low, high);
+            prop_assert!(low.max(f64::from(low as f32)) < threshold);
+            prop_assert!(threshold < high.min(f64::from(high as f32)));
         }
     }
 }

@@ -9,14 +9,14 @@ fn weighted(text: &str) -> TrainingSet {
 }
 
 fn outcome(x: usize) -> &'static str {
-    if x <= 10 { "sick" } else { "well" }
+    if x <= 10.5 { "sick" } else { "well" }
 }
 
 #[test]
 fn a_clean_cut_is_found_and_printed_as_it_predicts() {
     let model = fit(&training(&csv("x,y", 40, |row| format!("{},{}", row + 1, outcome(row + 1)))));
     assert!(
-        model.to_string().contains("1. if x <= 10\n   then sick (cover 10, precision 100%)"),
+        model.to_string().contains("1. if x <= 10.5\n   then sick (cover 10, precision 100%)"),
         "{model}"
     );
     assert_eq!(labels(&model, "id,x\na,10\nb,\nc,1e9\n"), ["sick", "well", "well"]);
