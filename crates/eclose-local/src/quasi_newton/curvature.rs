@@ -2,6 +2,7 @@
 
 use eclose_core::frame::Frame;
 use eclose_core::matrix::{Matrix, add_scaled, dot};
+use ndarray::Array2;
 
 use super::program::Program;
 
@@ -17,11 +18,11 @@ const MAX_SCALE: f64 = 100.0;
 /// The inverse Hessian H of the Lagrangian.
 #[derive(Default)]
 pub(super) struct Curvature {
-    pub(super) inverse: Matrix,
+    pub(super) inverse: Array2<f64>,
     /// The step s that is still to be learnt from, if any.
     step: Vec<f64>,
     /// The gradients and the constraints' multipliers from before that step.
-    gradients: Matrix,
+    gradients: Array2<f64>,
     multipliers: Vec<f64>,
     /// H⁻¹s: the change of gradient that the model expects of the step.
     expected: Vec<f64>,
@@ -48,16 +49,16 @@ impl Curvature {
     }
 
     /// Takes note of the program that chose a direction.
-    pub(super) fn expect(&mut self, program: &Program, gradients: &Matrix) {
-        let (m, n) = (gradients.rows() - 1, program.step.len());
+    pub(super) fn expect(&mut self, program: &Program, gradients: &Array2<f64>) {
+        let (m, n) = (gradients.nrows() - 1, program.step.len());
         let (constraints, walls) = program.multipliers.split_at(m);
-        self.gradients.copy_from(gradients);
+        self.gradients.clone_from(gradients);
         constraints.clone_into(&mut self.multipliers);
         // The program made H⁻¹d the negative of the Lagrangian's gradient.
         self.expected.clear();
         self.expected.extend((0..n).map(|i| walls[i] - walls[n + i]));
         for (row, weight) in [1.0].iter().chain(constraints).enumerate() {
-            add_scaled(&mut self.expected, -weight, gradients.row(row));
+            add_scaled(&mut self.expected, -weight, gradients.row_slice(row));
         }
     }
 
@@ -69,7 +70,7 @@ impl Curvature {
     }
 
     /// The BFGS update, with Powell's damping where the Lagrangian curves the wrong way.
-    pub(super) fn learn(&mut self, gradients: &Matrix) {
+    pub(super) fn learn(&mut self, gradients: &Array2<f64>) {
         let Self { inverse, step: s, change: y, expected, .. } = self;
         if s.is_empty() {
             return;
@@ -77,8 +78,8 @@ impl Curvature {
         y.clear();
         y.resize(s.len(), 0.0);
         for (row, &weight) in [1.0].iter().chain(&self.multipliers).enumerate() {
-            add_scaled(y, weight, gradients.row(row));
-            add_scaled(y, -weight, self.gradients.row(row));
+            add_scaled(y, weight, gradients.row_slice(row));
+            add_scaled(y, -weight, self.gradients.row_slice(row));
         }
         let length = self.length.min(1.0);
         let (modelled, found) = (length * dot(s, expected), dot(s, y));
@@ -100,7 +101,7 @@ impl Curvature {
         let stretch = (1.0 + scale * overshoot) / sy;
         if sy > 0.0 && stretch.is_finite() {
             for i in 0..s.len() {
-                for ((cell, s_j), hy_j) in inverse.row_mut(i).iter_mut().zip(&*s).zip(&*hy) {
+                for ((cell, s_j), hy_j) in inverse.row_slice_mut(i).iter_mut().zip(&*s).zip(&*hy) {
                     *cell = scale * (*cell - (s[i] * hy_j + hy[i] * s_j)) + stretch * (s[i] * s_j);
                 }
             }

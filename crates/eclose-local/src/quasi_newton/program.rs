@@ -1,6 +1,7 @@
 //! The quadratic program that chooses a step.
 
 use eclose_core::matrix::{Matrix, add_scaled, dot, largest};
+use ndarray::Array2;
 
 /// Added to the dual's unit diagonal. It makes repeated or contradictory limits solvable.
 const SOFTNESS: f64 = 1e-11;
@@ -28,10 +29,10 @@ pub(super) struct Program {
     /// The latest multipliers of which none was negative.
     last_valid: Vec<f64>,
     /// H a, for each active limit, scaled so that aᵀH a = 1.
-    pushes: Matrix,
+    pushes: Array2<f64>,
     scales: Vec<f64>,
-    dual: Matrix,
-    factor: Matrix,
+    dual: Array2<f64>,
+    factor: Array2<f64>,
     solution: Vec<f64>,
 }
 
@@ -40,14 +41,19 @@ pub(super) struct Program {
 pub(super) struct Terms<'a> {
     /// The least and the greatest step in each coordinate.
     pub(super) walls: &'a [[f64; 2]],
-    pub(super) inverse_hessian: &'a Matrix,
+    pub(super) inverse_hessian: &'a Array2<f64>,
     /// The value's gradient, and then the constraints'.
-    pub(super) gradients: &'a Matrix,
+    pub(super) gradients: &'a Array2<f64>,
     /// What each constraint would be after a step of zero.
     pub(super) constraints: &'a [f64],
 }
 
 impl Terms<'_> {
+    fn within<'b>(&'b self, walls: &'b [[f64; 2]]) -> Terms<'b> {
+        let Self { inverse_hessian, gradients, constraints, .. } = *self;
+        Terms { walls, inverse_hessian, gradients, constraints }
+    }
+
     /// The coordinate and the outward sign of a limit that is a wall.
     fn wall(&self, limit: usize) -> Option<(usize, f64)> {
         let wall = limit.checked_sub(self.constraints.len())?;
@@ -58,7 +64,7 @@ impl Terms<'_> {
     fn along(&self, limit: usize, vector: &[f64]) -> f64 {
         match self.wall(limit) {
             Some((i, sign)) => sign * vector[i],
-            None => dot(self.gradients.row(1 + limit), vector),
+            None => dot(self.gradients.row_slice(1 + limit), vector),
         }
     }
 
@@ -73,8 +79,10 @@ impl Terms<'_> {
     /// Adds `scale` × H a to `sum`.
     fn push(&self, limit: usize, scale: f64, sum: &mut [f64]) {
         match self.wall(limit) {
-            Some((i, sign)) => add_scaled(sum, scale * sign, self.inverse_hessian.row(i)),
-            None => self.inverse_hessian.add_product(sum, scale, self.gradients.row(1 + limit)),
+            Some((i, sign)) => add_scaled(sum, scale * sign, self.inverse_hessian.row_slice(i)),
+            None => {
+                self.inverse_hessian.add_product(sum, scale, self.gradients.row_slice(1 + limit))
+            }
         }
     }
 }
@@ -96,7 +104,7 @@ impl Program {
     ) -> bool {
         let discrete = || grids.iter().enumerate().filter(|&(_, &grid)| grid > 0.0);
         let few = discrete().count() <= MAX_BRANCHED;
-        if !self.solve(Terms { walls, ..terms }) {
+        if !self.solve(terms.within(walls)) {
             return false;
         }
         for (i, grid) in discrete() {
@@ -104,7 +112,7 @@ impl Program {
             let (near, far) = (cells.round(), cells.floor() + cells.ceil() - cells.round());
             let mut value_at = |cells: f64| {
                 walls[i] = [cells * grid; 2];
-                let terms = Terms { walls, ..terms };
+                let terms = terms.within(walls);
                 if self.solve(terms) { self.value(terms) } else { f64::INFINITY }
             };
             let (mut chosen, is_open) = (near, few && near != far);
@@ -115,13 +123,13 @@ impl Program {
             }
             walls[i] = [chosen * grid; 2];
         }
-        discrete().next().is_none() || self.solve(Terms { walls, ..terms })
+        discrete().next().is_none() || self.solve(terms.within(walls))
     }
 
     /// The program's value at its solution. It is huge where the limits contradict each other.
     fn value(&self, terms: Terms<'_>) -> f64 {
         let held = self.active.iter().map(|&limit| self.multipliers[limit] * terms.room(limit));
-        (dot(terms.gradients.row(0), &self.step) - held.sum::<f64>()) / 2.0
+        (dot(terms.gradients.row_slice(0), &self.step) - held.sum::<f64>()) / 2.0
     }
 
     /// Finds the step, and returns whether it is finite.
@@ -130,7 +138,7 @@ impl Program {
         let limits = terms.constraints.len() + 2 * n;
         self.free_step.clear();
         self.free_step.resize(n, 0.0);
-        terms.inverse_hessian.add_product(&mut self.free_step, -1.0, terms.gradients.row(0));
+        terms.inverse_hessian.add_product(&mut self.free_step, -1.0, terms.gradients.row_slice(0));
         self.multipliers.resize(limits, 0.0);
 
         let (mut fewest_wrong, mut chances) = (usize::MAX, 3);
@@ -193,7 +201,7 @@ impl Program {
             let steepness = if terms.wall(limit).is_some() {
                 1.0
             } else {
-                largest(terms.gradients.row(1 + limit))
+                largest(terms.gradients.row_slice(1 + limit))
             };
             ((terms.along(limit, step) - terms.room(limit)) / steepness, limit)
         });
@@ -207,7 +215,7 @@ impl Program {
         dual.reset(active.len(), active.len());
         scales.clear();
         for (k, &limit) in active.iter().enumerate() {
-            let push = pushes.row_mut(k);
+            let push = pushes.row_slice_mut(k);
             terms.push(limit, 1.0, push);
             let square = terms.along(limit, push);
             scales.push(if square > 0.0 { 1.0 / square.sqrt() } else { 0.0 });
@@ -232,7 +240,7 @@ impl Program {
             factor.solve_transposed(solution);
             factor.solve(solution);
             for (k, &limit) in active.iter().enumerate() {
-                add_scaled(step, -solution[k], pushes.row(k));
+                add_scaled(step, -solution[k], pushes.row_slice(k));
                 self.multipliers[limit] += solution[k] * scales[k];
             }
         }
@@ -257,10 +265,11 @@ mod tests {
     fn random_programs_are_solved_to_their_optimality_conditions() {
         let mut rng = seeded(1);
         for (n, m) in [(1, 0), (2, 9), (5, 3), (8, 200), (30, 0), (30, 40)].repeat(10) {
-            let mut gradients = Matrix::zeros(1 + m, n);
-            (0..=m)
-                .for_each(|row| gradients.row_mut(row).fill_with(|| rng.random_range(-3.0..3.0)));
-            let mut inverse_hessian = Matrix::identity(n);
+            let mut gradients = Array2::zeros((1 + m, n));
+            (0..=m).for_each(|row| {
+                gradients.row_slice_mut(row).fill_with(|| rng.random_range(-3.0..3.0))
+            });
+            let mut inverse_hessian = Array2::eye(n);
             for (i, j) in (0..n).flat_map(|i| (0..n).map(move |j| (i, j))) {
                 inverse_hessian[(i, j)] += gradients[(m, i)] * gradients[(m, j)];
             }
@@ -276,7 +285,7 @@ mod tests {
             assert!(program.solve(terms));
 
             let mut residual = program.step.clone();
-            inverse_hessian.add_product(&mut residual, 1.0, gradients.row(0));
+            inverse_hessian.add_product(&mut residual, 1.0, gradients.row_slice(0));
             for (limit, &multiplier) in program.multipliers.iter().enumerate() {
                 let slack = terms.room(limit) - terms.along(limit, &program.step);
                 assert!(

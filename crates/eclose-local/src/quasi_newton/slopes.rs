@@ -3,6 +3,7 @@
 use eclose_core::frame::Frame;
 use eclose_core::matrix::{Matrix, dot, largest};
 use eclose_core::{Cost, Evaluator, Population, Reals, Stop};
+use ndarray::Array2;
 
 use super::site::Site;
 
@@ -16,14 +17,14 @@ const CENTRAL_ABOVE: f64 = 1e-6;
 /// is probed at its two neighbours.
 pub(super) struct Slopes {
     /// The value's gradient in the first row, and the constraints' below it.
-    pub(super) gradients: Matrix,
+    pub(super) gradients: Array2<f64>,
     /// Whether to pay twice as much for differences on both sides.
     pub(super) central: bool,
     /// The relative error that the objective's values are taken to have.
     pub(super) precision: f64,
     /// One in each row, and upper triangular.
-    directions: Matrix,
-    decoupled: Matrix,
+    directions: Array2<f64>,
+    decoupled: Array2<f64>,
     probes: Population<f64>,
     /// The direction of each probe.
     probed: Vec<usize>,
@@ -37,11 +38,11 @@ pub(super) struct Slopes {
 impl Slopes {
     pub(super) fn new(width: usize, precision: f64) -> Self {
         Self {
-            gradients: Matrix::default(),
+            gradients: Array2::default((0, 0)),
             central: precision > CENTRAL_ABOVE,
             precision,
-            directions: Matrix::default(),
-            decoupled: Matrix::default(),
+            directions: Array2::default((0, 0)),
+            decoupled: Array2::default((0, 0)),
             probes: Population::new(width),
             probed: Vec::new(),
             answers: Vec::new(),
@@ -70,18 +71,18 @@ impl Slopes {
         &mut self,
         site: &Site,
         frame: &Frame,
-        inverse_hessian: &Matrix,
+        inverse_hessian: &Array2<f64>,
         rise: f64,
     ) -> bool {
         let longest = self.longest();
-        self.decoupled.copy_from(inverse_hessian);
+        self.decoupled.clone_from(inverse_hessian);
         for (i, &x) in site.x.iter().enumerate() {
             self.decoupled[(i, i)] *= 1.0 + 1e-14;
             // Beside a wall a coordinate gets a direction of its own, which can be turned round.
             let reach = (2.0 * rise * inverse_hessian[(i, i)]).sqrt().clamp(1e-10, longest);
             if (x - frame.lower[i]).min(frame.upper[i] - x) < reach || frame.grids[i] > 0.0 {
                 (0..i).for_each(|k| self.decoupled[(k, i)] = 0.0);
-                self.decoupled.row_mut(i)[i + 1..].fill(0.0);
+                self.decoupled.row_slice_mut(i)[i + 1..].fill(0.0);
             }
         }
         if !self.directions.set_factor(&self.decoupled) {
@@ -90,7 +91,7 @@ impl Slopes {
         // A step must also be far longer than the rounding of the coordinate itself.
         let least = (4000.0 * self.precision).min(0.1 * self.precision.sqrt());
         for (i, &x) in site.x.iter().enumerate() {
-            let direction = &mut self.directions.row_mut(i)[i..];
+            let direction = &mut self.directions.row_slice_mut(i)[i..];
             let digits = least * frame.magnitude(i, x) / direction[0];
             let length = (2.0 * rise).sqrt().max(digits).min(longest / largest(direction));
             direction.iter_mut().for_each(|x| *x *= length);
@@ -117,10 +118,10 @@ impl Slopes {
                 self.directions[(i, i)] = frame.grids[i];
             }
             if !self.fits(site, frame, i, 1.0) {
-                self.directions.row_mut(i).iter_mut().for_each(|x| *x = -*x);
+                self.directions.row_slice_mut(i).iter_mut().for_each(|x| *x = -*x);
             }
             // What rounding leaves of the step is the true direction.
-            for (j, step) in self.directions.row_mut(i).iter_mut().enumerate().skip(i) {
+            for (j, step) in self.directions.row_slice_mut(i).iter_mut().enumerate().skip(i) {
                 *step = (site.x[j] + *step).max(frame.lower[j]).min(frame.upper[j]) - site.x[j];
             }
             self.add_probe(site, frame, i, 1.0, space);
@@ -143,12 +144,14 @@ impl Slopes {
                 self.directions[(i, i)] = 1.0;
             }
         }
-        (0..=m).for_each(|row| self.directions.solve(self.gradients.row_mut(row)));
-        Ok((0..=m).all(|row| dot(self.gradients.row(row), self.gradients.row(row)).is_finite()))
+        (0..=m).for_each(|row| self.directions.solve(self.gradients.row_slice_mut(row)));
+        Ok((0..=m).all(|row| {
+            dot(self.gradients.row_slice(row), self.gradients.row_slice(row)).is_finite()
+        }))
     }
 
     fn fits(&self, site: &Site, frame: &Frame, i: usize, side: f64) -> bool {
-        let steps = self.directions.row(i);
+        let steps = self.directions.row_slice(i);
         (i..steps.len())
             .all(|j| (frame.lower[j]..=frame.upper[j]).contains(&(site.x[j] + side * steps[j])))
     }
@@ -158,8 +161,9 @@ impl Slopes {
             return;
         }
         self.point.clear();
-        self.point
-            .extend(site.x.iter().zip(self.directions.row(i)).map(|(x, step)| x + side * step));
+        self.point.extend(
+            site.x.iter().zip(self.directions.row_slice(i)).map(|(x, step)| x + side * step),
+        );
         self.probes.push(&site.genes, Cost::FAILED);
         frame.write(&self.point, self.probes.points.row_mut(self.probed.len()), space);
         self.probed.push(i);

@@ -1,6 +1,7 @@
 //! One run of CMA-ES, from its start until it settles.
 
 use eclose_core::frame::Frame;
+use eclose_core::matrix::Matrix;
 use eclose_core::{Cost, Evaluator, Individual, Population, Reals, Rng, Space, Stop};
 
 use super::choices::Choices;
@@ -132,7 +133,7 @@ impl Attempt {
             if let Some(surrogate) = surrogate {
                 space.snap(genes);
                 let (coordinates, indicators) =
-                    surrogate.inputs.row_mut(k).split_at_mut(frame.len());
+                    surrogate.inputs.row_slice_mut(k).split_at_mut(frame.len());
                 for (i, x) in coordinates.iter_mut().enumerate() {
                     *x = frame.coordinate(i, genes);
                 }

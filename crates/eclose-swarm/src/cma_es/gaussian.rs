@@ -3,6 +3,7 @@
 
 use eclose_core::Rng;
 use eclose_core::matrix::{Matrix, add_scaled, dot};
+use ndarray::Array2;
 
 use super::normal::Normals;
 use super::rates::Rates;
@@ -19,17 +20,17 @@ pub(super) struct Gaussian {
     path_c: Vec<f64>,
     generation: u32,
     normals: Normals,
-    z: Matrix,
+    z: Array2<f64>,
     /// Its last row is the path `path_c`, so that one product makes both updates of C.
-    y: Matrix,
+    y: Array2<f64>,
     /// A vector for sums within one update.
     sum: Vec<f64>,
 }
 
 struct Covariance {
-    matrix: Matrix,
-    factor: Matrix,
-    weighted_y: Matrix,
+    matrix: Array2<f64>,
+    factor: Array2<f64>,
+    weighted_y: Array2<f64>,
     /// How much of the matrix was replaced since it was factored.
     change: f64,
 }
@@ -45,9 +46,9 @@ impl Gaussian {
     ) -> Self {
         let n = mean.len();
         let covariance = (!diagonal).then(|| Covariance {
-            matrix: Matrix::identity(n),
-            factor: Matrix::identity(n),
-            weighted_y: Matrix::default(),
+            matrix: Array2::eye(n),
+            factor: Array2::eye(n),
+            weighted_y: Array2::default((0, 0)),
             change: 0.0,
         });
         let mut gaussian = Self {
@@ -60,8 +61,8 @@ impl Gaussian {
             path_c: vec![0.0; n],
             generation: 0,
             normals: Normals::new(rng),
-            z: Matrix::default(),
-            y: Matrix::default(),
+            z: Array2::default((0, 0)),
+            y: Array2::default((0, 0)),
             sum: vec![0.0; n],
         };
         gaussian.set_population(population);
@@ -69,7 +70,7 @@ impl Gaussian {
     }
 
     pub(super) fn population(&self) -> usize {
-        self.z.rows()
+        self.z.nrows()
     }
 
     pub(super) fn set_population(&mut self, population: usize) {
@@ -107,7 +108,7 @@ impl Gaussian {
         metric.steps.clear();
         metric.steps.extend(self.scales.iter().map(|scale| self.sigma * scale));
         if let Some(covariance) = &self.covariance {
-            metric.factor.get_or_insert_default().copy_from(&covariance.factor);
+            metric.factor.get_or_insert_default().clone_from(&covariance.factor);
         }
     }
 
@@ -118,7 +119,11 @@ impl Gaussian {
         for k in 0..population {
             let sign = if k % 2 == 0 { 1.0 } else { -1.0 };
             let drawn = &normals[k / 2 * n..][..n];
-            self.z.row_mut(k).iter_mut().zip(drawn).for_each(|(z, normal)| *z = sign * normal);
+            self.z
+                .row_slice_mut(k)
+                .iter_mut()
+                .zip(drawn)
+                .for_each(|(z, normal)| *z = sign * normal);
         }
         if let Some(covariance) = &self.covariance {
             self.y.set_product(&self.z, &covariance.factor);
@@ -128,7 +133,7 @@ impl Gaussian {
     /// Writes the generation's `k`th point: (40).
     #[inline]
     pub(super) fn point(&self, k: usize, point: &mut [f64]) {
-        let y = if self.covariance.is_some() { self.y.row(k) } else { self.z.row(k) };
+        let y = if self.covariance.is_some() { self.y.row_slice(k) } else { self.z.row_slice(k) };
         for (((x, mean), scale), y) in point.iter_mut().zip(&self.mean).zip(&self.scales).zip(y) {
             *x = mean + self.sigma * scale * y;
         }
@@ -141,7 +146,7 @@ impl Gaussian {
         for (i, y) in y.iter_mut().enumerate() {
             *y = (point[i] - self.mean[i]) / (self.sigma * self.scales[i]);
         }
-        let z = self.z.row_mut(k);
+        let z = self.z.row_slice_mut(k);
         z.copy_from_slice(y);
         if let Some(covariance) = &self.covariance {
             covariance.factor.solve_transposed(z);
@@ -150,7 +155,7 @@ impl Gaussian {
         let shrink = ((n.sqrt() + 2.0 * n / (n + 2.0)) / dot(z, z).sqrt()).min(1.0);
         z.iter_mut().for_each(|z| *z *= shrink);
         if self.covariance.is_some() {
-            self.y.row_mut(k).iter_mut().zip(y).for_each(|(out, y)| *out = shrink * *y);
+            self.y.row_slice_mut(k).iter_mut().zip(y).for_each(|(out, y)| *out = shrink * *y);
         }
     }
 
@@ -190,7 +195,7 @@ impl Gaussian {
         let lost_variance = if sigma_is_rising { c_c * (2.0 - c_c) } else { 0.0 };
         let forgotten = c_1 * (1.0 - lost_variance) + c_mu * weights.iter().sum::<f64>();
         let weighted = ranking.iter().zip(weights).map(|(&k, &weight)| {
-            let z = self.z.row(k);
+            let z = self.z.row_slice(k);
             (k, c_mu * if weight < 0.0 { weight * n / dot(z, z).max(1e-9) } else { weight })
         });
 
@@ -198,7 +203,7 @@ impl Gaussian {
             let growth = &mut self.sum;
             growth.iter_mut().zip(&self.path_c).for_each(|(g, p)| *g = c_1 * p * p - forgotten);
             for (k, weight) in weighted {
-                growth.iter_mut().zip(self.z.row(k)).for_each(|(g, z)| *g += weight * z * z);
+                growth.iter_mut().zip(self.z.row_slice(k)).for_each(|(g, z)| *g += weight * z * z);
             }
             // This is exp(growth / 2) to first order, and positive.
             for (scale, growth) in self.scales.iter_mut().zip(growth) {
@@ -207,10 +212,10 @@ impl Gaussian {
             return true;
         };
         let last = ranking.len();
-        self.y.row_mut(last).copy_from_slice(&self.path_c);
+        self.y.row_slice_mut(last).copy_from_slice(&self.path_c);
         for (k, weight) in weighted.chain([(last, c_1)]) {
-            let row = covariance.weighted_y.row_mut(k);
-            row.iter_mut().zip(self.y.row(k)).for_each(|(out, y)| *out = weight * y);
+            let row = covariance.weighted_y.row_slice_mut(k);
+            row.iter_mut().zip(self.y.row_slice(k)).for_each(|(out, y)| *out = weight * y);
         }
         covariance.matrix.add_gram(1.0 - forgotten, &covariance.weighted_y, &self.y);
         covariance.change += c_1 + c_mu;
@@ -223,10 +228,10 @@ impl Gaussian {
 }
 
 /// Sets `sum` to the weighted mean of the better half of `rows`.
-fn recombine(sum: &mut [f64], rows: &Matrix, ranking: &[usize], weights: &[f64]) {
+fn recombine(sum: &mut [f64], rows: &Array2<f64>, ranking: &[usize], weights: &[f64]) {
     sum.fill(0.0);
     for (&k, &weight) in ranking[..ranking.len() / 2].iter().zip(weights) {
-        add_scaled(sum, weight, rows.row(k));
+        add_scaled(sum, weight, rows.row_slice(k));
     }
 }
 
@@ -241,7 +246,7 @@ fn accumulate(path: &mut [f64], rate: f64, mu_eff: f64, step: &[f64]) {
 pub(super) struct Metric {
     origin: Vec<f64>,
     steps: Vec<f64>,
-    factor: Option<Matrix>,
+    factor: Option<Array2<f64>>,
 }
 
 impl Metric {

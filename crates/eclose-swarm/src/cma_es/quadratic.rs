@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use eclose_core::matrix::{Matrix, dot};
+use ndarray::Array2;
 
 use super::gaussian::{Gaussian, Metric};
 
@@ -28,13 +29,13 @@ pub(super) struct Quadratic {
     low: f64,
     unit: f64,
     /// The Cholesky factor of the normal equations, with the values as a last column.
-    factor: Matrix,
+    factor: Array2<f64>,
     coefficients: Vec<f64>,
     row: Vec<f64>,
     values: Vec<f64>,
-    design: Matrix,
-    square: Matrix,
-    square_factor: Matrix,
+    design: Array2<f64>,
+    square: Array2<f64>,
+    square_factor: Array2<f64>,
 }
 
 impl Quadratic {
@@ -51,13 +52,13 @@ impl Quadratic {
             metric: Metric::default(),
             low: 0.0,
             unit: 1.0,
-            factor: Matrix::default(),
+            factor: Array2::default((0, 0)),
             coefficients: vec![0.0; terms],
             row: vec![0.0; terms + 1],
             values: Vec::new(),
-            design: Matrix::default(),
-            square: Matrix::default(),
-            square_factor: Matrix::default(),
+            design: Array2::default((0, 0)),
+            square: Array2::default((0, 0)),
+            square_factor: Array2::default((0, 0)),
         }
     }
 
@@ -97,7 +98,7 @@ impl Quadratic {
         self.design.reset(archive.len(), self.terms + 1);
         for (k, (input, value)) in archive.iter().enumerate() {
             self.set_equation(input, *value);
-            self.design.row_mut(k).copy_from_slice(&self.row);
+            self.design.row_slice_mut(k).copy_from_slice(&self.row);
         }
         self.archive = archive;
         self.square.reset(self.terms + 1, self.terms + 1);
@@ -139,7 +140,9 @@ impl Quadratic {
         self.square.reset(n, n);
         for i in 0..n {
             let end = if n <= MAX_FULL { n } else { i + 1 };
-            for (cell, product) in self.square.row_mut(i)[i..end].iter_mut().zip(&mut products) {
+            for (cell, product) in
+                self.square.row_slice_mut(i)[i..end].iter_mut().zip(&mut products)
+            {
                 *cell = *product;
             }
             self.square[(i, i)] = 2.0 * (self.square[(i, i)] + self.coefficients[1]);

@@ -6,6 +6,7 @@
 
 use eclose_core::matrix::Matrix;
 use eclose_core::{Cost, Evaluator, Population, Reals, Stop};
+use ndarray::Array2;
 
 use super::gaussian::Gaussian;
 use super::quadratic::Quadratic;
@@ -26,7 +27,7 @@ const ERROR_RATE: f64 = 0.3;
 pub(super) struct Surrogate {
     model: Quadratic,
     /// What the model sees of each point of the generation.
-    pub(super) inputs: Matrix,
+    pub(super) inputs: Array2<f64>,
     /// Whether the model is fitted to every point that it remembers.
     is_current: bool,
     since_fit: usize,
@@ -43,7 +44,7 @@ impl Surrogate {
     pub(super) fn new(dimension: usize, indicators: usize, width: usize, may_repeat: bool) -> Self {
         Self {
             model: Quadratic::new(dimension, indicators),
-            inputs: Matrix::default(),
+            inputs: Array2::default((0, 0)),
             is_current: false,
             since_fit: 0,
             may_repeat,
@@ -81,7 +82,7 @@ impl Surrogate {
         if self.is_current {
             count = ((self.share() * size as f64).ceil() as usize).clamp(size.min(MIN_BATCH), size);
             for (k, cost) in generation.costs.iter_mut().enumerate() {
-                *cost = Cost::new(self.model.predict(self.inputs.row(k)));
+                *cost = Cost::new(self.model.predict(self.inputs.row_slice(k)));
             }
         }
         rank(&generation.costs, &mut self.order);
@@ -104,9 +105,9 @@ impl Surrogate {
         for (&k, &cost) in self.order.iter().zip(&self.chosen.costs) {
             generation.costs[k] = cost;
             if !cost.is_failed() {
-                self.model.remember(self.inputs.row(k), cost.value(), capacity);
+                self.model.remember(self.inputs.row_slice(k), cost.value(), capacity);
                 if self.is_current {
-                    self.model.absorb(self.inputs.row(k), cost.value());
+                    self.model.absorb(self.inputs.row_slice(k), cost.value());
                 }
             }
         }
@@ -114,7 +115,7 @@ impl Surrogate {
         self.is_current = self.is_current && self.model.solve();
         if self.is_current {
             for &k in &self.order[count..] {
-                generation.costs[k] = Cost::new(self.model.predict(self.inputs.row(k)));
+                generation.costs[k] = Cost::new(self.model.predict(self.inputs.row_slice(k)));
             }
         }
         Ok(self.chosen.costs[self.chosen.best()])
@@ -124,7 +125,7 @@ impl Surrogate {
     fn prefer_new_points(&mut self, count: usize) {
         let mut found = 0;
         for rank in 0..self.order.len() {
-            if found < count && !self.model.remembers(self.inputs.row(self.order[rank])) {
+            if found < count && !self.model.remembers(self.inputs.row_slice(self.order[rank])) {
                 self.order[found..=rank].rotate_right(1);
                 found += 1;
             }

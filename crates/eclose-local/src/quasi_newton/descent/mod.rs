@@ -5,7 +5,7 @@ mod steps;
 use std::mem;
 
 use eclose_core::frame::{Frame, power_of_two_below};
-use eclose_core::matrix::dot;
+use eclose_core::matrix::{Matrix, dot};
 use eclose_core::{Cost, Evaluator, Reals, Stop};
 
 use super::curvature::Curvature;
@@ -167,7 +167,7 @@ impl Descent {
             return Ok(false);
         }
         if self.iterations == 0 {
-            curvature.guess(slopes.gradients.row(0), frame);
+            curvature.guess(slopes.gradients.row_slice(0), frame);
         } else {
             curvature.learn(&slopes.gradients);
         }
@@ -189,12 +189,12 @@ impl Descent {
         self.direction.clone_from(&self.program.step);
         let gradients = &self.slopes.gradients;
         self.curvature.expect(&self.program, gradients);
-        let mut promise = -dot(gradients.row(0), &self.direction);
+        let mut promise = -dot(gradients.row_slice(0), &self.direction);
         for (j, penalty) in self.penalties.iter_mut().enumerate() {
             let needed = PENALTY * self.program.multipliers[j].abs();
             *penalty = needed.max((*penalty + needed) / 2.0);
             let now = self.site.constraints[j];
-            let then = now + dot(gradients.row(1 + j), &self.direction);
+            let then = now + dot(gradients.row_slice(1 + j), &self.direction);
             promise += *penalty * (now.max(0.0) - then.max(0.0));
         }
         promise.is_finite().then_some(promise)
@@ -206,7 +206,7 @@ impl Descent {
         let Self { site, frame, slopes, levels, .. } = self;
         let hair = (500.0 * slopes.precision).min(1e-6);
         for (j, level) in levels.iter_mut().enumerate() {
-            let terms = slopes.gradients.row(1 + j).iter().zip(&site.x).enumerate();
+            let terms = slopes.gradients.row_slice(1 + j).iter().zip(&site.x).enumerate();
             let terms = terms.filter(|&(i, _)| frame.grids[i] == 0.0);
             *level += hair
                 * terms.map(|(i, (slope, &x))| slope.abs() * frame.magnitude(i, x)).sum::<f64>();

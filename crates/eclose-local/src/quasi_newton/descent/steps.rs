@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use eclose_core::matrix::dot;
+use eclose_core::matrix::{Matrix, dot};
 use eclose_core::{Evaluator, Reals, Stop};
 
 use super::Descent;
@@ -126,7 +126,7 @@ impl Descent {
             }
             self.levels.clear();
             for (j, &found) in self.candidate.constraints.iter().enumerate() {
-                let linear = dot(self.slopes.gradients.row(1 + j), &self.program.step);
+                let linear = dot(self.slopes.gradients.row_slice(1 + j), &self.program.step);
                 self.levels.push(found - linear + OVERSHOOT * found.max(0.0));
             }
             if !self.solve_program() {
