@@ -9,7 +9,7 @@ fn weighted(text: &str) -> TrainingSet {
 }
 
 fn outcome(x: usize) -> &'static str {
-    if x <= 10.5 { "sick" } else { "well" }
+    if x <= 10 { "sick" } else { "well" }
 }
 
 #[test]
