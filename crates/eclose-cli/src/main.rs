@@ -2,6 +2,7 @@
 
 mod experiment;
 mod files;
+mod flags;
 mod list;
 mod optimize;
 mod options;
@@ -61,7 +62,10 @@ fn run(command: Command) -> anyhow::Result<()> {
 }
 
 fn main() -> ExitCode {
-    match run(Cli::parse().command) {
+    let command = Cli::parse().command;
+    // An experiment's options are keys of its file, as the libraries name them.
+    let has_flags = !matches!(command, Command::Experiment(_));
+    match run(command) {
         Ok(()) => ExitCode::SUCCESS,
         // A reader such as `head` has seen enough.
         Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
@@ -71,7 +75,8 @@ fn main() -> ExitCode {
             ExitCode::from(130)
         }
         Err(error) => {
-            eprintln!("error: {error:#}");
+            let cause = format!("{error:#}");
+            eprintln!("error: {}", if has_flags { flags::with_flags(&cause) } else { cause });
             ExitCode::FAILURE
         }
     }

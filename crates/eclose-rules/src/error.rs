@@ -13,7 +13,7 @@ pub enum Error {
     /// Every column but the target was set aside.
     #[error(
         "no column is left to predict from, as every one but the target is set aside; \
-         to use one, name it with --numeric, --categorical or --date"
+         to use one, set `numeric` to its name, or set `categorical`"
     )]
     NoFeatures,
     /// A learner's name or parameters are wrong, or its search failed.

@@ -2,7 +2,7 @@
 
 use crate::{MISSING, Test};
 
-/// A column that rules may test.
+/// A column that rules may test, or one item of a column of lists.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Feature {
     /// The column's name.
@@ -13,6 +13,7 @@ pub struct Feature {
 
 /// What a feature holds.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Kind {
     /// Numbers.
     Number,
@@ -20,6 +21,15 @@ pub enum Kind {
     Date,
     /// Categories. A category's code is its position here.
     Category(Vec<String>),
+    /// Times of day or durations, as seconds since midnight.
+    Time,
+    /// The number 1 where a column of lists has an item, and 0 where it lacks it.
+    Item {
+        /// The item. It is empty in a feature that is only tested for being missing.
+        item: String,
+        /// Each of these characters ends an item.
+        separators: String,
+    },
 }
 
 impl Feature {
@@ -29,14 +39,24 @@ impl Feature {
             Kind::Number => eclose_table::Kind::Numeric,
             Kind::Date => eclose_table::Kind::Date,
             Kind::Category(_) => eclose_table::Kind::Categorical,
+            Kind::Time => eclose_table::Kind::Time,
+            Kind::Item { .. } => eclose_table::Kind::List,
         }
     }
 
-    /// The categories, by code. A feature of numbers or dates has none.
+    /// The categories, by code. A feature of another kind has none.
     pub fn categories(&self) -> &[String] {
         match &self.kind {
             Kind::Category(names) => names,
-            Kind::Number | Kind::Date => &[],
+            _ => &[],
+        }
+    }
+
+    /// The item that it looks for, if its column holds lists.
+    pub fn item(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Item { item, .. } => Some(item),
+            _ => None,
         }
     }
 }
@@ -44,7 +64,7 @@ impl Feature {
 /// One feature's value in each row.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
-    /// Finite numbers or dates. NaN is a missing value.
+    /// Finite numbers, dates or times. NaN is a missing value.
     Numbers(Vec<f64>),
     /// Categories.
     Categories {

@@ -62,6 +62,7 @@ mod model;
 mod predict;
 mod rows;
 mod rule;
+mod source;
 mod terminal;
 mod text;
 mod threshold;

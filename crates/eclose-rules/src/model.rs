@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use eclose_table::excerpt;
 
 use crate::matcher::Matcher;
+use crate::source::Source;
 use crate::tidy::tidy;
-use crate::training::Source;
 use crate::{Condition, Error, Feature, RuleList, Test, TrainingSet};
 
 /// Rules that predict one column of a table from the others.
@@ -94,9 +94,15 @@ impl Model {
         &self.classes
     }
 
-    /// The columns that the rules test.
+    /// The columns that the rules test, or their items.
     pub fn features(&self) -> &[Feature] {
         &self.features
+    }
+
+    /// The first feature of each column, with its position. Those of one column are adjacent.
+    pub(crate) fn columns(&self) -> impl Iterator<Item = (usize, &Feature)> {
+        let features = self.features.iter().enumerate();
+        features.filter(|(at, feature)| *at == 0 || self.features[at - 1].name != feature.name)
     }
 
     /// The rules, in terms of [`features`](Self::features) and [`classes`](Self::classes).
@@ -139,7 +145,9 @@ impl Model {
     pub(crate) fn classify(&self, data: &TrainingSet) -> Result<impl Iterator<Item = u32>, Error> {
         let place = |feature: &Feature| {
             let is_same = |other: &Feature| {
-                other.name == feature.name && other.column_kind() == feature.column_kind()
+                other.name == feature.name
+                    && other.column_kind() == feature.column_kind()
+                    && (other.item() == feature.item() || feature.item() == Some(""))
             };
             let lacking = || {
                 Error::Column(format!(

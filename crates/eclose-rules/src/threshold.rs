@@ -4,9 +4,13 @@ use jiff::civil::DateTime;
 
 use crate::{Kind, Test};
 
+/// The seconds in each step of a clock that people name, from an hour down.
+const CLOCK_UNITS: [f64; 6] = [3_600.0, 1_800.0, 900.0, 300.0, 60.0, 1.0];
+
 /// `test` with the shortest threshold that passes the same `values`.
 ///
-/// Numbers get `<=` and `>`. Dates get `<` and `>=`, which also hold for any time of the day named.
+/// Numbers get `<=` and `>`. Dates and times get `<` and `>=`, which also hold for any time of
+/// the day or the minute named.
 pub(crate) fn shortened(test: &Test, kind: &Kind, values: &[f64]) -> Test {
     let (threshold, wants_low) = match *test {
         Test::AtMost(threshold) => (threshold, true),
@@ -20,11 +24,16 @@ pub(crate) fn shortened(test: &Test, kind: &Kind, values: &[f64]) -> Test {
         // Some row passes, or the rule would have been dropped; so every present value does.
         return Test::Present;
     }
-    match (kind, wants_low) {
-        (Kind::Date, true) => Test::Below(roundest_date(low, high)),
-        (Kind::Date, false) => Test::AtLeast(roundest_date(low, high)),
-        (_, true) => Test::AtMost(shortest_decimal(low, high)),
-        (_, false) => Test::Above(shortest_decimal(low, high)),
+    let before = if wants_low { Test::Below } else { Test::AtLeast };
+    let up_to = if wants_low { Test::AtMost } else { Test::Above };
+    // A cell such as `<5` lies right below 5, with no number between them.
+    let is_limit = || low.next_up() == high && high.to_string().len() < low.to_string().len();
+    match kind {
+        Kind::Date => before(roundest_date(low, high)),
+        Kind::Time => before(roundest_moment(low, high, [], &CLOCK_UNITS)),
+        Kind::Item { .. } => up_to(0.0),
+        _ if is_limit() => before(high),
+        _ => up_to(shortest_decimal(low, high)),
     }
 }
 
@@ -67,11 +76,21 @@ fn shortest_decimal(low: f64, high: f64) -> f64 {
     candidates.clone().find(is_between_as_f32).or_else(|| candidates.next()).unwrap_or(low)
 }
 
-/// The start of the longest unit of time after `low` and up to `high`; of several, a central one.
 fn roundest_date(low: f64, high: f64) -> f64 {
+    let starts = calendar_starts(low.midpoint(high)).into_iter().flatten();
+    roundest_moment(low, high, starts, &[86_400.0, 3_600.0, 60.0, 1.0])
+}
+
+/// The start of the longest unit of time after `low` and up to `high`; of several, a central one.
+/// `starts` are those of irregular units on either side of the middle, which come first.
+fn roundest_moment(
+    low: f64,
+    high: f64,
+    starts: impl IntoIterator<Item = [f64; 2]>,
+    units: &[f64],
+) -> f64 {
     let middle = low.midpoint(high);
-    let starts = calendar_starts(middle).into_iter().flatten();
-    let units = [86_400.0, 3_600.0, 60.0, 1.0].map(|unit| {
+    let units = units.iter().map(|unit| {
         let start = (middle / unit).floor() * unit;
         [start, start + unit]
     });
@@ -79,6 +98,7 @@ fn roundest_date(low: f64, high: f64) -> f64 {
         if middle - before <= after - middle { [before, after] } else { [after, before] }
     };
     starts
+        .into_iter()
         .chain(units)
         .flat_map(nearest_first)
         .find(|&date| low < date && date <= high)

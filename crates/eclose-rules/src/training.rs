@@ -1,12 +1,12 @@
 //! The rows that a learner sees.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use eclose_table::{Column, Dataset, ReadOptions, Summary, Table};
 
 use crate::feature::drop_absent;
+use crate::source::Source;
 use crate::{Error, Feature, Kind, Values};
 
 /// Whole-number weights are counts of rows if the smallest is below this. Survey weights and
@@ -31,53 +31,6 @@ pub struct TrainingSet {
     left_out: Vec<usize>,
     pub(crate) source: Arc<Source>,
     summary: Arc<Summary>,
-}
-
-/// What a model must remember of its table, to read another in the same way.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Source {
-    /// Texts that mark a missing cell, beyond the usual ones.
-    pub(crate) missing: Vec<String>,
-    /// By a column's name, the unit that its numbers were written with.
-    pub(crate) units: BTreeMap<String, String>,
-    /// The columns in which `1.234` stood for 1234.
-    pub(crate) grouped_with_points: BTreeSet<String>,
-    pub(crate) headerless: Option<Headerless>,
-}
-
-impl Source {
-    pub(crate) fn unit(&self, feature: &Feature) -> Option<&str> {
-        self.units.get(&feature.name).map(String::as_str)
-    }
-
-    /// The numbers that mark a missing cell.
-    pub(crate) fn missing_numbers(&self) -> impl Iterator<Item = f64> {
-        let numbers = self.missing.iter().filter_map(|marker| marker.trim().parse::<f64>().ok());
-        numbers.filter(|number| number.is_finite())
-    }
-
-    /// Without what it knows of other columns.
-    pub(crate) fn only_for(&self, features: &[Feature]) -> Self {
-        let unit = |feature: &Feature| Some((feature.name.clone(), self.unit(feature)?.to_owned()));
-        let units = features.iter().filter_map(unit).collect();
-        let names =
-            features.iter().filter_map(|feature| self.grouped_with_points.get(&feature.name));
-        let grouped_with_points = names.cloned().collect();
-        Self {
-            missing: self.missing.clone(),
-            units,
-            grouped_with_points,
-            headerless: self.headerless,
-        }
-    }
-}
-
-/// The shape of a table whose columns are known only by position.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Headerless {
-    pub(crate) columns: usize,
-    /// From 0.
-    pub(crate) target: usize,
 }
 
 impl TrainingSet {
@@ -106,10 +59,6 @@ impl TrainingSet {
         if dataset.predictors().len() == 0 {
             return Err(Error::NoFeatures);
         }
-        let table = dataset.table();
-        let shape = Headerless { columns: table.columns().len(), target: dataset.target_index() };
-        let unit = |column: &Column| Some((column.name().to_owned(), column.unit()?.to_owned()));
-        let grouped = dataset.predictors().filter(|column| column.groups_with_points());
         let mut data = Self {
             target: dataset.target().name().to_owned(),
             features: Vec::new(),
@@ -119,16 +68,11 @@ impl TrainingSet {
             row_weights: dataset.weights().map(<[f64]>::to_vec),
             balanced_weights: None,
             left_out: dataset.unlabelled_rows().to_vec(),
-            source: Arc::new(Source {
-                missing: table.missing_markers().to_vec(),
-                units: dataset.predictors().filter_map(unit).collect(),
-                grouped_with_points: grouped.map(|column| column.name().to_owned()).collect(),
-                headerless: (!table.has_header()).then_some(shape),
-            }),
+            source: Arc::new(Source::of(&dataset)),
             summary: Arc::new(dataset.summary()),
         };
         data.class_names = drop_absent(&mut data.classes, &data.class_names);
-        (data.features, data.values) = dataset.into_predictors().into_iter().map(take).unzip();
+        (data.features, data.values) = dataset.into_predictors().into_iter().flat_map(take).unzip();
         data.drop_weightless_rows();
         data.row_weights = data.row_weights.take().and_then(in_rows);
         Ok(data)
@@ -263,17 +207,28 @@ impl TrainingSet {
     }
 }
 
-fn take(column: Column) -> (Feature, Values) {
+/// A column's feature, or one for each item of its lists.
+fn take(column: Column) -> Vec<(Feature, Values)> {
     use eclose_table::Values as Cells;
     let name = column.name().to_owned();
-    match column.into_values() {
-        Cells::Numbers(cells) => (Feature { name, kind: Kind::Number }, Values::Numbers(cells)),
-        Cells::Dates(cells) => (Feature { name, kind: Kind::Date }, Values::Numbers(cells)),
+    let ordered = |kind, cells| (Feature { name: name.clone(), kind }, Values::Numbers(cells));
+    if let Some(separator) = column.item_separator() {
+        let kind = |item| Kind::Item { item, separators: separator.into() };
+        return column
+            .items()
+            .into_iter()
+            .map(|(item, cells)| ordered(kind(item), cells))
+            .collect();
+    }
+    vec![match column.into_values() {
+        Cells::Numbers(cells) => ordered(Kind::Number, cells),
+        Cells::Dates(cells) => ordered(Kind::Date, cells),
+        Cells::Times(cells) => ordered(Kind::Time, cells),
         Cells::Categories(cells) => {
             let names: Vec<String> = cells.labels().map(str::to_owned).collect();
-            categories(name, cells.into_codes(), &names)
+            categories(name.clone(), cells.into_codes(), &names)
         }
-    }
+    }]
 }
 
 fn categories(name: String, mut codes: Vec<u32>, names: &[String]) -> (Feature, Values) {

@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::cell::format_date;
+use crate::cell::{Years, format_date, format_time};
+use crate::kind::Kind;
 use crate::labels::{Dictionary, Labels};
 use crate::names::fold;
 
@@ -18,45 +19,46 @@ pub struct Column {
     pub(crate) values: Values,
     pub(crate) set_aside: Option<SetAside>,
     pub(crate) spelling: Spelling,
-    pub(crate) unit: Option<&'static str>,
-    pub(crate) groups_with_points: bool,
+    pub(crate) notation: Notation,
 }
 
-/// How the file spells a column of few numbers, in case it becomes the target.
+/// How a file wrote a column, as far as it matters to the reading of another file.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Notation {
+    pub(crate) unit: Option<&'static str>,
+    pub(crate) groups_with_points: bool,
+    pub(crate) years: Years,
+    pub(crate) item_separator: Option<char>,
+    pub(crate) is_exact: bool,
+}
+
+/// The file's own texts, which the target and a model's categories may need.
 #[derive(Clone, Debug)]
 pub(crate) enum Spelling {
-    /// The texts of each number, the commonest first.
+    /// The texts of each number, the commonest first, if there are few.
     Numbers(Vec<(f64, String)>),
-    /// Every row's text, where some are words: missing as numbers, but classes in a target.
+    /// Every row's text, where the values have lost something: words among numbers, or spellings
+    /// that were merged.
     Rows(Categories),
 }
 
 /// The cells of a column.
 #[derive(Clone, Debug)]
 pub enum Values {
-    /// Finite numbers; NaN is missing.
+    /// Numbers; NaN is missing. In a [`Dataset`](crate::Dataset), none is infinite.
     Numbers(Vec<f64>),
     /// Seconds since 1970-01-01 00:00; NaN is missing. See [`format_date`].
     Dates(Vec<f64>),
-    /// Texts with no order.
+    /// Seconds since midnight; NaN is missing. See [`format_time`].
+    Times(Vec<f64>),
+    /// Texts with no order, or lists of items.
     Categories(Categories),
-}
-
-/// The type of a column.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Kind {
-    /// Numbers.
-    Numeric,
-    /// Dates, with or without a time of day.
-    Date,
-    /// Texts with no order.
-    Categorical,
 }
 
 /// Why a column is not used to predict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum SetAside {
     /// Nearly every row has a value of its own, which names the row.
     Identifier,
@@ -145,24 +147,34 @@ impl Categories {
 impl Column {
     pub(crate) fn new(name: impl Into<String>, values: Values) -> Self {
         let spelling = Spelling::Numbers(Vec::new());
-        Self {
-            name: name.into(),
-            values,
-            set_aside: None,
-            spelling,
-            unit: None,
-            groups_with_points: false,
-        }
+        Self { name: name.into(), values, set_aside: None, spelling, notation: Notation::default() }
     }
 
-    /// A column of numbers. One that is not finite is missing.
+    /// A column of numbers. NaN is missing.
     pub fn numbers(name: impl Into<String>, cells: impl IntoIterator<Item: Into<f64>>) -> Self {
-        Self::new(name, Values::Numbers(finite(cells)))
+        // Adding zero turns -0 into 0, so that equal numbers have equal bits.
+        Self::new(name, Values::Numbers(cells.into_iter().map(|cell| cell.into() + 0.0).collect()))
     }
 
     /// A column of dates, as seconds since 1970 (see [`parse_date`](crate::parse_date)).
     pub fn dates(name: impl Into<String>, cells: impl IntoIterator<Item: Into<f64>>) -> Self {
         Self::new(name, Values::Dates(finite(cells)))
+    }
+
+    /// A column of times, as seconds since midnight.
+    pub fn times(name: impl Into<String>, cells: impl IntoIterator<Item: Into<f64>>) -> Self {
+        Self::new(name, Values::Times(finite(cells)))
+    }
+
+    /// A column of lists, such as `R;SQL`. An empty text is missing.
+    pub fn lists(
+        name: impl Into<String>,
+        cells: impl IntoIterator<Item: AsRef<str>>,
+        separator: char,
+    ) -> Self {
+        let mut column = Self::categories(name, cells);
+        column.notation.item_separator = Some(separator);
+        column
     }
 
     /// A column of categories. An empty text is missing.
@@ -182,12 +194,37 @@ impl Column {
 
     /// The currency or unit that the file wrote beside the numbers, such as `$` or `%`.
     pub fn unit(&self) -> Option<&'static str> {
-        self.unit
+        self.notation.unit
     }
 
     /// Whether the file wrote numbers such as `1.234` for 1234, which other programs would misread.
     pub fn groups_with_points(&self) -> bool {
-        self.groups_with_points
+        self.notation.groups_with_points
+    }
+
+    /// The first of the hundred years that two-digit years should stand for in other files like
+    /// this one, unless the usual 1969 to 2068 suit its dates.
+    pub fn first_year(&self) -> Option<i16> {
+        self.notation.years.first_to_remember()
+    }
+
+    /// What separates the items of a column of lists.
+    pub fn item_separator(&self) -> Option<char> {
+        self.notation.item_separator
+    }
+
+    /// Whether texts that differ only in letter case, spacing or zeros are different values.
+    pub fn is_exact(&self) -> bool {
+        self.notation.is_exact
+    }
+
+    /// A row's date, with any two-digit year among the hundred years from `first_year`, or by
+    /// default from 1969. It is NaN if the row has no date.
+    pub fn date_from(&self, row: usize, first_year: Option<i16>) -> f64 {
+        match &self.values {
+            Values::Dates(cells) => self.notation.years.move_date(cells[row], first_year),
+            _ => f64::NAN,
+        }
     }
 
     /// The cells.
@@ -205,19 +242,21 @@ impl Column {
         match self.values {
             Values::Numbers(_) => Kind::Numeric,
             Values::Dates(_) => Kind::Date,
+            Values::Times(_) => Kind::Time,
+            Values::Categories(_) if self.item_separator().is_some() => Kind::List,
             Values::Categories(_) => Kind::Categorical,
         }
     }
 
-    /// The cells, if they are numbers or dates.
+    /// The cells, if they are numbers, dates or times.
     pub fn as_ordered(&self) -> Option<&[f64]> {
         match &self.values {
-            Values::Numbers(cells) | Values::Dates(cells) => Some(cells),
+            Values::Numbers(cells) | Values::Dates(cells) | Values::Times(cells) => Some(cells),
             Values::Categories(_) => None,
         }
     }
 
-    /// The cells, if they are categories.
+    /// The cells, if they are categories or lists.
     pub fn as_categories(&self) -> Option<&Categories> {
         match &self.values {
             Values::Categories(categories) => Some(categories),
@@ -233,7 +272,7 @@ impl Column {
     /// The number of rows.
     pub fn rows(&self) -> usize {
         match &self.values {
-            Values::Numbers(cells) | Values::Dates(cells) => cells.len(),
+            Values::Numbers(cells) | Values::Dates(cells) | Values::Times(cells) => cells.len(),
             Values::Categories(categories) => categories.codes.len(),
         }
     }
@@ -241,7 +280,9 @@ impl Column {
     /// Whether a row's cell is missing.
     pub fn is_missing(&self, row: usize) -> bool {
         match &self.values {
-            Values::Numbers(cells) | Values::Dates(cells) => cells[row].is_nan(),
+            Values::Numbers(cells) | Values::Dates(cells) | Values::Times(cells) => {
+                cells[row].is_nan()
+            }
             Values::Categories(categories) => categories.codes[row] == MISSING,
         }
     }
@@ -257,7 +298,32 @@ impl Column {
             _ if self.is_missing(row) => None,
             Values::Numbers(cells) => Some(cells[row].to_string()),
             Values::Dates(cells) => Some(format_date(cells[row])),
+            Values::Times(cells) => Some(format_time(cells[row])),
             Values::Categories(categories) => categories.get(row).map(str::to_owned),
+        }
+    }
+
+    /// As [`text`](Self::text), but as the file spells it, unless the column has many numbers.
+    pub fn written(&self, row: usize) -> Option<String> {
+        match &self.spelling {
+            Spelling::Rows(texts) => texts.get(row).map(str::to_owned),
+            Spelling::Numbers(texts) => {
+                let number = self.as_ordered().map(|cells| cells[row]);
+                let spelt = texts.iter().find(|(value, _)| Some(*value) == number);
+                spelt.map(|(_, text)| text.clone()).or_else(|| self.text(row))
+            }
+        }
+    }
+
+    /// Puts infinite numbers just beyond the others, where they keep their order and can be summed.
+    pub(crate) fn bound_infinities(&mut self) {
+        if let Values::Numbers(cells) = &mut self.values
+            && cells.iter().fold(false, |found, cell| found | cell.is_infinite())
+        {
+            let finite = || cells.iter().copied().filter(|cell| cell.is_finite());
+            let least = finite().reduce(f64::min).unwrap_or(0.0).next_down().max(f64::MIN);
+            let most = finite().reduce(f64::max).unwrap_or(0.0).next_up().min(f64::MAX);
+            cells.iter_mut().for_each(|cell| *cell = cell.clamp(least, most));
         }
     }
 
@@ -265,6 +331,7 @@ impl Column {
         let values = match &self.values {
             Values::Numbers(cells) => Values::Numbers(pick(cells, rows)),
             Values::Dates(cells) => Values::Dates(pick(cells, rows)),
+            Values::Times(cells) => Values::Times(pick(cells, rows)),
             Values::Categories(categories) => Values::Categories(categories.select_rows(rows)),
         };
         let spelling = match &self.spelling {
@@ -287,20 +354,9 @@ pub(crate) fn pick<T: Copy>(cells: &[T], rows: &[usize]) -> Vec<T> {
     rows.iter().map(|&row| cells[row]).collect()
 }
 
-/// Adding zero turns -0 into 0, so that equal numbers have equal bits.
 fn finite(cells: impl IntoIterator<Item: Into<f64>>) -> Vec<f64> {
     let finite = |cell: f64| if cell.is_finite() { cell + 0.0 } else { f64::NAN };
     cells.into_iter().map(|cell| finite(cell.into())).collect()
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.pad(match self {
-            Self::Numeric => "numeric",
-            Self::Date => "date",
-            Self::Categorical => "categorical",
-        })
-    }
 }
 
 impl fmt::Display for SetAside {

@@ -6,6 +6,7 @@ use crate::error::{Error, Result, counted, excerpt};
 use crate::labels::Labels;
 use crate::limits::MOST_CLASSES;
 use crate::names::name_key;
+use crate::spelling::{classes_tell_spellings_apart, restore_spellings};
 use crate::table::Table;
 
 /// A table in which one column holds every row's class.
@@ -30,13 +31,15 @@ impl Table {
         if self.rows() == 0 {
             return Err(Error::NoRows);
         }
+        self.columns.iter_mut().for_each(Column::bound_infinities);
+        self.settle_spellings(target);
         let column = &mut self.columns[target];
         let classes = classes_of(column)
             .map_err(|cause| Error::Target { name: column.name.clone(), cause })?;
         if let Some(class) = classes.labels().find(|class| class.len() > 1 && is_placeholder(class))
         {
             self.notes.push(format!(
-                "{class:?} is taken as a class; if it means no class, pass --missing {class:?}"
+                "{class:?} is taken as a class; if it means no class, set `missing` to {class:?}"
             ));
         }
         let names = classes.labels().map(str::to_owned).collect();
@@ -72,6 +75,24 @@ impl Table {
             (name_key(self.columns[index].name()), self.columns[index].name())
         });
         Ok(Dataset { table: self, target, classes: names, predictors, unlabelled_rows })
+    }
+
+    /// Takes back the merging of spellings wherever it hides the classes.
+    fn settle_spellings(&mut self, target: usize) {
+        let column = &mut self.columns[target];
+        if column.as_categories().is_some_and(|classes| classes.label_count() == 1) {
+            restore_spellings(column, "or there would be a single class", &mut self.notes);
+        }
+        if self.columns.iter().all(|column| matches!(column.spelling, Spelling::Numbers(_))) {
+            return;
+        }
+        let classes = rough_classes(&self.columns[target]);
+        for (index, column) in self.columns.iter_mut().enumerate() {
+            let could_be_used = matches!(column.set_aside, None | Some(SetAside::Constant));
+            if index != target && could_be_used && classes_tell_spellings_apart(column, &classes) {
+                restore_spellings(column, "since the target tells them apart", &mut self.notes);
+            }
+        }
     }
 
     fn last_column_in_use(&self) -> usize {
@@ -135,13 +156,27 @@ impl Dataset {
     }
 }
 
-const CHOOSE: &str = "choose a column of classes with --target";
+const CHOOSE: &str = "set `target` to a column of classes";
+
+/// Each row's class; for amounts, whether it is above their mean.
+fn rough_classes(target: &Column) -> Vec<u32> {
+    classes_of(target).map(Categories::into_codes).unwrap_or_else(|_| {
+        let amounts = target.as_ordered().unwrap_or_default();
+        let present = || amounts.iter().filter(|amount| !amount.is_nan());
+        let mean = present().sum::<f64>() / present().count() as f64;
+        let side = |&amount: &f64| if amount.is_nan() { MISSING } else { u32::from(amount > mean) };
+        amounts.iter().map(side).collect()
+    })
+}
 
 /// The column as classes, or why it holds none.
 fn classes_of(column: &Column) -> Result<Categories, String> {
     let mut classes = match (&column.values, &column.spelling) {
-        (Values::Dates(_), _) => {
-            return Err(format!("it holds dates, and rules predict classes; {CHOOSE}"));
+        (Values::Dates(_) | Values::Times(_), _) => {
+            return Err(format!(
+                "it holds {}s, and rules predict classes; {CHOOSE}",
+                column.kind()
+            ));
         }
         (Values::Numbers(cells), Spelling::Numbers(texts)) => numbers_as_classes(cells, texts)?,
         (Values::Numbers(cells), Spelling::Rows(texts)) => {
@@ -182,7 +217,7 @@ fn numbers_as_classes(cells: &[f64], spellings: &[(f64, String)]) -> Result<Cate
     if count > most || (count > 4 && count * 2 > present) {
         return Err(format!(
             "it is continuous ({count} different numbers), and rules predict classes; group the \
-             numbers into ranges, {CHOOSE}, or pass --categorical if each number is a class"
+             numbers into ranges, {CHOOSE}, or set `categorical` if each number is a class"
         ));
     }
     let mut labels = Labels::default();

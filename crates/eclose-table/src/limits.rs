@@ -10,3 +10,7 @@ pub const MOST_CELLS: usize = 500_000_000;
 pub const MOST_CLASSES: usize = 1000;
 /// The most bytes in a workbook, packed or unpacked.
 pub const MOST_WORKBOOK_BYTES: usize = 2 << 30;
+/// The most items of one column of lists that can be tested. The rarest are left out.
+pub const MOST_ITEMS: usize = 500;
+/// The most such items times the number of rows.
+pub const MOST_ITEM_CELLS: usize = 100_000_000;

@@ -10,6 +10,9 @@ use crate::names::fold;
 /// This many texts beyond the known ones are remembered, so that memory stays bounded.
 const REMEMBERED: usize = 10_000;
 
+/// Words for false and true.
+const TRUTH_PAIRS: [[&str; 2]; 4] = [["no", "yes"], ["n", "y"], ["f", "t"], ["off", "on"]];
+
 /// A label without its letter case, padding and final period. Labels with one key are one value.
 pub fn label_key(label: &str) -> String {
     let mut key = fold(label);
@@ -48,12 +51,26 @@ impl LabelMatcher {
                 }
             }
         }
+        // Databases load a column of such a pair as booleans.
+        let keys: Vec<String> = known.iter().map(|label| label_key(label)).collect();
+        let is_whole = |pair: &&[&str; 2]| keys.iter().all(|key| pair.contains(&key.as_str()));
+        for (truth, word) in TRUTH_PAIRS.iter().find(is_whole).into_iter().flatten().enumerate() {
+            if let Some(&code) = by_key.get(*word) {
+                by_key.insert(format!("\n{truth}"), code);
+            }
+        }
         let (respelt, unseen) = Default::default();
         Self { column: column.to_owned(), known, texts, answers, by_key, respelt, unseen }
     }
 
+    /// Matches a text only to the label that has the very same letters.
+    pub fn exactly(mut self) -> Self {
+        self.by_key.clear();
+        self
+    }
+
     /// The code of the label that is this text, or else of the only one with the same
-    /// [`label_key`] or the same number (`1.0` or `true` for `1`). `None` is a value never seen.
+    /// [`label_key`] or the same number (`1.0` or `true` for `1`, and either for `yes`). `None` is a value never seen.
     #[inline]
     pub fn code(&mut self, text: &str) -> Option<u32> {
         let (code, is_exact) = match self.texts.find(text) {

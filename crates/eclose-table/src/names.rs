@@ -135,7 +135,7 @@ impl<'n> Names<'n> {
                 let listed: Vec<_> =
                     self.names.iter().take(LISTED).map(|name| excerpt(name)).collect();
                 let more = match self.names.len() {
-                    1 => "; if it has more, pass --separator",
+                    1 => "; if it has more, set `separator`",
                     ..=LISTED => "",
                     _ => ", …",
                 };

@@ -47,6 +47,15 @@ pub struct ReadOptions {
     /// Columns to read as dates, and to use
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMNS", help_heading = HEADING))]
     pub date: Vec<String>,
+    /// Columns to read as times of day, and to use
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMNS", help_heading = HEADING))]
+    pub time: Vec<String>,
+    /// Columns to read as lists of items, such as R;SQL, and to use
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMNS", help_heading = HEADING))]
+    pub list: Vec<String>,
+    /// Columns of text in which every spelling is a value of its own
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMNS", help_heading = HEADING))]
+    pub exact: Vec<String>,
     /// Columns not to predict from: a,b or 3-7 or prefix*
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMNS", help_heading = HEADING))]
     pub ignore: Vec<String>,

@@ -99,7 +99,7 @@ impl Draft {
         for (column, builder) in builders {
             let heading = source.headings.get(column).ok_or_else(changed)?;
             match builder.finish(heading, &self.context, &mut self.notes)? {
-                Outcome::Done(done) => self.columns[column] = Some(done),
+                Outcome::Done(done) => self.columns[column] = Some(*done),
                 Outcome::ReadAgain(plan) => self.unfinished.push((column, Builder::new(plan))),
             }
         }
@@ -129,7 +129,7 @@ impl Draft {
             table.notes.push("skipped the last row, which holds the sums of the others".into());
         }
         if table.columns().len() == 1 {
-            table.notes.push("found one column only; if there are more, pass --separator".into());
+            table.notes.push("found one column only; if there are more, set `separator`".into());
         }
         let given = weight_column.and_then(|column| table.columns()[column].as_ordered());
         match given.map(<[f64]>::to_vec) {

@@ -5,9 +5,9 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use crate::cell::{Context, Reading, Tally, check_unit, is_value, truth_value};
-use crate::column::Kind;
 use crate::error::{Error, Result, counted};
 use crate::format::{Record, Source};
+use crate::kind::Kind;
 use crate::names::{Names, positional_name};
 use crate::options::ReadOptions;
 
@@ -36,11 +36,13 @@ pub struct RowReader {
     columns: Vec<Option<Box<Ordered>>>,
     /// For each column, the unit or lack of one that its numbers must suit, if that has been said.
     units: Vec<Option<Option<String>>>,
+    /// For each column, the first year that two digits stand for, if that has been said.
+    first_years: Vec<Option<i16>>,
     /// For numbers and for dates, what each column showed when the reader looked ahead.
     surveys: [Vec<Tally>; 2],
 }
 
-/// A column that has been asked for as numbers or as dates.
+/// A column that has been asked for as numbers, dates or times.
 struct Ordered {
     tally: Tally,
     /// Settled at the first ambiguous cell.
@@ -73,6 +75,7 @@ impl RowReader {
             context: Context::new(options, source.point_hint),
             columns: source.headings.iter().map(|_| None).collect(),
             units: vec![None; source.headings.len()],
+            first_years: vec![None; source.headings.len()],
             surveys: Default::default(),
             source,
         })
@@ -114,6 +117,11 @@ impl RowReader {
     /// Has [`number`](Self::number) refuse a column whose unit fails [`check_unit`].
     pub fn expect_unit(&mut self, column: usize, unit: Option<&str>) {
         self.units[column] = Some(unit.map(str::to_owned));
+    }
+
+    /// Has two-digit years in a column stand for the hundred from `first_year`, and not from 1969.
+    pub fn expect_years(&mut self, column: usize, first_year: Option<i16>) {
+        self.first_years[column] = first_year;
     }
 
     /// Has a line of nothing but separators be a row of missing cells, so that results line up with
@@ -176,6 +184,12 @@ impl RowReader {
         self.ordered(column, Kind::Date)
     }
 
+    /// A cell as seconds since midnight; NaN if it is missing, or holds no time.
+    #[inline]
+    pub fn time(&mut self, column: usize) -> Result<f64> {
+        self.ordered(column, Kind::Time)
+    }
+
     /// Everything that has been skipped or read as missing so far, a sentence each.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = self.source.notes();
@@ -193,11 +207,11 @@ impl RowReader {
         }
         let state = match &mut self.columns[column] {
             Some(state) if state.tally.kind == kind => state,
-            slot => slot.insert(Box::new(Ordered {
-                tally: Tally::new(kind),
-                convention: None,
-                last: (0, 0.0),
-            })),
+            slot => {
+                let mut tally = Tally::new(kind);
+                tally.first_year = self.first_years[column];
+                slot.insert(Box::new(Ordered { tally, convention: None, last: (0, 0.0) }))
+            }
         };
         if state.last.0 == line {
             return Ok(state.last.1);

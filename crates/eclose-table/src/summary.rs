@@ -4,9 +4,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::column::{Column, Kind, SetAside};
+use crate::column::{Column, SetAside};
 use crate::dataset::Dataset;
 use crate::error::counted;
+use crate::kind::Kind;
 use crate::table::Table;
 use crate::wrap::wrapped;
 
@@ -85,7 +86,7 @@ impl fmt::Display for Summary {
         }
         let others =
             self.columns.iter().filter(|column| Some(&column.name) != self.target.as_ref());
-        for kind in [Kind::Numeric, Kind::Date, Kind::Categorical] {
+        for kind in [Kind::Numeric, Kind::Date, Kind::Time, Kind::Categorical, Kind::List] {
             let used =
                 others.clone().filter(|column| column.kind == kind && column.set_aside.is_none());
             let entries = used.map(|column| match column.missing {

@@ -11,6 +11,7 @@ use serde_json::json;
 
 use super::{naming, print_lines, tell};
 use crate::files::check_output;
+use crate::flags::with_flags;
 use crate::options::{print, print_json};
 
 #[derive(Args)]
@@ -149,13 +150,14 @@ impl Inputs {
 
 fn tell_notes(scores: &Scores) {
     for note in &scores.notes {
-        tell(wrapped("note: ".len(), ["note:"].into_iter().chain(note.split(' '))));
+        tell(wrapped("note: ".len(), ["note:"].into_iter().chain(with_flags(note).split(' '))));
     }
 }
 
 /// The model settles these. They are still accepted, so that `fit`'s flags can be pasted.
 fn hide_if_for_learning(flag: Arg) -> Arg {
-    let is_for_learning =
-        ["numeric", "categorical", "date", "ignore", "weight"].contains(&flag.get_id().as_str());
+    const FOR_LEARNING: [&str; 8] =
+        ["numeric", "categorical", "date", "time", "list", "exact", "ignore", "weight"];
+    let is_for_learning = FOR_LEARNING.contains(&flag.get_id().as_str());
     flag.hide(is_for_learning)
 }

@@ -13,6 +13,7 @@ use serde_json::json;
 
 use super::{naming, print_lines, tell};
 use crate::files::{check_output, write};
+use crate::flags::with_flags;
 use crate::options::{Search, print_json};
 
 /// What to learn, and how.
@@ -191,7 +192,9 @@ impl Task {
         let table = naming(&self.table, Table::read(&self.table, options))?;
         let dataset = naming(&self.table, table.with_target(self.target.as_deref()))?;
         // Before any error about the columns, which the summary explains.
-        tell(format_args!("{}\n", dataset.summary()));
+        let mut summary = dataset.summary();
+        summary.notes.iter_mut().for_each(|note| *note = with_flags(note));
+        tell(format_args!("{summary}\n"));
         let data = naming(&self.table, TrainingSet::new(dataset))?;
         Ok(if self.balanced { data.with_balanced_classes() } else { data })
     }

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::text::{Phrase, VERSION, phrase};
+use crate::source::Source;
+use crate::text::{Phrase, phrase};
 use crate::{Condition, Feature, Kind, Model};
 
 impl Model {
@@ -24,10 +25,9 @@ impl Model {
                 conditions.iter().map(|condition| self.condition_json(condition)).collect();
             rule
         };
-        let columns =
-            self.features.iter().map(|feature| column(feature, self.source.unit(feature)));
+        let columns = self.columns().map(|(_, feature)| column(feature, &self.source));
         json!({
-            "version": VERSION,
+            "version": self.version(),
             "target": self.target,
             "classes": self.classes,
             "columns": columns.collect::<Value>(),
@@ -53,12 +53,21 @@ impl Model {
     }
 }
 
-fn column(feature: &Feature, unit: Option<&str>) -> Value {
+fn column(feature: &Feature, source: &Source) -> Value {
     let mut json = json!({ "name": feature.name, "kind": feature.column_kind() });
-    if let Kind::Category(names) = &feature.kind {
-        json["categories"] = json!(names);
-    } else if let Some(unit) = unit {
+    match &feature.kind {
+        Kind::Category(names) => json["categories"] = json!(names),
+        Kind::Item { separators, .. } => json["separators"] = json!(separators),
+        _ => {}
+    }
+    if let Some(unit) = source.unit(feature) {
         json["unit"] = unit.into();
+    }
+    if let Some(year) = source.first_year(feature) {
+        json["years_from"] = year.into();
+    }
+    if source.is_exact(feature) {
+        json["exact"] = true.into();
     }
     json
 }

@@ -53,7 +53,7 @@ impl Model {
         let missing_numbers: Vec<f64> = self.source.missing_numbers().collect();
         let predict_row = |row: usize| {
             let text = |column: &Column| {
-                column.text(row).filter(|text| !self.source.missing.contains(text))
+                column.written(row).filter(|text| !self.source.missing.contains(text))
             };
             let number = |column: &Column| {
                 let number = column.as_ordered().map(|cells| cells[row]);
@@ -61,7 +61,13 @@ impl Model {
             };
             for (index, (&column, feature)) in columns.iter().zip(&self.features).enumerate() {
                 ranges[index] = match feature.kind {
-                    Kind::Category(_) => scorer.category(index, text(column).as_deref()).code,
+                    Kind::Category(_) | Kind::Item { .. } => {
+                        scorer.text(index, text(column).as_deref()).code
+                    }
+                    Kind::Date => {
+                        let first_year = self.source.first_year(feature);
+                        scorer.number(index, column.date_from(row, first_year))
+                    }
                     _ => scorer.number(index, number(column)),
                 };
             }
@@ -124,7 +130,9 @@ impl Model {
         let (name, wanted) = (excerpt(&feature.name), feature.column_kind());
         let column =
             column.ok_or_else(|| Error::Column(format!("the table lacks the column {name}")))?;
-        if matches!(feature.kind, Kind::Category(_)) || column.missing() == column.rows() {
+        if matches!(feature.kind, Kind::Category(_) | Kind::Item { .. })
+            || column.missing() == column.rows()
+        {
             return Ok(column);
         }
         if column.kind() != wanted {
@@ -155,6 +163,7 @@ impl Model {
             if feature.kind == Kind::Number {
                 rows.expect_unit(column, self.source.unit(feature));
             }
+            rows.expect_years(column, self.source.first_year(feature));
         }
         let (mut scorer, mut memo) = (Scorer::new(self), Memo::new(columns.len() + 1));
         let mut ranges = vec![0; columns.len()];
@@ -168,8 +177,9 @@ impl Model {
                     let number = match self.features[index].kind {
                         Kind::Number => rows.number(column)?,
                         Kind::Date => rows.date(column)?,
-                        Kind::Category(_) => {
-                            return Ok(scorer.category(index, rows.category(column)));
+                        Kind::Time => rows.time(column)?,
+                        Kind::Category(_) | Kind::Item { .. } => {
+                            return Ok(scorer.text(index, rows.category(column)));
                         }
                     };
                     let is_plain = !number.is_nan() || rows.category(column).is_none();

@@ -1,11 +1,11 @@
 //! Decides rows one at a time, and keeps count of how the model does on them.
 
-use eclose_table::{LabelMatcher, counted, excerpt};
+use eclose_table::{ItemMatcher, LabelMatcher, counted, excerpt};
 use serde::Serialize;
 
 use super::memo::Meaning;
 use crate::matcher::{Matcher, category_value};
-use crate::{Confusion, Evidence, MISSING, Model};
+use crate::{Confusion, Evidence, Feature, Kind, MISSING, Model};
 
 /// Stands for every class of the table that the model does not know.
 const OTHER_CLASSES: &str = "(other)";
@@ -32,6 +32,8 @@ pub(super) struct Scorer<'a> {
     model: &'a Model,
     matcher: Matcher,
     categories: Vec<LabelMatcher>,
+    /// For each feature that is an item of a list.
+    items: Vec<Option<ItemMatcher>>,
     classes: LabelMatcher,
     /// The class of each rule, and then of the default rule.
     labels: Vec<u32>,
@@ -48,14 +50,21 @@ impl<'a> Scorer<'a> {
         let matcher = |name: &str, labels: &[String]| {
             LabelMatcher::new(name, labels.iter().map(String::as_str))
         };
+        let categories = |feature: &Feature| {
+            let loose = matcher(&feature.name, feature.categories());
+            if model.source.is_exact(feature) { loose.exactly() } else { loose }
+        };
+        let item = |feature: &Feature| match &feature.kind {
+            Kind::Item { item, separators } => {
+                Some(ItemMatcher::new(item, separators, model.source.is_exact(feature)))
+            }
+            _ => None,
+        };
         Self {
             model,
             matcher: Matcher::new(&model.list),
-            categories: model
-                .features
-                .iter()
-                .map(|feature| matcher(&feature.name, feature.categories()))
-                .collect(),
+            categories: model.features.iter().map(categories).collect(),
+            items: model.features.iter().map(item).collect(),
             classes: matcher(&model.target, &model.classes),
             labels: (0..=model.rule_count())
                 .map(|position| model.list.class_at(position))
@@ -67,20 +76,24 @@ impl<'a> Scorer<'a> {
         }
     }
 
-    /// The range of a feature's number or date.
+    /// The range of a feature's number, date or time.
     #[inline]
     pub(super) fn number(&mut self, feature: usize, number: f64) -> u32 {
         self.has_values[feature] |= !number.is_nan();
         self.matcher.range(feature, number)
     }
 
-    /// The range of a feature's category.
-    pub(super) fn category(&mut self, feature: usize, text: Option<&str>) -> Meaning {
+    /// The range of a feature's category or list.
+    pub(super) fn text(&mut self, feature: usize, text: Option<&str>) -> Meaning {
         // An unseen category is present, and equals none that a rule names.
         const UNSEEN: f64 = -1.0;
         let Some(text) = text else {
             return Meaning { code: self.number(feature, f64::NAN), is_plain: true };
         };
+        if let Some(item) = &self.items[feature] {
+            let has = f64::from(item.is_in(text));
+            return Meaning { code: self.number(feature, has), is_plain: true };
+        }
         let (code, known) =
             (self.categories[feature].code(text), self.model.features[feature].categories());
         Meaning {
@@ -120,13 +133,8 @@ impl<'a> Scorer<'a> {
         notes.extend(
             listed.flat_map(|(categories, _)| categories.notes()).chain(self.classes.notes()),
         );
-        let empty = self
-            .model
-            .features
-            .iter()
-            .zip(&self.has_values)
-            .filter(|(_, has)| !**has && self.rows > 0);
-        notes.extend(empty.map(|(feature, _)| {
+        let empty = self.model.columns().filter(|(at, _)| !self.has_values[*at] && self.rows > 0);
+        notes.extend(empty.map(|(_, feature)| {
             format!("{}: the rules test it, but it is missing in every row", excerpt(&feature.name))
         }));
         let scored = self.confusion.total() as u64;

@@ -11,11 +11,11 @@ use std::str::FromStr;
 pub(crate) use print::{Phrase, number_text, phrase, word};
 
 use crate::file::read_text;
-use crate::{Error, Model};
+use crate::{Error, Kind, Model};
 
 /// The first line, before the version of the format.
 const HEADER: &str = "eclose rules version";
-pub(crate) const VERSION: u32 = 1;
+const NEWEST_VERSION: u32 = 2;
 
 impl FromStr for Model {
     type Err = Error;
@@ -29,6 +29,16 @@ impl Model {
     /// Reads a model that was saved or written by hand.
     pub fn load(path: impl AsRef<Path>) -> Result<Model, Error> {
         read_text(path.as_ref())?.parse()
+    }
+
+    /// The oldest version of the format that can hold the model, which is the one that it is
+    /// written in. Version 2 added times, lists, centuries and exact spellings.
+    pub fn version(&self) -> u32 {
+        let is_new = |kind: &Kind| matches!(kind, Kind::Time | Kind::Item { .. });
+        let needs_second = self.features.iter().any(|feature| is_new(&feature.kind))
+            || !self.source.first_years.is_empty()
+            || !self.source.exact.is_empty();
+        if needs_second { 2 } else { 1 }
     }
 
     /// Writes the model's text. The file is replaced whole or not at all.

@@ -1,8 +1,8 @@
 //! Reads the statements of a model's text, leaving names and values as they were written.
 
 use super::lexer::{Form, Lexer, Token};
-use super::{HEADER, VERSION, mistake};
-use crate::training::{Headerless, Source};
+use super::{HEADER, NEWEST_VERSION, mistake};
+use crate::source::{Headerless, Source};
 use crate::{Error, Evidence};
 
 /// Words that are a name or a value only in quotes.
@@ -25,7 +25,10 @@ pub(super) struct Statements<'a> {
 pub(super) enum Declared<'a> {
     Number,
     Date,
+    Time,
     Text,
+    /// With its separators, if they are given.
+    List(Option<String>),
     Categories(Vec<Token<'a>>),
 }
 
@@ -52,6 +55,8 @@ pub(super) enum Operator {
     AtLeast,
     In,
     NotIn,
+    Has,
+    Lacks,
     Missing,
     Present,
 }
@@ -84,20 +89,19 @@ fn after_header(text: &str) -> Result<(usize, &str), Error> {
             .ok()
             .filter(|_| header.join(" ").eq_ignore_ascii_case(HEADER))
         {
-            Some(VERSION) => Ok((line, &text[end..])),
+            Some(1..=NEWEST_VERSION) => Ok((line, &text[end..])),
             Some(version) => Err(mistake(
                 line,
                 format!(
-                    "the format is version {version}, and this eclose reads version {VERSION}; update eclose"
+                    "the format is version {version}, and this eclose reads versions 1 to {NEWEST_VERSION}; update eclose"
                 ),
             )),
-            None => Err(mistake(
-                line,
-                format!("this is not a model, whose first line is `{HEADER} {VERSION}`"),
-            )),
+            None => {
+                Err(mistake(line, format!("this is not a model, whose first line is `{HEADER} 1`")))
+            }
         };
     }
-    Err(mistake(1, format!("the file is empty; a model's first line is `{HEADER} {VERSION}`")))
+    Err(mistake(1, format!("the file is empty; a model's first line is `{HEADER} 1`")))
 }
 
 struct Parser<'a> {
@@ -119,16 +123,7 @@ impl<'a> Parser<'a> {
                 return repeated("`target` line");
             }
         } else if self.accept("column")? {
-            let (name, declared) = (self.word("the column's name")?, self.declared()?);
-            if matches!(declared, Declared::Number) && self.accept("in")? {
-                let unit = self.word("a unit")?.text.into_owned();
-                statements.source.units.insert(name.text.to_string(), unit);
-            }
-            if matches!(declared, Declared::Number) && self.accept("with")? {
-                ["decimal", "comma"].into_iter().try_for_each(|keyword| self.expect(keyword))?;
-                statements.source.grouped_with_points.insert(name.text.to_string());
-            }
-            statements.columns.push((name, declared));
+            statements.columns.push(self.column(&mut statements.source)?);
         } else if self.accept("missing")? {
             statements
                 .source
@@ -152,20 +147,58 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    /// What follows `column`. How its cells are written goes into `source`.
+    fn column(&mut self, source: &mut Source) -> Result<(Token<'a>, Declared<'a>), Error> {
+        let (column, mut declared) = (self.word("the column's name")?, self.declared()?);
+        let name = || column.text.to_string();
+        match &mut declared {
+            Declared::Number => {
+                if self.accept("in")? {
+                    source.units.insert(name(), self.word("a unit")?.text.into_owned());
+                }
+                if self.accept_phrase(&["with", "decimal", "comma"])? {
+                    source.grouped_with_points.insert(name());
+                }
+            }
+            Declared::Date if self.accept_phrase(&["with", "years", "from"])? => {
+                let year = |text: &str| text.parse().ok().filter(|year| (1..9900).contains(year));
+                source.first_years.insert(name(), self.figure("a year", year)?);
+            }
+            Declared::List(separators) if self.accept_phrase(&["separated", "by"])? => {
+                let symbols = |text: &str| {
+                    let is_fit = !text.is_empty() && !text.contains(char::is_alphanumeric);
+                    is_fit.then(|| text.to_owned())
+                };
+                *separators = Some(self.figure("a separator such as \";\"", symbols)?);
+            }
+            _ => {}
+        }
+        let has_texts =
+            matches!(declared, Declared::Text | Declared::Categories(_) | Declared::List(_));
+        if has_texts && self.accept("exactly")? {
+            source.exact.insert(name());
+        }
+        Ok((column, declared))
+    }
+
     fn declared(&mut self) -> Result<Declared<'a>, Error> {
         if self.accept("in")? {
             return Ok(Declared::Categories(self.set()?));
         }
         if self.accept("is")? {
-            for (keyword, declared) in
-                [("number", Declared::Number), ("date", Declared::Date), ("text", Declared::Text)]
-            {
+            for (keyword, declared) in [
+                ("number", Declared::Number),
+                ("date", Declared::Date),
+                ("time", Declared::Time),
+                ("list", Declared::List(None)),
+                ("text", Declared::Text),
+            ] {
                 if self.accept(keyword)? {
                     return Ok(declared);
                 }
             }
         }
-        Err(self.expected("`is number`, `is date`, `is text` or `in {…}`"))
+        Err(self.expected("`is number`, `is date`, `is time`, `is text`, `is list` or `in {…}`"))
     }
 
     fn headerless(&mut self) -> Result<Headerless, Error> {
@@ -229,9 +262,16 @@ impl<'a> Parser<'a> {
     fn condition(&mut self) -> Result<WrittenCondition<'a>, Error> {
         use Operator::*;
         let column = self.word_on_any_line("a column's name")?;
-        for (symbol, operator) in
-            [("<=", AtMost), (">", Above), ("<", Below), (">=", AtLeast), ("=", In), ("!=", NotIn)]
-        {
+        for (symbol, operator) in [
+            ("<=", AtMost),
+            (">", Above),
+            ("<", Below),
+            (">=", AtLeast),
+            ("=", In),
+            ("!=", NotIn),
+            ("has", Has),
+            ("lacks", Lacks),
+        ] {
             if self.accept(symbol)? {
                 return Ok(WrittenCondition {
                     column,
@@ -250,9 +290,9 @@ impl<'a> Parser<'a> {
         } else if self.accept("in")? {
             (In, self.set()?)
         } else {
-            return Err(
-                self.expected_or_quote("=, !=, <, <=, >, >=, `in`, `not in` or `is missing`")
-            );
+            return Err(self.expected_or_quote(
+                "=, !=, <, <=, >, >=, `in`, `not in`, `has`, `lacks` or `is missing`",
+            ));
         };
         Ok(WrittenCondition { column, operator, values })
     }
@@ -331,6 +371,14 @@ impl<'a> Parser<'a> {
             self.take()?;
         }
         Ok(found)
+    }
+
+    /// Whether the first keyword comes next. The others must then follow it.
+    fn accept_phrase(&mut self, keywords: &[&str]) -> Result<bool, Error> {
+        if !self.accept(keywords[0])? {
+            return Ok(false);
+        }
+        keywords[1..].iter().try_for_each(|keyword| self.expect(keyword)).map(|()| true)
     }
 
     fn expect(&mut self, keyword: &str) -> Result<(), Error> {

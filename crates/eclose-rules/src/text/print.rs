@@ -3,26 +3,30 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use eclose_table::{format_date, wrapped};
+use eclose_table::{format_date, format_time, wrapped};
 
+use super::HEADER;
 use super::parser::RESERVED;
-use super::{HEADER, VERSION};
-use crate::training::Headerless;
+use crate::source::Headerless;
 use crate::{Condition, Evidence, Feature, Kind, Model, Test};
 
 /// A condition in words, before any quoting.
 pub(crate) struct Phrase<'a> {
     pub(crate) feature: &'a Feature,
-    /// A comparison, `in`, `not in`, `is missing` or `is not missing`.
+    /// A comparison, `in`, `not in`, `has`, `lacks`, `is missing` or `is not missing`.
     pub(crate) operator: &'static str,
-    /// Several after `in` and `not in`, one after a comparison, and otherwise none.
+    /// Several after `in` and `not in`, one after a comparison, `has` and `lacks`, and otherwise none.
     pub(crate) values: Vec<String>,
 }
 
 pub(crate) fn phrase<'a>(model: &'a Model, condition: &Condition) -> Phrase<'a> {
     let feature = &model.features[condition.feature];
     let ordered = |values: &[f64]| -> Vec<String> {
-        let text = if feature.kind == Kind::Date { format_date } else { number_text };
+        let text = match feature.kind {
+            Kind::Date => format_date,
+            Kind::Time => format_time,
+            _ => number_text,
+        };
         values.iter().copied().map(text).collect()
     };
     let named = |codes: &[u32]| {
@@ -30,6 +34,11 @@ pub(crate) fn phrase<'a>(model: &'a Model, condition: &Condition) -> Phrase<'a> 
     };
     let (is, is_not) = if condition.test.size() == 1 { ("=", "!=") } else { ("in", "not in") };
     let (operator, values) = match &condition.test {
+        Test::Missing => ("is missing", Vec::new()),
+        Test::Present => ("is not missing", Vec::new()),
+        test if let Some(item) = feature.item() => {
+            (if test.passes_number(1.0) { "has" } else { "lacks" }, vec![item.to_owned()])
+        }
         Test::AtMost(threshold) => ("<=", ordered(&[*threshold])),
         Test::Above(threshold) => (">", ordered(&[*threshold])),
         Test::Below(threshold) => ("<", ordered(&[*threshold])),
@@ -38,8 +47,6 @@ pub(crate) fn phrase<'a>(model: &'a Model, condition: &Condition) -> Phrase<'a> 
         Test::NoneOf(numbers) => (is_not, ordered(numbers)),
         Test::In(codes) => (is, named(codes)),
         Test::NotIn(codes) => (is_not, named(codes)),
-        Test::Missing => ("is missing", Vec::new()),
-        Test::Present => ("is not missing", Vec::new()),
     };
     Phrase { feature, operator, values }
 }
@@ -78,7 +85,7 @@ pub(crate) fn word(text: &str) -> Cow<'_, str> {
 
 impl fmt::Display for Model {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(out, "{HEADER} {VERSION}")?;
+        writeln!(out, "{HEADER} {}", self.version())?;
         write_filled(out, 2, with_set(format!("target {} in", word(&self.target)), &self.classes))?;
         writeln!(out)?;
 
@@ -94,6 +101,7 @@ impl fmt::Display for Model {
                 let start = format!("{start} {} {operator}", word(&feature.name));
                 match &values[..] {
                     [] => vec![start],
+                    [time] if feature.kind == Kind::Time => vec![format!("{start} {time}")],
                     [value] => vec![format!("{start} {}", word(value))],
                     _ => with_set(start, &values),
                 }
@@ -106,19 +114,8 @@ impl fmt::Display for Model {
         if !self.features.is_empty() {
             writeln!(out)?;
         }
-        for (feature, &unlisted) in self.features.iter().zip(&self.unlisted) {
-            let start = format!("column {}", word(&feature.name));
-            match &feature.kind {
-                Kind::Number => {
-                    let unit = self.source.unit(feature).map(|unit| format!(" in {}", word(unit)));
-                    let is_grouped = self.source.grouped_with_points.contains(&feature.name);
-                    let mark = if is_grouped { " with decimal comma" } else { "" };
-                    writeln!(out, "{start} is number{}{mark}", unit.unwrap_or_default())?;
-                }
-                Kind::Date => writeln!(out, "{start} is date")?,
-                Kind::Category(_) if unlisted => writeln!(out, "{start} is text")?,
-                Kind::Category(names) => write_filled(out, 2, with_set(start + " in", names))?,
-            }
+        for (position, _) in self.columns() {
+            write_filled(out, 2, self.column_line(position))?;
         }
         if !self.source.missing.is_empty() {
             write_filled(out, 2, with_set("missing".into(), &self.source.missing))?;
@@ -131,6 +128,29 @@ impl fmt::Display for Model {
 }
 
 impl Model {
+    /// The pieces of the `column` line of the feature at `position`.
+    fn column_line(&self, position: usize) -> Vec<String> {
+        let feature = &self.features[position];
+        let start = format!("column {}", word(&feature.name));
+        let mut pieces = match &feature.kind {
+            Kind::Number => vec![start + " is number"],
+            Kind::Date => vec![start + " is date"],
+            Kind::Time => vec![start + " is time"],
+            Kind::Category(_) if self.unlisted[position] => vec![start + " is text"],
+            Kind::Category(names) => with_set(start + " in", names),
+            Kind::Item { separators, .. } => {
+                vec![format!("{start} is list separated by {}", word(separators))]
+            }
+        };
+        let source = &self.source;
+        let is_grouped = source.grouped_with_points.contains(&feature.name);
+        pieces.extend(source.unit(feature).map(|unit| format!("in {}", word(unit))));
+        pieces.extend(is_grouped.then(|| "with decimal comma".into()));
+        pieces.extend(source.first_year(feature).map(|year| format!("with years from {year}")));
+        pieces.extend(source.is_exact(feature).then(|| "exactly".into()));
+        pieces
+    }
+
     fn write_outcome(&self, out: &mut fmt::Formatter, start: &str, position: usize) -> fmt::Result {
         let Evidence { cover, precision } = self.evidence[position];
         let cover = cover.map(|cover| format!("cover {}", number_text(cover)));

@@ -1,10 +1,10 @@
 //! Turns the statements of a model's text into a model, checking names and values against each other.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use eclose_core::suggest;
 use eclose_table::limits::MOST_CLASSES;
-use eclose_table::{excerpt, label_key, parse_date};
+use eclose_table::{excerpt, label_key, parse_date, parse_time};
 
 use super::lexer::{Form, Token};
 use super::mistake;
@@ -15,6 +15,8 @@ use crate::{Condition, Error, Feature, Kind, Model, Rule, RuleList, Test};
 const MOST_RULES: usize = 10_000;
 const MOST_CONDITIONS: usize = 100_000;
 const HIGHEST_NUMBER: usize = 1_000_000;
+/// What separates the items of a list, unless its `column` line says.
+const USUAL_SEPARATORS: &str = ";,|";
 
 /// Names with their codes. One that is not there exactly is looked for as a table's cells are.
 #[derive(Default)]
@@ -73,7 +75,10 @@ impl Names {
 enum Holds {
     Numbers,
     Dates,
+    Times,
     Categories(Names),
+    /// With their separators.
+    Lists(String),
 }
 
 /// The columns that are declared, and then those that the rules bring in.
@@ -81,6 +86,8 @@ enum Holds {
 struct Columns {
     names: Names,
     holds: Vec<Holds>,
+    /// The number of each feature that is tested, by its column and any item.
+    features: BTreeMap<(usize, String), usize>,
 }
 
 pub(super) fn model(statements: Statements) -> Result<Model, Error> {
@@ -112,25 +119,13 @@ pub(super) fn model(statements: Statements) -> Result<Model, Error> {
         return Err(mistake(target.line, format!("the limit is {MOST_CLASSES} classes")));
     }
 
-    let (mut features, mut unlisted) = (Vec::new(), Vec::new());
-    for (name, holds) in columns.names.names.into_iter().zip(columns.holds) {
-        unlisted.push(matches!(holds, Holds::Categories(Names { listed_on: None, .. })));
-        let kind = match holds {
-            Holds::Numbers => Kind::Number,
-            Holds::Dates => Kind::Date,
-            Holds::Categories(categories) => Kind::Category(categories.names),
-        };
-        features.push(Feature { name, kind });
-    }
-    // A column whose last rule was deleted must not be asked of the tables to predict.
-    let used = list.renumber_features();
-    let features: Vec<_> = used.iter().map(|&feature| features[feature].clone()).collect();
+    let (features, unlisted): (Vec<_>, _) = columns.features().unzip();
     Ok(Model {
         source: source.only_for(&features),
         target: target.text.into_owned(),
         classes: classes.names,
         features,
-        unlisted: used.iter().map(|&feature| unlisted[feature]).collect(),
+        unlisted,
         list,
         numbers: numbers(&rules)?,
         evidence: rules.iter().map(|rule| rule.evidence).chain([default_evidence]).collect(),
@@ -189,6 +184,8 @@ impl Columns {
             columns.holds.push(match declared {
                 Declared::Number => Holds::Numbers,
                 Declared::Date => Holds::Dates,
+                Declared::Time => Holds::Times,
+                Declared::List(given) => Holds::Lists(given.unwrap_or(USUAL_SEPARATORS.into())),
                 Declared::Text => Holds::Categories(Names::default()),
                 Declared::Categories(listed) => {
                     Holds::Categories(Names::listed(name.line, &listed))
@@ -208,15 +205,68 @@ impl Columns {
             }
         }
         columns.holds.extend(uses.iter().map(|uses| inferred(uses)));
+
+        // A column whose last rule was deleted must not be asked of the tables to predict.
+        for condition in rules.iter().flat_map(|rule| &rule.conditions) {
+            columns.features.insert(columns.tested_by(condition), 0);
+        }
+        columns.features.values_mut().zip(0..).for_each(|(feature, number)| *feature = number);
         Ok(columns)
+    }
+
+    /// The column that a condition tests, and the item if it names one.
+    fn tested_by(&self, condition: &WrittenCondition) -> (usize, String) {
+        let column = self.names.find(&condition.column.text).expect("every column was added");
+        let item = condition.values.first().filter(|_| names_item(condition));
+        (column as usize, item.map_or("", |item| item.text.trim()).to_owned())
+    }
+
+    /// Each feature, and whether it has categories that are not listed.
+    fn features(&self) -> impl Iterator<Item = (Feature, bool)> {
+        self.features.keys().map(|(column, item)| {
+            let holds = &self.holds[*column];
+            let kind = match holds {
+                Holds::Numbers => Kind::Number,
+                Holds::Dates => Kind::Date,
+                Holds::Times => Kind::Time,
+                Holds::Categories(categories) => Kind::Category(categories.names.clone()),
+                Holds::Lists(separators) => {
+                    Kind::Item { item: item.clone(), separators: separators.clone() }
+                }
+            };
+            let is_unlisted = matches!(holds, Holds::Categories(Names { listed_on: None, .. }));
+            (Feature { name: self.names.names[*column].clone(), kind }, is_unlisted)
+        })
     }
 
     fn condition(&mut self, written: &WrittenCondition) -> Result<Condition, Error> {
         let WrittenCondition { column, operator, values } = written;
-        let feature = self.names.find(&column.text).expect("every column was added") as usize;
-        let test = match (&mut self.holds[feature], operator) {
+        let tested = self.tested_by(written);
+        let (feature, (position, item)) = (self.features[&tested], tested);
+        let refuse = |cause: &str| Err(mistake(column.line, format!("{column} {cause}")));
+        let test = match (&mut self.holds[position], operator) {
             (_, Operator::Missing) => Test::Missing,
             (_, Operator::Present) => Test::Present,
+            (Holds::Lists(_), _) if !names_item(written) => {
+                return refuse("holds lists; use `has` or `lacks`");
+            }
+            (Holds::Lists(separators), _)
+                if item.is_empty() || item.contains(|symbol| separators.contains(symbol)) =>
+            {
+                let separators = excerpt(separators);
+                return refuse(&format!(
+                    "is split at {separators}, so no item is {}; test one item at a time, \
+                     or change `separated by` on its `column` line",
+                    values[0]
+                ));
+            }
+            (Holds::Lists(_), Operator::Has) => Test::Above(0.0),
+            (Holds::Lists(_), _) => Test::AtMost(0.0),
+            _ if names_item(written) => {
+                return refuse(
+                    "holds no lists; use = or !=, or write `is list` on its `column` line",
+                );
+            }
             (Holds::Categories(names), Operator::In | Operator::NotIn) => {
                 let codes = values
                     .iter()
@@ -225,10 +275,9 @@ impl Columns {
                 if *operator == Operator::In { Test::In(codes) } else { Test::NotIn(codes) }
             }
             (Holds::Categories(_), _) => {
-                let cause = format!(
-                    "{column} holds categories, which have no order; use =, !=, `in` or `not in`"
+                return refuse(
+                    "holds categories, which have no order; use =, !=, `in` or `not in`",
                 );
-                return Err(mistake(column.line, cause));
             }
             (holds, _) => {
                 let numbers: Vec<f64> =
@@ -247,6 +296,10 @@ impl Columns {
     }
 }
 
+fn names_item(condition: &WrittenCondition) -> bool {
+    matches!(condition.operator, Operator::Has | Operator::Lacks)
+}
+
 /// What an undeclared column holds, to judge by how the rules test it.
 fn inferred(uses: &[&WrittenCondition]) -> Holds {
     let is_ordering =
@@ -257,6 +310,8 @@ fn inferred(uses: &[&WrittenCondition]) -> Holds {
             && values().all(|value| value.form == Form::Bare && parse(&value.text).is_some())
     };
     match uses.iter().filter(is_ordering).find_map(|used| used.values.first()) {
+        _ if uses.iter().any(|used| names_item(used)) => Holds::Lists(USUAL_SEPARATORS.into()),
+        Some(bound) if parse_time(&bound.text).is_some() => Holds::Times,
         Some(bound) if number(&bound.text).is_none() && parse_date(&bound.text).is_some() => {
             Holds::Dates
         }
@@ -272,6 +327,7 @@ fn ordered(value: &Token, holds: &Holds) -> Result<f64, Error> {
         Holds::Dates => {
             (parse_date(&value.text), "a date; write it as 2024-03-01 or \"2024-03-01 12:30:00\"")
         }
+        Holds::Times => (parse_time(&value.text), "a time; write it as 17:30 or 17:30:15"),
         _ => (number(&value.text), "a number; write it as 1234.5, or a date as 2024-03-01"),
     };
     parsed.ok_or_else(|| mistake(value.line, format!("{value} is not {wanted}")))

@@ -11,10 +11,13 @@ pub(crate) fn exercise(text: &str) {
     assert_eq!(model.to_string().parse::<Model>().unwrap(), model);
     assert!(model.to_sql(SqlColumns::AsImported).ends_with("END"));
     assert!(model.to_json().is_object() && !model.to_html(None).contains("<script"));
-    let columns = model.features().iter().map(|feature| match feature.kind {
+    let mut features = model.features().to_vec();
+    features.dedup_by(|one, other| one.name == other.name);
+    let columns = features.iter().map(|feature| match feature.kind {
         Kind::Number => Column::numbers(&feature.name, [1.0, f64::NAN]),
         Kind::Date => Column::dates(&feature.name, [1.0, f64::NAN]),
-        Kind::Category(_) => Column::categories(&feature.name, ["a", ""]),
+        Kind::Time => Column::times(&feature.name, [1.0, f64::NAN]),
+        _ => Column::categories(&feature.name, ["a", ""]),
     });
     if let Ok(Ok((predictions, _))) = Table::new(columns).map(|table| model.predict(&table)) {
         assert_eq!(predictions.len(), 2);

@@ -4,6 +4,7 @@ mod any_text;
 mod export;
 mod fitting;
 mod learners;
+mod notations;
 mod predict;
 mod random;
 mod text;

@@ -166,7 +166,7 @@ fn a_late_number_that_contradicts_the_decimal_mark_is_refused() {
         + "1.5;a\n";
     let error = predict_with(&written("if x > 2 then a\notherwise b"), &table, &Default::default())
         .unwrap_err();
-    assert!(error.contains("--decimal"), "{error}");
+    assert!(error.contains("`decimal`"), "{error}");
 }
 
 #[test]
@@ -238,7 +238,7 @@ fn a_point_that_parted_thousands_in_training_is_not_taken_for_a_decimal_one() {
     let model: Model = fit(&training(&table("1.234;high"))).to_string().parse().unwrap();
     assert!(model.to_string().contains("column x is number with decimal comma"), "{model}");
     let error = predict_with(&model, "x\n1.234\n", &Default::default()).unwrap_err();
-    assert!(error.contains("--decimal"), "{error}");
+    assert!(error.contains("`decimal`"), "{error}");
     assert_eq!(labels(&model, "x\n1.234\n7.5\n"), ["low", "low"]);
     assert!(!fit(&training(&table("1,234;high"))).to_string().contains("decimal"));
 }

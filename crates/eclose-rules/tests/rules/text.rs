@@ -51,7 +51,7 @@ fn a_column_whose_rule_was_deleted_is_not_needed() {
 #[test]
 fn a_mistake_gets_its_line_and_its_cure() {
     for (old, new, line, cure) in [
-        ("version 1", "version 2", 1, "update eclose"),
+        ("version 1", "version 3", 1, "update eclose"),
         ("eclose rules version 1", "age,risk", 1, "not a model"),
         ("target risk in {high, low, \"see a doctor\"}", "", 2, "target NAME"),
         ("age > 60", "age > sixty", 4, "not a number"),

@@ -3,9 +3,9 @@
 //! A convention is a [`DecimalMark`] or a [`DateOrder`], by its index. Each cell rules some out,
 //! and an ambiguous cell is read only when one is left.
 
-use super::Example;
-use crate::column::Kind;
+use super::example::Example;
 use crate::error::{Error, excerpt};
+use crate::kind::Kind;
 use crate::options::{DecimalMark, ReadOptions};
 
 /// A set of conventions, a bit each.
@@ -42,6 +42,19 @@ impl Reading {
         match self {
             Self::Sure(value, _) => value,
             Self::Ambiguous(values) => values[convention],
+        }
+    }
+
+    /// The value under the first convention that allows the cell.
+    #[inline]
+    pub(super) fn any(self) -> f64 {
+        self.under(self.conventions().trailing_zeros() as usize)
+    }
+
+    pub(super) fn map(self, change: impl Fn(f64) -> f64) -> Self {
+        match self {
+            Self::Sure(value, conventions) => Self::Sure(change(value), conventions),
+            Self::Ambiguous(values) => Self::Ambiguous(values.map(change)),
         }
     }
 
@@ -135,14 +148,12 @@ impl Evidence {
         let (question, cure) = match kind {
             Kind::Date if self.possible & 0b100 != 0 => (
                 "which of day, month and year comes first",
-                "--date-order dmy, mdy or ymd, or --categorical if they are not dates",
+                "set `date-order` to dmy, mdy or ymd, or set `categorical` if they are not dates",
             ),
-            Kind::Date => {
-                ("which of day and month comes first", "--date-order dmy or --date-order mdy")
-            }
+            Kind::Date => ("which of day and month comes first", "set `date-order` to dmy or mdy"),
             _ => (
                 "whether that is a decimal mark or parts thousands",
-                "--decimal point or --decimal comma",
+                "set `decimal` to point or comma",
             ),
         };
         let cell = format!("{} in {} does not show {question}", excerpt(text), excerpt(column));
@@ -151,10 +162,10 @@ impl Evidence {
             match &self.witness {
                 Some(witness) if self.possible.count_ones() < 2 => {
                     format!(
-                        "{cell}, and {witness} contradicts the other cells or the option; write them alike, or pass {cure}"
+                        "{cell}, and {witness} contradicts the other cells or the option; write them alike, or {cure}"
                     )
                 }
-                _ => format!("{cell}; pass {cure}"),
+                _ => format!("{cell}; {cure}"),
             },
         )
     }

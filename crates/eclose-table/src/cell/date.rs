@@ -1,4 +1,4 @@
-//! Dates as seconds since 1970: read as people write them, and printed in ISO 8601.
+//! Dates as seconds since 1970, and times as seconds since midnight: read as people write them, and printed in ISO 8601.
 
 use std::fmt::Write;
 
@@ -8,6 +8,10 @@ use jiff::civil::{Date, DateTime, Time, date};
 use super::convention::{ANY, Reading};
 
 const EPOCH: DateTime = date(1970, 1, 1).at(0, 0, 0, 0);
+/// As POSIX has it, a two-digit year is one of the hundred from this one.
+pub(super) const USUAL_FIRST_YEAR: i16 = 1969;
+/// A duration has fewer hours than this.
+const MOST_HOURS: i32 = 1000;
 const MONTHS: [&str; 12] = [
     "january",
     "february",
@@ -31,7 +35,7 @@ pub fn format_date(seconds: f64) -> String {
 }
 
 pub(crate) fn write_date(seconds: f64, out: &mut String) {
-    let moment = EPOCH.saturating_add(SignedDuration::from_millis((seconds * 1e3).round() as i64));
+    let moment = moment(seconds);
     let written = match moment.time() == Time::midnight() {
         true => write!(out, "{}", moment.date()),
         false => write!(out, "{} {}", moment.date(), moment.time()),
@@ -42,10 +46,34 @@ pub(crate) fn write_date(seconds: f64, out: &mut String) {
 /// The seconds since 1970 of a date that can be read in only one way, such as [`format_date`]'s.
 /// A time with an offset is converted to UTC.
 pub fn parse_date(text: &str) -> Option<f64> {
-    match read_date(text.trim())? {
+    match read_date(text.trim())?.reading {
         Reading::Sure(seconds, _) => Some(seconds),
         Reading::Ambiguous(_) => None,
     }
+}
+
+/// A time as `05:30`, or `05:30:15` when it has seconds, to the millisecond. Hours may pass 24.
+pub fn format_time(seconds: f64) -> String {
+    let millis = (seconds * 1e3).round() as u64;
+    let clock = format!("{:02}:{:02}", millis / 3_600_000, millis / 60_000 % 60);
+    match (millis / 1000 % 60, millis % 1000) {
+        (0, 0) => clock,
+        (second, 0) => format!("{clock}:{second:02}"),
+        (second, milli) => format!("{clock}:{second:02}.{milli:03}"),
+    }
+}
+
+/// The seconds since midnight of a time such as `05:30`, `17:30:15.5`, `5:30 PM`, `5pm` or `17h30`.
+/// Hours may pass 24, as in a duration.
+pub fn parse_time(text: &str) -> Option<f64> {
+    let mut scanner = Scanner(text.trim().as_bytes());
+    let millis = scanner.clock(MOST_HOURS)?;
+    scanner.eat("Z");
+    scanner.0.is_empty().then_some(millis as f64 / 1e3)
+}
+
+pub(super) fn moment(seconds: f64) -> DateTime {
+    EPOCH.saturating_add(SignedDuration::from_millis((seconds * 1e3).round() as i64))
 }
 
 pub(crate) fn seconds_since_epoch(moment: DateTime) -> f64 {
@@ -59,7 +87,14 @@ enum Part {
     Month(i32),
 }
 
-pub(super) fn read_date(text: &str) -> Option<Reading> {
+/// A date, with any two-digit year in its usual century.
+pub(super) struct WrittenDate {
+    pub(super) reading: Reading,
+    /// If the year has two digits: what they are under each order of day, month and year.
+    pub(super) short_years: Option<[i32; 3]>,
+}
+
+pub(super) fn read_date(text: &str) -> Option<WrittenDate> {
     use Part::{Digits, Month};
     let mut scanner = Scanner(text.as_bytes());
     scanner.skip_weekday();
@@ -79,21 +114,24 @@ pub(super) fn read_date(text: &str) -> Option<Reading> {
     let sure = |year, month, day| Some(Reading::Sure(at(year, month, day)?, ANY));
     let either =
         |orders: [Option<f64>; 3]| Reading::of(orders.map(|value| value.unwrap_or(f64::NAN)));
-    // As POSIX has it: 69 to 99 are in the last century.
-    let full = |year: i32| year + if year < 69 { 2000 } else { 1900 };
+    let usual = i32::from(USUAL_FIRST_YEAR);
+    let full = |year: i32| usual + (year - usual).rem_euclid(100);
+    let mut short_years = None;
 
     let Some((second_separator, third)) = third else {
-        return match (first, separator, second) {
+        let reading = match (first, separator, second) {
             (Digits(year @ 1500..2200, 4), b'-' | b'/', Digits(month, 2)) => sure(year, month, 1),
             (Month(month), b' ' | b'-' | b'/' | b'.', Digits(year, 4))
             | (Digits(month, 2), b'-' | b'/', Digits(year @ 1900..2100, 4)) => sure(year, month, 1),
             _ => None,
         };
+        return Some(WrittenDate { reading: reading?, short_years });
     };
-    match (first, second, third) {
+    let reading = match (first, second, third) {
         _ if (separator == 0) != (second_separator == 0) => None,
         (Digits(day, 1 | 2), Month(month), Digits(year, length @ (2 | 4)))
         | (Month(month), Digits(day, 1 | 2), Digits(year, length @ (2 | 4))) => {
+            short_years = (length == 2).then_some([year; 3]);
             sure(if length == 2 { full(year) } else { year }, month, day)
         }
         (Digits(year, 4), Month(month), Digits(day, 1 | 2)) => sure(year, month, day),
@@ -106,11 +144,13 @@ pub(super) fn read_date(text: &str) -> Option<Reading> {
         (Digits(one, length @ (1 | 2)), Digits(two, other @ (1 | 2)), Digits(three, 2))
             if separator != b'.' || length + other == 4 =>
         {
+            short_years = Some([three, three, one]);
             let year_first = at(full(one), two, three).filter(|_| length + other == 4);
             either([at(full(three), two, one), at(full(three), one, two), year_first])
         }
         _ => None,
-    }
+    };
+    Some(WrittenDate { reading: reading?, short_years })
 }
 
 struct Scanner<'t>(&'t [u8]);
@@ -188,23 +228,38 @@ impl<'t> Scanner<'t> {
         }
         (self.eat("T") || !self.take_while(|byte| b",: ".contains(byte)).is_empty())
             .then_some(())?;
-        let mut hour = self.below(24)?;
-        let minute = self.eat(":").then(|| self.below(60))??;
-        let second = if self.eat(":") { self.below(61)? } else { 0 };
-        let mut millis = 0;
-        if self.eat(".") || self.eat(",") {
+        let millis = self.clock(24)? - self.offset()? * 60_000;
+        self.eat(" UTC");
+        self.0.is_empty().then_some(millis)
+    }
+
+    /// The milliseconds that a clock shows, with fewer hours than `limit`.
+    fn clock(&mut self, limit: i32) -> Option<i64> {
+        let (mut hour, _) = self.digits().filter(|&(hour, _)| hour < limit)?;
+        let has_minutes = self.eat(":") || self.eat("h");
+        let (mut minute, mut second, mut millis) = (0, 0, 0);
+        if has_minutes {
+            // Alone, 2:1 is a score or a ratio. After a date, it is a time that was not padded.
+            let before = self.0.len();
+            minute = self.below(60).filter(|_| limit == 24 || before - self.0.len() == 2)?;
+        }
+        if has_minutes && self.eat(":") {
+            second = self.below(61)?;
+        }
+        if has_minutes && (self.eat(".") || self.eat(",")) {
             let (fraction, length) = self.digits()?;
             millis = i64::from(fraction) * 1000 / 10i64.pow(length as u32);
         }
-        self.eat(" ");
-        let is_afternoon = self.eat("pm");
-        if is_afternoon || self.eat("am") {
-            hour = (1..=12).contains(&hour).then_some(hour % 12 + 12 * i64::from(is_afternoon))?;
+        // Newer systems put a narrow space before AM and PM.
+        let _ = self.eat(" ") || self.eat("\u{202f}");
+        let is_afternoon = self.eat("pm") || self.eat("p.m.");
+        if is_afternoon || self.eat("am") || self.eat("a.m.") {
+            hour = (1..=12).contains(&hour).then_some(hour % 12 + 12 * i32::from(is_afternoon))?;
             self.eat(" ");
+        } else if !has_minutes {
+            return None;
         }
-        let minutes = hour * 60 + minute - self.offset()?;
-        self.eat(" UTC");
-        self.0.is_empty().then_some((minutes * 60 + second) * 1000 + millis)
+        Some(((i64::from(hour) * 60 + minute) * 60 + second) * 1000 + millis)
     }
 
     /// Minutes ahead of UTC.

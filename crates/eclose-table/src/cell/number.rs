@@ -4,7 +4,7 @@ use super::convention::{ANY, COMMA, POINT, Reading};
 use super::unit::strip_unit;
 use crate::names::plain;
 
-/// A finite number, and its unit if it has one.
+/// A number, and its unit if it has one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Number {
     pub(crate) reading: Reading,
@@ -17,6 +17,27 @@ pub(crate) fn parse_number(text: &str) -> Option<Number> {
         Some(reading) => Some(Number { reading, unit: None }),
         None => decorated(text),
     }
+}
+
+/// A number that was too small or too large to measure. `<5` and `>200` lie just beyond their
+/// number, `≤5` and `90+` are that number, and `inf` is infinite.
+pub(crate) fn parse_censored(text: &str) -> Option<Number> {
+    if let Ok(value) = text.replace('∞', "inf").parse::<f64>()
+        && value.is_infinite()
+    {
+        return Some(Number { reading: Reading::Sure(value, ANY), unit: None });
+    }
+    let after = |signs: &[&str]| signs.iter().find_map(|sign| text.strip_prefix(sign));
+    let (rest, beyond): (_, fn(f64) -> f64) =
+        if let Some(rest) = after(&["<=", ">=", "≤", "≥"]).or(text.strip_suffix('+')) {
+            (rest, |value| value)
+        } else if let Some(rest) = after(&["<", "＜"]) {
+            (rest, f64::next_down)
+        } else {
+            (after(&[">", "＞"])?, f64::next_up)
+        };
+    let Number { reading, unit } = parse_number(rest.trim())?;
+    Some(Number { reading: reading.map(beyond), unit })
 }
 
 /// The usual cell: a sign, up to 15 digits and one mark. Both operands of the division are exact,

@@ -1,12 +1,15 @@
-//! Reads the cells of one column as numbers or as dates, and keeps count of what it meets.
+//! Reads the cells of one column as numbers, dates or times, and keeps count of what it meets.
 
-use super::convention::{Context, Evidence, Reading};
-use super::date::format_date;
-use super::number::{Number, short_decimal};
+use super::century::{Years, into_century};
+use super::convention::{ANY, Context, Evidence, Reading};
+use super::date::{format_date, parse_time, read_date};
+use super::example::Example;
+use super::missing::is_placeholder;
+use super::number::{Number, parse_censored, parse_number, short_decimal};
 use super::unit::are_comparable;
-use super::{Example, is_placeholder, parse_as};
-use crate::column::Kind;
+use super::value::parse_as;
 use crate::error::{Error, counted, excerpt};
+use crate::kind::Kind;
 
 /// This many different strays are remembered.
 const KEPT_STRAYS: usize = 8;
@@ -17,15 +20,30 @@ pub(crate) struct Tally {
     pub(crate) evidence: Evidence,
     /// Cells of the column's kind.
     pub(crate) values: usize,
+    /// Those of them such as `<5`, and the first.
+    pub(crate) censored: usize,
+    censored_example: Option<Example>,
+    pub(crate) years: Years,
+    /// If it is known, the first of the hundred years that two-digit years stand for.
+    pub(crate) first_year: Option<i16>,
+    clocks: Clocks,
     /// Cells such as `NA`.
     pub(crate) placeholders: usize,
     /// Cells that are neither.
     pub(crate) strays: usize,
-    /// The strays that hold a digit, such as `<5` or `V57`, and so say something.
+    /// The strays that hold a digit, such as `12*` or `V57`, and so say something.
     pub(crate) strays_with_digits: usize,
     pub(crate) stray_examples: Vec<Example>,
     /// The first cell with each unit, up to three; `None` is a bare number other than 0.
     units: Vec<(Option<&'static str>, Example)>,
+}
+
+/// The forms that a column's times have had.
+#[derive(Clone, Debug, Default)]
+struct Clocks {
+    has_seconds: bool,
+    /// Two parts, of which the first is past 24.
+    has_long_pair: bool,
 }
 
 impl Tally {
@@ -35,6 +53,11 @@ impl Tally {
             kind,
             evidence: Evidence::default(),
             values: 0,
+            censored: 0,
+            censored_example: None,
+            years: Years::default(),
+            first_year: None,
+            clocks: Clocks::default(),
             placeholders: 0,
             strays: 0,
             strays_with_digits: 0,
@@ -46,7 +69,12 @@ impl Tally {
     /// Reads a text that `count` cells hold, the first of them on `line`.
     #[inline(always)]
     pub(crate) fn add(&mut self, text: &str, count: usize, line: u64) -> Option<Reading> {
-        let Some(Number { reading, unit }) = parse_as(self.kind, text) else {
+        let parsed = match self.kind {
+            Kind::Date => self.date(text),
+            Kind::Time => self.time(text),
+            _ => parse_number(text).or_else(|| self.censored_number(text, count, line)),
+        };
+        let Some(Number { reading, unit }) = parsed else {
             self.add_other(text, count, line);
             return None;
         };
@@ -56,6 +84,37 @@ impl Tally {
             self.add_unit(unit, reading, text, line);
         }
         Some(reading)
+    }
+
+    fn date(&mut self, text: &str) -> Option<Number> {
+        let date = read_date(text)?;
+        self.years.add(&date);
+        let reading = match self.first_year.filter(|_| date.short_years.is_some()) {
+            Some(first_year) => date.reading.map(|seconds| into_century(seconds, first_year)),
+            None => date.reading,
+        };
+        Some(Number { reading, unit: None })
+    }
+
+    fn time(&mut self, text: &str) -> Option<Number> {
+        let seconds = parse_time(text)?;
+        let has_seconds = text.find(':') != text.rfind(':');
+        self.clocks.has_seconds |= has_seconds;
+        self.clocks.has_long_pair |= !has_seconds && seconds > 86_400.0;
+        Some(Number { reading: Reading::Sure(seconds, ANY), unit: None })
+    }
+
+    /// Whether times such as `59:30` stand beside `1:02:10`, and so are not hours and minutes.
+    pub(crate) fn mixes_clocks(&self) -> bool {
+        self.clocks.has_seconds && self.clocks.has_long_pair
+    }
+
+    #[cold]
+    fn censored_number(&mut self, text: &str, count: usize, line: u64) -> Option<Number> {
+        let number = parse_censored(text)?;
+        self.censored += count;
+        self.censored_example.get_or_insert_with(|| Example::new(line, text));
+        Some(number)
     }
 
     /// A bare number of a form that the column has shown before, and so cannot be refused.
@@ -115,7 +174,7 @@ impl Tally {
         };
         let (text, column) = (excerpt(&other.text), excerpt(column));
         let cause = format!(
-            "{text} in {column} is not in the same unit as {one}; convert them, or pass --ignore {column}"
+            "{text} in {column} is not in the same unit as {one}; convert them, or set `ignore` to {column}"
         );
         Some(Error::at(other.line, cause))
     }
@@ -124,7 +183,11 @@ impl Tally {
     pub(crate) fn wrong_kind(&self, column: &str) -> Error {
         let Example { line, text } = &self.stray_examples[0];
         let (text, column) = (excerpt(text), excerpt(column));
-        let sample = if self.kind == Kind::Date { "2024-12-31" } else { "1234.5" };
+        let sample = match self.kind {
+            Kind::Date => "2024-12-31",
+            Kind::Time => "17:30",
+            _ => "1234.5",
+        };
         Error::at(
             *line,
             format!("{column} should hold {}s such as {sample}, but holds {text}", self.noun()),
@@ -132,13 +195,17 @@ impl Tally {
     }
 
     fn noun(&self) -> &'static str {
-        if self.kind == Kind::Date { "date" } else { "number" }
+        match self.kind {
+            Kind::Date => "date",
+            Kind::Time => "time",
+            _ => "number",
+        }
     }
 
     /// A note where only other columns showed that 1,234 has thousands, or what 01/02/2024 is.
     fn borrowed_convention(&self, column: &str, convention: usize) -> Option<String> {
         let example = self.evidence.open_question()?;
-        let value = parse_as(self.kind, &example.text)?.reading.under(convention);
+        let value = parse_as(self.kind, &example.text)?.under(convention);
         let read = match self.kind {
             Kind::Date => format_date(value),
             _ if value.abs() >= 1000.0 => value.to_string(),
@@ -167,6 +234,10 @@ impl Tally {
         let unit = self.units.iter().find_map(|(unit, example)| {
             Some(format!("{column}: read numbers without their {} ({example})", (*unit)?))
         });
-        strays.into_iter().chain(unit).chain(borrowed)
+        let censored = self.censored_example.as_ref().map(|example| {
+            let cells = counted(self.censored, "cell");
+            format!("{column}: read {cells} as lying at or just beyond a limit ({example})")
+        });
+        strays.into_iter().chain(censored).chain(unit).chain(borrowed)
     }
 }

@@ -306,10 +306,10 @@ impl<'a> Grid<'a> {
             Cells::Text(_)
                 if found > width && self.waiting.iter().any(|row| row.len() == found) =>
             {
-                "name every column in the header, put quotes around cells that hold the separator, or pass --separator or --skip"
+                "name every column in the header, put quotes around cells that hold the separator, set `separator`, or set `skip`"
             }
             Cells::Text(_) if found > width => {
-                "put quotes around a cell that holds the separator, or pass --separator"
+                "put quotes around a cell that holds the separator, or set `separator`"
             }
             Cells::Text(_) => "complete the row or remove it",
         };

@@ -51,7 +51,7 @@ impl<'a> Lines<'a> {
         let line = &self.buffer[self.start..self.start + length];
         self.start += length + ending;
         let line = str::from_utf8(line).map_err(|_| {
-            let cause = "the text is not UTF-8; name its encoding, as in --encoding windows-1252";
+            let cause = "the text is not UTF-8; name its encoding: for Western European text, set `encoding` to windows-1252";
             Error::at(self.number, cause)
         })?;
         Ok(Some((line, self.number)))

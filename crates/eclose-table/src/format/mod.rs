@@ -25,8 +25,8 @@ pub(crate) use record::Record;
 use xlsx::Sheet;
 
 use crate::cell::{Markers, PointHint};
-use crate::column::Kind;
 use crate::error::{Error, Result, excerpt};
+use crate::kind::Kind;
 use crate::names::{name_key, positional_name};
 use crate::options::ReadOptions;
 
@@ -98,7 +98,7 @@ impl<'a> Source<'a> {
         };
         let has_header = !matches!(&rows, Rows::Grid(grid) if grid.header.is_none());
         if !has_header && options.header.is_none() {
-            notes.push("found no header, so columns are named by position; if there is one, pass --header yes".into());
+            notes.push("found no header, so columns are named by position; if there is one, set `header` to true".into());
         }
         let markers = Markers::new(&options.missing, matches!(rows, Rows::Grid(_)));
         let mut source =
@@ -201,7 +201,7 @@ fn decode<'a>(reader: impl Read + 'a, options: &ReadOptions) -> Result<Lines<'a>
     if matches!(lines.peek()?, [_, 0, _, 0, ..] | [0, _, 0, _, ..]) {
         return Err(Error::at(
             1,
-            "the text is not UTF-8; name its encoding, as in --encoding utf-16le",
+            "the text is not UTF-8; if it is UTF-16, set `encoding` to utf-16le",
         ));
     }
     while lines.number < options.skip.unwrap_or(0) && lines.next()?.is_some() {}

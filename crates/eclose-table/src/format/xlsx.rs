@@ -63,7 +63,7 @@ impl Sheet {
         if filled.len() > 1 {
             let (name, filled) = (excerpt(&largest.1), filled.join(", "));
             notes.push(format!(
-                "read the sheet {name}, the largest of {filled}; choose another with --sheet"
+                "read the sheet {name}, the largest of {filled}; to choose another, set `sheet`"
             ));
         }
         Ok(largest.0)

@@ -29,7 +29,9 @@ pub(super) fn reason_to_set_aside(column: &Column, heading: &Heading) -> Option<
     }
     // One value beside missing cells still tells rows apart.
     let is_constant = match column.values() {
-        Values::Numbers(cells) | Values::Dates(cells) => cells.iter().all(|&cell| cell == cells[0]),
+        Values::Numbers(cells) | Values::Dates(cells) | Values::Times(cells) => {
+            cells.iter().all(|&cell| cell == cells[0])
+        }
         Values::Categories(categories) => missing == 0 && categories.label_count() == 1,
     };
     match column.values() {
@@ -41,7 +43,8 @@ pub(super) fn reason_to_set_aside(column: &Column, heading: &Heading) -> Option<
             Some(SetAside::Identifier)
         }
         Values::Categories(categories)
-            if is_mostly_distinct(categories.label_count(), rows - missing) =>
+            if column.item_separator().is_none()
+                && is_mostly_distinct(categories.label_count(), rows - missing) =>
         {
             Some(if is_prose(categories) { SetAside::FreeText } else { SetAside::Identifier })
         }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::Builder;
+use super::builder::Builder;
 use crate::error::{Error, Result};
 use crate::format::{Record, Source};
 use crate::limits::MOST_CELLS;

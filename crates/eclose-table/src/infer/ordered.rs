@@ -1,13 +1,15 @@
-//! A column's cells, read as numbers or as dates.
+//! A column's cells, read as numbers, dates or times.
 
 use std::cmp::Reverse;
 
 use super::texts::Texts;
 use super::verdict::{DigitCodes, is_of_kind};
 use crate::cell::{Markers, Reading, Tally};
-use crate::column::{Categories, Column, Kind, Spelling, Values, count_codes};
+use crate::column::{Categories, Column, Notation, Spelling, Values, count_codes};
 use crate::format::Record;
+use crate::kind::Kind;
 use crate::options::DecimalMark;
+use crate::spelling::differ_in_zeros;
 
 /// A target that is numeric has fewer classes than this, in all their spellings.
 const KEPT_SPELLINGS: usize = 64;
@@ -17,6 +19,8 @@ pub(super) struct Ordered {
     digit_codes: DigitCodes,
     /// The reading of each text that was in the dictionary.
     pub(super) readings: Vec<Option<Reading>>,
+    /// How many of those are plain values.
+    distinct: usize,
     /// Filled once the texts have been given up.
     cells: Vec<f64>,
     /// How `cells` reads ambiguous cells, once the texts have been given up.
@@ -26,19 +30,29 @@ pub(super) struct Ordered {
 impl Ordered {
     pub(super) fn of(texts: &Texts, kind: Kind) -> Self {
         let (digit_codes, readings, cells) = Default::default();
-        let mut ordered =
-            Self { tally: Tally::new(kind), digit_codes, readings, cells, assumed: None };
+        let mut ordered = Self {
+            tally: Tally::new(kind),
+            digit_codes,
+            readings,
+            distinct: 0,
+            cells,
+            assumed: None,
+        };
         let counts = count_codes(&texts.codes, texts.lines.len());
         let cells = texts.dictionary.labels.iter().zip(counts).zip(&texts.lines);
-        ordered.readings =
-            cells.map(|((text, count), &line)| ordered.add(text, count, line)).collect();
+        for ((text, count), &line) in cells {
+            let censored = ordered.tally.censored;
+            let reading = ordered.add(text, count, line);
+            ordered.distinct +=
+                usize::from(reading.is_some() && ordered.tally.censored == censored);
+            ordered.readings.push(reading);
+        }
         ordered
     }
 
     /// Whether the cells so far are of this kind.
     pub(super) fn is_right(&self) -> bool {
-        is_of_kind(&self.tally, self.readings.iter().flatten().count())
-            && !self.digit_codes.are_codes()
+        is_of_kind(&self.tally, self.distinct) && !self.digit_codes.are_codes()
     }
 
     /// Keeps only the values of the texts, from here on.
@@ -70,25 +84,43 @@ impl Ordered {
             self.cells = self.values(&texts.codes, convention);
         }
         self.cells.shrink_to_fit();
-        if self.tally.kind == Kind::Date {
-            return Column::new(name, Values::Dates(self.cells));
-        }
-        let has_words = self.tally.strays > 0 || texts.labels().any(|label| label == "-");
-        let spelling = if is_guess && has_words && self.assumed.is_none() {
+        let spelling = self.spelling(texts, convention, is_guess);
+        let years = self.tally.years.under(convention);
+        years.gather(&mut self.cells);
+        let notation = Notation {
+            unit: self.tally.unit(),
+            groups_with_points: self.tally.kind == Kind::Numeric
+                && self.tally.evidence.has_ambiguous_point
+                && convention == DecimalMark::Comma as usize,
+            years,
+            ..Notation::default()
+        };
+        let values = match self.tally.kind {
+            Kind::Date => Values::Dates(self.cells),
+            Kind::Time => Values::Times(self.cells),
+            _ => Values::Numbers(self.cells),
+        };
+        Column { spelling, notation, ..Column::new(name, values) }
+    }
+
+    fn spelling(&self, texts: Categories, convention: usize, is_guess: bool) -> Spelling {
+        let counts = texts.counts();
+        let mut codes: Vec<u32> = (0..counts.len().min(KEPT_SPELLINGS) as u32).collect();
+        codes.sort_by_key(|&code| (Reverse(counts[code as usize]), texts.label(code)));
+        let labels = codes.iter().map(|&code| texts.label(code).to_owned());
+        let spellings: Vec<_> = self.values(&codes, convention).into_iter().zip(labels).collect();
+
+        let has_words =
+            self.tally.strays + self.tally.censored > 0 || texts.labels().any(|label| label == "-");
+        let has_twins = || {
+            spellings.iter().any(|(value, text)| {
+                spellings.iter().any(|other| other.0 == *value && differ_in_zeros(text, &other.1))
+            })
+        };
+        if is_guess && self.assumed.is_none() && (has_words || has_twins()) {
             Spelling::Rows(texts)
         } else {
-            let counts = texts.counts();
-            let mut codes: Vec<u32> = (0..counts.len().min(KEPT_SPELLINGS) as u32).collect();
-            codes.sort_by_key(|&code| (Reverse(counts[code as usize]), texts.label(code)));
-            let labels = codes.iter().map(|&code| texts.label(code).to_owned());
-            Spelling::Numbers(self.values(&codes, convention).into_iter().zip(labels).collect())
-        };
-        Column {
-            spelling,
-            unit: self.tally.unit(),
-            groups_with_points: self.tally.evidence.has_ambiguous_point
-                && convention == DecimalMark::Comma as usize,
-            ..Column::new(name, Values::Numbers(self.cells))
+            Spelling::Numbers(spellings)
         }
     }
 

@@ -1,16 +1,20 @@
 //! What the file and the options settle about each column before its cells are read.
 
-use crate::column::{Kind, SetAside};
+use crate::column::SetAside;
 use crate::error::{Error, Result};
 use crate::format::Heading;
+use crate::kind::Kind;
 use crate::names::Names;
-use crate::options::ReadOptions;
+use crate::options::{DecimalMark, ReadOptions};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Plan {
     pub(super) kind: Option<Kind>,
     /// The user named its type, and so wants it used.
     pub(super) is_wanted: bool,
+    pub(super) is_exact: bool,
+    /// The user said so, and `2,4` is then no list.
+    pub(super) has_decimal_comma: bool,
     pub(super) set_aside: Option<SetAside>,
     /// How a first pass found that its ambiguous cells are to be read.
     pub(super) convention: Option<usize>,
@@ -25,7 +29,8 @@ pub(crate) fn plan_columns(
 ) -> Result<(Vec<Plan>, Option<usize>)> {
     let declared = |heading: &Heading| {
         let set_aside = (!heading.is_input).then_some(SetAside::Ignored);
-        Plan { kind: heading.kind, set_aside, ..Plan::default() }
+        let has_decimal_comma = options.decimal == Some(DecimalMark::Comma);
+        Plan { kind: heading.kind, set_aside, has_decimal_comma, ..Plan::default() }
     };
     let mut plans: Vec<Plan> = headings.iter().map(declared).collect();
     let names = Names::new(headings.iter().map(|heading| heading.name.as_str()));
@@ -33,6 +38,8 @@ pub(crate) fn plan_columns(
         (Kind::Numeric, &options.numeric),
         (Kind::Categorical, &options.categorical),
         (Kind::Date, &options.date),
+        (Kind::Time, &options.time),
+        (Kind::List, &options.list),
     ] {
         for column in names.select(listed)? {
             let (plan, name) = (&mut plans[column], &headings[column].name);
@@ -43,6 +50,9 @@ pub(crate) fn plan_columns(
             }
             (plan.kind, plan.is_wanted, plan.set_aside) = (Some(kind), true, None);
         }
+    }
+    for column in names.select(&options.exact)? {
+        (plans[column].is_exact, plans[column].is_wanted) = (true, true);
     }
     for column in names.select(&options.ignore)? {
         plans[column].set_aside = Some(SetAside::Ignored);

@@ -3,9 +3,10 @@
 use foldhash::HashMap;
 
 use crate::cell::{Example, Markers, is_placeholder, parse_as};
-use crate::column::{Categories, Kind, MISSING};
+use crate::column::{Categories, MISSING};
 use crate::error::excerpt;
 use crate::format::Record;
+use crate::kind::Kind;
 use crate::labels::Dictionary;
 
 const MOST_SHORT_CELLS: usize = 4096;
@@ -62,7 +63,7 @@ impl Texts {
                 sample().take(1000).filter(|(text, _)| parse_as(kind, text).is_some()).count();
             values > 10 && values * 2 > sample().take(1000).len()
         };
-        let Some(kind) = [Kind::Numeric, Kind::Date].into_iter().find(is_mostly) else {
+        let Some(kind) = Kind::ORDERED.into_iter().find(is_mostly) else {
             return self.doubt_form(column);
         };
         let stray =
@@ -71,11 +72,11 @@ impl Texts {
             .or_else(|| sample().find(|(text, _)| text.starts_with('0') || text.len() > 15))?;
         let (column, example) = (excerpt(column), Example::new(line, text));
         Some(format!(
-            "{column}: read as text because of cells such as {example}; to override that, pass --{kind} {column}"
+            "{column}: read as text because of cells such as {example}; to override that, set `{kind}` to {column}"
         ))
     }
 
-    /// A note for many texts that start with a digit and end in the same word, or are clock times.
+    /// A note for many texts that start with a digit and end in the same word.
     fn doubt_form(&self, column: &str) -> Option<String> {
         fn form(text: &str) -> &str {
             text.trim_start_matches(|symbol: char| {

@@ -4,13 +4,18 @@ use crate::cell::{Tally, unguarded};
 
 /// With no more distinct numbers than this, the numbers may be codes like any other label.
 const FEW_NUMBERS: usize = 10;
+/// Beside no more numbers than this, a recurring `4+` or `>3` is one more level, and no measure.
+const FEW_LEVELS: usize = 4;
 
 /// Whether the tallied cells are of the tally's kind, the rest being missing.
-/// `distinct` counts the different values among them.
+/// `distinct` counts the different values among them, without those such as `<5`.
 pub(super) fn is_of_kind(tally: &Tally, distinct: usize) -> bool {
     let (values, strays) = (tally.values, tally.strays);
     if distinct < 2 {
-        return distinct == 1 && strays + tally.placeholders == 0;
+        return distinct == 1 && strays + tally.placeholders + tally.censored == 0;
+    }
+    if tally.mixes_clocks() || (distinct <= FEW_LEVELS && tally.censored > 1) {
+        return false;
     }
     let are_slips = tally.strays_with_digits <= 3.max(values / 20);
     let are_few = (strays * 9 <= values && are_slips)
@@ -18,7 +23,7 @@ pub(super) fn is_of_kind(tally: &Tally, distinct: usize) -> bool {
     if distinct > FEW_NUMBERS {
         are_few || tally.has_only_stock_words()
     } else {
-        // Beside 1, 2 and 3, a recurring `4+` is one more level.
+        // Beside 1, 2 and 3, a recurring `5more` is one more level.
         are_few && tally.strays_with_digits <= tally.stray_examples.len()
     }
 }

@@ -56,9 +56,9 @@ fn what_only_looks_like_numbers_stays_text() {
 #[test]
 fn a_number_that_could_be_read_two_ways_is_refused() {
     for texts in [["1.234", "12", "5.678"], ["1,234", "12", "5,678"]] {
-        assert_refused(read_with(file_with(texts), ""), &["line 2", texts[0], "--decimal"]);
+        assert_refused(read_with(file_with(texts), ""), &["line 2", texts[0], "`decimal`"]);
     }
-    assert_refused(read_with("x,y\n\"1,234\",a\n12,b\n", ""), &["--decimal"]);
+    assert_refused(read_with("x,y\n\"1,234\",a\n12,b\n", ""), &["`decimal`"]);
     assert_refused(read_with(file_with(["1.5", "2,5", "1.234"]), ""), &["line 4", "2,5"]);
     assert_refused(read_with(file_with(["1.234", "1.5"]), "decimal = ','"), &["line 2", "1.5"]);
 
@@ -90,7 +90,7 @@ fn the_last_row_can_overturn_what_the_first_rows_suggested() {
         .map(|row| if row < 2800 { format!("{}.50", row % 200) } else { format!("V{}", row % 9) });
     let table = read(file_with(codes));
     assert_eq!(table.columns()[0].text(7).unwrap(), "7.50");
-    assert_noted(table.notes(), &["line 2802", "--numeric"]);
+    assert_noted(table.notes(), &["line 2802", "`numeric`"]);
 
     let postcodes = (10_000..10_200).chain([2134]).map(|code| format!("{code:05}"));
     assert_eq!(read(file_with(postcodes)).columns()[0].text(200).unwrap(), "02134");
@@ -148,7 +148,7 @@ fn dates_are_read_as_people_write_them() {
 #[test]
 fn day_or_month_first_is_asked_and_never_guessed() {
     let file = file_with(["01/02/2024", "03/04/2024"]);
-    assert_refused(read_with(&file, ""), &["line 2", "01/02/2024", "--date-order"]);
+    assert_refused(read_with(&file, ""), &["line 2", "01/02/2024", "`date-order`"]);
     assert_eq!(
         cells(&read_with(&file, "date-order = 'dmy'").unwrap(), "x"),
         "2024-02-01|2024-04-03"

@@ -113,7 +113,7 @@ fn a_column_that_numbers_the_rows_is_set_aside_or_noted() {
     }
     let table = read(file("dose,a,b,c,y\n"));
     assert_eq!(set_aside(&table)[0], None);
-    assert_noted(table.notes(), &["numbers the rows", "--ignore \"dose\""]);
+    assert_noted(table.notes(), &["numbers the rows", "`ignore` to \"dose\""]);
 }
 
 #[test]

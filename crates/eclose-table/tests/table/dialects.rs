@@ -186,7 +186,7 @@ fn a_broken_row_gets_its_line_and_cause() {
 #[test]
 fn an_older_encoding_is_refused_with_the_option_that_reads_it() {
     let file = b"town,y\nBern,a\nZ\xfcrich,b\n";
-    assert_refused(read_with(file, ""), &["line 3", "--encoding windows-1252"]);
+    assert_refused(read_with(file, ""), &["line 3", "`encoding` to windows-1252"]);
     assert_refused(read_with(file, "encoding = 'utf-8'"), &["line 3"]);
     assert_refused(read_with(file, "encoding = 'klingon'"), &["not an encoding"]);
     assert_eq!(cells(&read_with(file, "encoding = 'latin-1'").unwrap(), "town"), "Bern|Zürich");
@@ -194,7 +194,7 @@ fn an_older_encoding_is_refused_with_the_option_that_reads_it() {
     let utf16: Vec<u8> =
         format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(contents(&read(&utf16)), contents(&read(CLEAN)));
-    assert_refused(read_with(&utf16[2..], ""), &["--encoding utf-16le"]);
+    assert_refused(read_with(&utf16[2..], ""), &["`encoding` to utf-16le"]);
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn in_a_single_column_a_blank_line_is_a_missing_cell() {
 fn later_rows_settle_an_ambiguous_cell() {
     assert_eq!(numbers(file_with(["1.234", "7", "2,5"])).unwrap(), "1234|7|2.5");
     assert_eq!(numbers("x;z\n1,234;2\n5;0,5\n").unwrap(), "1.234|5");
-    assert_refused(numbers(file_with(["1.234", "7"])), &["line 2", "--decimal"]);
+    assert_refused(numbers(file_with(["1.234", "7"])), &["line 2", "`decimal`"]);
 
     let mut rows = open(file_with(["01/02/2024", "01/13/2024"]), &[]);
     let dates = drain(&mut rows, |rows| rows.date(0).map(eclose_table::format_date));

@@ -82,7 +82,7 @@ fn a_sheet_gives_numbers_dates_and_missing_cells() {
 #[test]
 fn the_largest_sheet_is_read_unless_another_is_named() {
     let file = workbook(&[("Cover", row(1, "a|b") + &row(2, "1|2")), ("Data", sales())]);
-    assert_noted(read(&file).notes(), &["sheet \"Data\"", "--sheet"]);
+    assert_noted(read(&file).notes(), &["sheet \"Data\"", "`sheet`"]);
     assert_eq!(cells(&read_with(&file, "sheet = 'cover'").unwrap(), "b"), "2");
     assert_refused(read_with(&file, "sheet = 'Sums'"), &["Sums", "\"Cover\", \"Data\""]);
 }

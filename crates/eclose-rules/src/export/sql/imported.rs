@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use eclose_table::{LabelMatcher, MISSING_TEXTS, label_key};
 
 use super::{comparison, identifier, literal, literals, when};
+use crate::source::Source;
 use crate::text::number_text;
-use crate::training::Source;
 use crate::{Feature, Kind};
 
 /// A cell made of these alone is a word such as `unknown` or `N/A`, and no number or date.
@@ -21,7 +21,7 @@ pub(super) fn cell(feature: &Feature) -> String {
         // SQLite would compare text as text, and find that '12' <= '5'.
         Kind::Number => format!("{name} + 0"),
         Kind::Date => text(feature),
-        Kind::Category(_) => format!("TRIM({name})"),
+        _ => format!("TRIM({name})"),
     }
 }
 
@@ -59,6 +59,7 @@ pub(super) fn refusals(feature: &Feature, source: &Source) -> String {
             sql + &unless_word(is_not_iso, "not written as 2024-03-01 12:30:00")
         }
         Kind::Category(_) => sql,
+        _ => sql + &refusal(&["1 = 1".into()], "SQL does not read times and lists"),
     }
 }
 
@@ -68,7 +69,8 @@ pub(super) fn guards(feature: &Feature) -> Vec<String> {
     match &feature.kind {
         Kind::Number => vec![format!("{name} = CAST({name} AS DOUBLE PRECISION)")],
         Kind::Date => vec![format!("{cell} BETWEEN '0001-01-01' AND '9999-12-32'")],
-        Kind::Category(known) => {
+        _ => {
+            let known = feature.categories();
             let mut texts = MISSING_TEXTS.to_vec();
             texts.retain(|text| !known.iter().any(|name| name == text));
             let mut guards = Vec::new();
@@ -108,7 +110,7 @@ pub(super) fn compared(
         Kind::Category(known) if known.iter().any(|name| name.trim() != name) => {
             comparison(&identifier(feature), operator, &literals(values))
         }
-        Kind::Category(_) => comparison(&cell, operator, &literals(values)),
+        _ => comparison(&cell, operator, &literals(values)),
     }
 }
 

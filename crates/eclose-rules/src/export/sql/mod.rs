@@ -95,7 +95,7 @@ impl Model {
             Kind::Category(known) if could_pass(0.0) => {
                 literals(given.filter(|marker| !known.contains(marker)))
             }
-            Kind::Category(_) => Vec::new(),
+            _ => Vec::new(),
         };
         let (cell, mut guards) = match columns {
             SqlColumns::Typed => (identifier(feature), Vec::new()),

@@ -114,8 +114,10 @@ impl Axis<'_> {
         }
         let best = gaps.iter().map(|gap| gap.gain).fold(f64::NEG_INFINITY, f64::max);
         let mass = |gap: &Gap| {
-            (self.rank(gap.high) - self.rank(gap.low))
-                * libm::exp(NATS_AN_ERROR * (gap.gain - best))
+            // `<5` lies right below 5, and stands for all that a bin of its own would hold.
+            let is_limit = gap.low.next_up() == gap.high;
+            let width = if is_limit { 1.0 } else { self.rank(gap.high) - self.rank(gap.low) };
+            width * libm::exp(NATS_AN_ERROR * (gap.gain - best))
         };
         let mut half = gaps.iter().map(mass).sum::<f64>() / 2.0;
         let median = gaps.iter().find(|gap| {

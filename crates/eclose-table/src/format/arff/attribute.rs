@@ -4,9 +4,11 @@ use jiff::civil::DateTime;
 use jiff::fmt::strtime;
 
 use super::tokens::Tokens;
-use crate::cell::{is_placeholder, parse_date, parse_number, seconds_since_epoch, write_date};
-use crate::column::Kind;
+use crate::cell::{
+    is_placeholder, parse_censored, parse_date, parse_number, seconds_since_epoch, write_date,
+};
 use crate::error::excerpt;
+use crate::kind::Kind;
 use crate::labels::Dictionary;
 
 pub(super) struct Attribute {
@@ -83,7 +85,10 @@ impl Attribute {
         let refuse =
             |what: &str| format!("{} in {} is not {what}", excerpt(value), excerpt(&self.name));
         match &self.values {
-            Declared::Numbers if parse_number(value).is_none() && !is_placeholder(value) => {
+            Declared::Numbers
+                if parse_number(value).or_else(|| parse_censored(value)).is_none()
+                    && !is_placeholder(value) =>
+            {
                 return Err(refuse("a number; correct it, or write ? if it is missing"));
             }
             Declared::Nominal(labels) if labels.find(value).is_none() => {

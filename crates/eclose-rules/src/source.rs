@@ -1,0 +1,79 @@
+//! What a model must remember of its table, to read another in the same way.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use eclose_table::Dataset;
+
+use crate::feature::Feature;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Source {
+    /// Texts that mark a missing cell, beyond the usual ones.
+    pub(crate) missing: Vec<String>,
+    /// By a column's name, the unit that its numbers were written with.
+    pub(crate) units: BTreeMap<String, String>,
+    /// The columns in which `1.234` stood for 1234.
+    pub(crate) grouped_with_points: BTreeSet<String>,
+    /// By a column's name, the first of the hundred years that two digits stand for, if not 1969.
+    pub(crate) first_years: BTreeMap<String, i16>,
+    /// The columns whose categories or items match only letter for letter.
+    pub(crate) exact: BTreeSet<String>,
+    pub(crate) headerless: Option<Headerless>,
+}
+
+/// The shape of a table whose columns are known only by position.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Headerless {
+    pub(crate) columns: usize,
+    /// From 0.
+    pub(crate) target: usize,
+}
+
+impl Source {
+    pub(crate) fn of(dataset: &Dataset) -> Self {
+        let table = dataset.table();
+        let shape = Headerless { columns: table.columns().len(), target: dataset.target_index() };
+        let mut source = Self {
+            missing: table.missing_markers().to_vec(),
+            headerless: (!table.has_header()).then_some(shape),
+            ..Self::default()
+        };
+        for column in dataset.predictors() {
+            let name = || column.name().to_owned();
+            source.units.extend(column.unit().map(|unit| (name(), unit.to_owned())));
+            source.grouped_with_points.extend(column.groups_with_points().then(name));
+            source.first_years.extend(column.first_year().map(|year| (name(), year)));
+            source.exact.extend(column.is_exact().then(name));
+        }
+        source
+    }
+
+    pub(crate) fn unit(&self, feature: &Feature) -> Option<&str> {
+        self.units.get(&feature.name).map(String::as_str)
+    }
+
+    pub(crate) fn first_year(&self, feature: &Feature) -> Option<i16> {
+        self.first_years.get(&feature.name).copied()
+    }
+
+    pub(crate) fn is_exact(&self, feature: &Feature) -> bool {
+        self.exact.contains(&feature.name)
+    }
+
+    /// The numbers that mark a missing cell.
+    pub(crate) fn missing_numbers(&self) -> impl Iterator<Item = f64> {
+        let numbers = self.missing.iter().filter_map(|marker| marker.trim().parse::<f64>().ok());
+        numbers.filter(|number| number.is_finite())
+    }
+
+    /// Without what it knows of other columns.
+    pub(crate) fn only_for(&self, features: &[Feature]) -> Self {
+        let names: BTreeSet<&String> = features.iter().map(|feature| &feature.name).collect();
+        let mut source = self.clone();
+        source.units.retain(|name, _| names.contains(name));
+        source.grouped_with_points.retain(|name| names.contains(name));
+        source.first_years.retain(|name, _| names.contains(name));
+        source.exact.retain(|name| names.contains(name));
+        source
+    }
+}
