@@ -8,6 +8,7 @@ mod constraints;
 mod controller;
 mod integers;
 mod parameters;
+mod pinned;
 mod reals;
 mod resume;
 
