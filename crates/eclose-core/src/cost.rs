@@ -4,8 +4,6 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Outcome;
-
 /// Whether lower or higher values of the objective are better.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
@@ -32,7 +30,8 @@ impl Direction {
 /// The rank of a point: lower is better, whichever the run's [`Direction`].
 ///
 /// Costs order by violation and then by value, so a feasible point beats any infeasible one.
-/// Both parts are finite, except in [`Cost::FAILED`], which ranks last.
+/// A point that breaks constraints ranks by its violation even if it [has no
+/// value](Self::has_value). Any other point with no value is [`Cost::FAILED`], which ranks last.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 // The violation above the value, each as an integer of the same order, so that comparing takes no
 // branch.
@@ -68,22 +67,14 @@ impl Cost {
             Self::pack(value, 0.0)
         } else if value < f64::INFINITY && violation >= 0.0 {
             Self::pack(value.max(f64::MIN), violation.min(f64::MAX))
+        } else if violation > 0.0 && violation < f64::INFINITY {
+            Self::pack(f64::INFINITY, violation)
         } else {
             Self::FAILED
         }
     }
 
-    #[inline]
-    pub(crate) fn of(outcome: &Outcome, direction: Direction) -> Self {
-        let value = direction.orient(outcome.value());
-        if value.is_finite() && outcome.constraints().is_empty() {
-            return Self::pack(value, 0.0);
-        }
-        std::hint::cold_path();
-        Self::with_violation(value, outcome.violation())
-    }
-
-    /// The value to minimise: the objective's, negated when maximising. Infinite if it failed.
+    /// The value to minimise: the objective's, negated when maximising. Infinite if it has none.
     #[inline]
     pub fn value(self) -> f64 {
         let ordered = self.0 as u64;
@@ -102,7 +93,13 @@ impl Cost {
         self.0 >> 64 == 0
     }
 
-    /// Whether the point has no valid value.
+    /// Whether the objective gave a valid value.
+    #[inline]
+    pub fn has_value(self) -> bool {
+        self.0 as u64 != Self::FAILED.0 as u64
+    }
+
+    /// Whether the point has neither a valid value nor a violation to rank it by.
     #[inline]
     pub fn is_failed(self) -> bool {
         self == Self::FAILED
@@ -133,6 +130,7 @@ mod tests {
             Cost::new(0.0),
             Cost::new(f64::MAX),
             Cost::with_violation(5.0, 1e-300),
+            Cost::with_violation(f64::NAN, 1.0),
             Cost::with_violation(-5.0, 2.0),
             Cost::with_violation(0.0, f64::INFINITY),
             Cost::FAILED,
@@ -158,7 +156,7 @@ mod tests {
     fn nan_anywhere_is_a_failure() {
         assert!(Cost::new(f64::NAN).is_failed());
         assert!(Cost::new(f64::INFINITY).is_failed());
-        let outcome = Outcome::constrained(1.0, vec![-1.0, f64::NAN]);
-        assert!(Cost::of(&outcome, Direction::Minimize).is_failed());
+        assert!(Cost::with_violation(1.0, f64::NAN).is_failed());
+        assert!(!Cost::with_violation(f64::NAN, 1.0).has_value());
     }
 }

@@ -3,15 +3,19 @@
 use std::collections::BTreeMap;
 use std::mem;
 
-use crate::cache::Cache;
+use foldhash::HashSet;
+
+use crate::history::Retention;
 use crate::ledger::Ledger;
-use crate::{Cost, Individual, Objective, Outcome, Population, Space, Stop};
+use crate::{Cost, History, Individual, Objective, Outcome, Population, Space, Stop};
+
+/// The points in a row that the cache answers, after which a search is taken to have converged.
+const MAX_REPEATS: u64 = 50_000;
 
 /// Evaluates points for a [`Search`](crate::Search), and ends the run by returning a [`Stop`].
 ///
 /// It alone counts evaluations, cuts a batch at the budget, rounds whole numbers, answers repeated
-/// points from the cache, and keeps the best point. It does not tell the budget, so that any
-/// prefix of a run is the run with that smaller budget.
+/// points from its [`History`], and keeps the best point.
 pub struct Evaluator<'a, S: Space> {
     space: &'a S,
     pub(crate) objective: &'a mut dyn Objective<S>,
@@ -19,9 +23,17 @@ pub struct Evaluator<'a, S: Space> {
     pub(crate) iteration: u64,
     /// The points that were looked up in the cache.
     pub(crate) lookups: u64,
+    /// The latest of them in a row that it held.
+    repeats: u64,
+    /// Whether every known point is answered from the history.
+    caches: bool,
     noisy: bool,
+    /// The point that a search would give as the answer of a noisy run.
+    pub(crate) nominee: Option<Individual<S::Gene>>,
+    /// The standard deviation of one point's values, once it has been measured.
+    pub(crate) noise: Option<f64>,
     snaps: bool,
-    cache: Option<Cache>,
+    space_size: Option<u64>,
     /// The constraints of the latest batch, as far as its last point that had any.
     constraints: Vec<Vec<f64>>,
     scratch: Scratch<S::Gene>,
@@ -33,29 +45,44 @@ struct Scratch<G> {
     snapped: Vec<G>,
     keys: Vec<u128>,
     new_points: Vec<G>,
-    new_keys: Vec<u128>,
+    new_keys: HashSet<u128>,
 }
 
 impl<'a, S: Space> Evaluator<'a, S> {
     pub(crate) fn new(
         space: &'a S,
         objective: &'a mut dyn Objective<S>,
-        ledger: Ledger<'a, S>,
-        cache: Option<Cache>,
-        noisy: bool,
+        mut ledger: Ledger<'a, S>,
+        caches: bool,
     ) -> Self {
+        if caches {
+            ledger.retain(Retention::All);
+        }
         Self {
             space,
             objective,
             ledger,
             iteration: 0,
             lookups: 0,
-            noisy,
+            repeats: 0,
+            caches,
+            noisy: false,
+            nominee: None,
+            noise: None,
             snaps: space.snaps(),
-            cache,
+            space_size: space.size(),
             constraints: Vec::new(),
             scratch: Scratch::default(),
         }
+    }
+
+    /// From now on a point's value says nothing of its next one.
+    pub(crate) fn assume_noise(&mut self) {
+        (self.noisy, self.caches) = (true, false);
+        // One lucky value must not end the run: the races say when the target is met.
+        self.ledger.limits.target = Cost::new(f64::NEG_INFINITY);
+        self.ledger.set_reserve(crate::noise::reserve(self.budget()));
+        self.ledger.history.retention = self.ledger.history.retention.min(Retention::Recent);
     }
 
     /// The space that is searched.
@@ -70,26 +97,67 @@ impl<'a, S: Space> Evaluator<'a, S> {
         self.ledger.evaluations
     }
 
+    /// The most evaluations that the run may make. A search that reads it gives up the promise
+    /// that a longer run begins with the shorter one.
+    pub fn budget(&self) -> u64 {
+        self.ledger.limits.budget
+    }
+
+    /// What all stages have evaluated. It has points only for a search that
+    /// [asks for them](crate::Search::reads_history).
+    pub fn history(&self) -> &History<S::Gene> {
+        &self.ledger.history
+    }
+
     /// The steps that the run has finished. All stages of a life cycle share this clock.
     #[inline]
     pub fn iteration(&self) -> u64 {
         self.iteration
     }
 
-    /// Whether the user said that one point can give different values.
+    /// Whether one point can give different values. It may become true during a run.
     pub fn is_noisy(&self) -> bool {
         self.noisy
     }
 
-    /// The best point of the whole run, once one had a valid value.
+    /// The standard deviation of the values of the run's present answer, once a noisy run has
+    /// repeated it.
+    pub fn noise(&self) -> Option<f64> {
+        self.noise
+    }
+
+    /// Puts a point forward as the answer of a noisy run, in place of any earlier nominee. It
+    /// costs nothing: between steps the run re-evaluates its latest nominee now and then. Give an
+    /// `estimate` only if no luck flatters it, as with the mean of a model.
+    pub fn nominate(&mut self, genes: &[S::Gene], estimate: Option<Cost>) {
+        let nominee = self.nominee.get_or_insert_with(Individual::none);
+        nominee.set(genes, estimate.unwrap_or(Cost::FAILED));
+        self.space.snap(&mut nominee.genes);
+    }
+
+    /// The best point of the whole run, once one has not failed.
     #[inline]
     pub fn best(&self) -> Option<&Individual<S::Gene>> {
-        Some(&self.ledger.best).filter(|best| !best.cost.is_failed())
+        let Ledger { best, best_without_value, .. } = &self.ledger;
+        let best = if best_without_value.cost < best.cost { best_without_value } else { best };
+        Some(best).filter(|best| !best.cost.is_failed())
     }
 
     /// The constraints of the point at `index` of the latest batch; 0 after a single evaluation.
+    /// Each is met at zero or less. The equalities follow them, and then the equalities negated.
     pub fn constraints(&self, index: usize) -> &[f64] {
         self.constraints.get(index).map_or(&[], Vec::as_slice)
+    }
+
+    /// The one of the [constraints](Self::constraints) that has so far always been the negative
+    /// of this one. The two are an equality, which is met within the run's tolerance.
+    pub fn mirror(&self, constraint: usize) -> Option<usize> {
+        self.ledger.ranker.mirror(constraint)
+    }
+
+    /// How far from zero an equality may be.
+    pub fn tolerance(&self) -> f64 {
+        self.ledger.ranker.tolerance
     }
 
     /// Fails if the run is over. It tells the evaluator's [`Stop::Converged`] from a stage's own.
@@ -116,7 +184,7 @@ impl<'a, S: Space> Evaluator<'a, S> {
     /// Evaluates one point.
     #[inline]
     pub fn evaluate(&mut self, genes: &[S::Gene]) -> Result<Cost, Stop> {
-        if self.snaps || self.cache.is_some() {
+        if self.snaps || self.ledger.history.retention > Retention::Nothing {
             let mut cost = [Cost::FAILED];
             self.evaluate_batch(genes, &mut cost)?;
             return Ok(cost[0]);
@@ -142,43 +210,83 @@ impl<'a, S: Space> Evaluator<'a, S> {
     /// # Panics
     /// If there is not one cost for each point.
     pub fn evaluate_batch(&mut self, points: &[S::Gene], costs: &mut [Cost]) -> Result<(), Stop> {
+        self.answer(points, costs, self.caches)
+    }
+
+    /// As [`evaluate`](Self::evaluate), but a point that any stage has lately evaluated costs
+    /// nothing, even in a run with no cache.
+    pub fn recall(&mut self, genes: &[S::Gene]) -> Result<Cost, Stop> {
+        let mut cost = [Cost::FAILED];
+        self.recall_batch(genes, &mut cost).map(|()| cost[0])
+    }
+
+    /// As [`evaluate_all`](Self::evaluate_all), but it [recalls](Self::recall) what it can.
+    pub fn recall_all(&mut self, population: &mut Population<S::Gene>) -> Result<(), Stop> {
+        self.recall_batch(population.points.all(), &mut population.costs)
+    }
+
+    /// As [`evaluate_batch`](Self::evaluate_batch), but it [recalls](Self::recall) what it can.
+    /// The history is kept from the first call on. Noisy values and failures are asked again.
+    pub fn recall_batch(&mut self, points: &[S::Gene], costs: &mut [Cost]) -> Result<(), Stop> {
+        if !self.noisy {
+            self.ledger.retain(Retention::Recent);
+        }
+        self.answer(points, costs, !self.noisy)
+    }
+
+    /// Evaluates a point even if the cache holds it.
+    pub(crate) fn evaluate_again(&mut self, genes: &[S::Gene]) -> Result<Cost, Stop> {
+        let mut cost = [Cost::FAILED];
+        self.answer(genes, &mut cost, false).map(|()| cost[0])
+    }
+
+    #[inline]
+    fn answer(
+        &mut self,
+        points: &[S::Gene],
+        costs: &mut [Cost],
+        recalls: bool,
+    ) -> Result<(), Stop> {
         let (space, width) = (self.space, self.space.width());
         assert_eq!(points.len(), costs.len() * width, "one cost for each point");
         debug_assert!(points.chunks(width).all(|genes| space.contains(genes)), "outside the space");
         self.ledger.check()?;
         self.constraints.clear();
-        if self.snaps {
-            let mut snapped = mem::take(&mut self.scratch.snapped);
+        if self.ledger.history.retention > Retention::Nothing {
+            self.ledger.history.trim();
+        }
+        let mut snapped = mem::take(&mut self.scratch.snapped);
+        let points = if self.snaps {
             points.clone_into(&mut snapped);
             snapped.chunks_exact_mut(width).for_each(|genes| space.snap(genes));
-            self.answer(&snapped, costs);
-            self.scratch.snapped = snapped;
+            &snapped
         } else {
-            self.answer(points, costs);
+            points
+        };
+        if recalls {
+            self.pay_for_new(points, costs)
+        } else {
+            self.pay_for_all(points, costs)
         }
+        self.scratch.snapped = snapped;
         self.ledger.check()
     }
 
     #[inline]
-    fn answer(&mut self, points: &[S::Gene], costs: &mut [Cost]) {
-        let Self { space, objective, ledger, constraints, cache, scratch, .. } = self;
-        let (space, width) = (*space, space.width());
-        let Some(cache) = cache else {
-            let affordable = costs.len().min(ledger.remaining());
-            return pay(
-                space,
-                *objective,
-                ledger,
-                &points[..affordable * width],
-                |i, cost, outcome| {
-                    costs[i] = cost;
-                    keep_constraints(constraints, i, &outcome);
-                },
-            );
-        };
+    fn pay_for_all(&mut self, points: &[S::Gene], costs: &mut [Cost]) {
+        let Self { space, objective, ledger, constraints, .. } = self;
+        let affordable = &points[..costs.len().min(ledger.remaining()) * space.width()];
+        pay(*space, *objective, ledger, affordable, |index, cost, outcome| {
+            costs[index] = cost;
+            keep_constraints(constraints, index, &outcome);
+        });
+    }
 
-        self.lookups += costs.len() as u64;
+    /// Pays once for each point that the history lacks, and then answers all from the history.
+    fn pay_for_new(&mut self, points: &[S::Gene], costs: &mut [Cost]) {
+        let Self { space, objective, ledger, constraints, scratch, caches, repeats, .. } = self;
         let Scratch { keys, new_points, new_keys, .. } = scratch;
+        let (space, width) = (*space, space.width());
         keys.clear();
         new_points.clear();
         new_keys.clear();
@@ -186,25 +294,35 @@ impl<'a, S: Space> Evaluator<'a, S> {
             if new_keys.len() == ledger.remaining() {
                 break;
             }
-            let (key, is_new) = cache.request(space, genes);
-            keys.push(key);
+            let key = ledger.history.key(space, genes);
+            // A failure may have been a passing one, so only a cache takes it for an answer.
+            let known = ledger.history.find(key).filter(|known| *caches || !known.cost.is_failed());
+            let is_new = known.is_none() && new_keys.insert(key);
             if is_new {
-                new_keys.push(key);
                 new_points.extend_from_slice(genes);
             }
+            *repeats = if is_new { 0 } else { *repeats + 1 };
+            keys.push(key);
         }
-        pay(space, *objective, ledger, new_points, |i, _, outcome| {
-            cache.insert(new_keys[i], outcome)
-        });
+        pay(space, *objective, ledger, new_points, |_, _, _| ());
         for (index, (genes, &key)) in points.chunks_exact(width).zip(&*keys).enumerate() {
-            if let Some(outcome) = cache.get(key) {
-                costs[index] = Cost::of(outcome, ledger.direction);
-                keep_constraints(constraints, index, outcome);
-                ledger.recent_best.improve(genes, costs[index]);
+            if let Some(known) = ledger.history.find(key) {
+                costs[index] = known.cost;
+                keep_constraints(constraints, index, &known.outcome);
+                ledger.recent_best.improve(genes, known.cost);
             }
         }
-        if let Err(stop) = cache.check() {
-            ledger.halt(stop);
+        if self.caches {
+            self.lookups += costs.len() as u64;
+            self.stop_if_nothing_is_new();
+        }
+    }
+
+    fn stop_if_nothing_is_new(&mut self) {
+        if self.space_size == Some(self.ledger.history.distinct()) {
+            self.ledger.halt(Stop::Exhausted);
+        } else if self.repeats >= MAX_REPEATS {
+            self.ledger.halt(Stop::Converged);
         }
     }
 }
@@ -254,7 +372,7 @@ fn keep_constraints(constraints: &mut Vec<Vec<f64>>, index: usize, outcome: &Out
         all.resize(index, Vec::new());
         all.push(constraints.to_vec());
     }
-    if !outcome.constraints().is_empty() {
-        keep(constraints, index, outcome.constraints());
+    if !outcome.is_plain() {
+        keep(constraints, index, outcome.as_inequalities());
     }
 }

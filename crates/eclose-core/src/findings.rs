@@ -9,8 +9,8 @@ use crate::Individual;
 pub struct Findings<G> {
     /// Where a converging algorithm ended, which need not be the best point that it saw.
     pub final_point: Option<Vec<G>>,
-    /// On a noisy objective, the point that the search believes best, with its estimated cost.
-    /// The report then gives this point, and not the one with the luckiest value.
+    /// On a noisy objective, the run's answer with its estimated cost. The run fills it in, from
+    /// what searches [nominate](crate::Evaluator::nominate) and from repeats.
     pub estimate: Option<Individual<G>>,
     /// Groups of variables that were found to depend on each other.
     pub groups: Vec<Vec<usize>>,

@@ -23,7 +23,6 @@
 
 mod ask_tell;
 mod bits;
-mod cache;
 #[cfg(feature = "schemas")]
 mod catalogue;
 mod cost;
@@ -35,19 +34,24 @@ mod findings;
 #[doc(hidden)]
 pub mod frame;
 #[cfg(feature = "journal")]
+mod history;
 mod journal;
 mod json;
 mod lanes;
 mod ledger;
 #[doc(hidden)]
+pub mod math;
+#[doc(hidden)]
 pub mod matrix;
 mod model;
+mod noise;
 mod objective;
 mod outcome;
 #[cfg(feature = "threads")]
 mod parallel;
 mod population;
 pub mod random;
+mod ranking;
 mod reals;
 mod report;
 mod run;
@@ -74,6 +78,7 @@ pub use evaluator::Evaluator;
 pub use files::{stream_atomically, write_atomically};
 pub use findings::{Findings, Move, StageLog};
 #[cfg(feature = "journal")]
+pub use history::History;
 pub use journal::Journal;
 pub use json::JsonSpace;
 #[doc(hidden)]
@@ -84,10 +89,11 @@ pub use outcome::Outcome;
 #[cfg(feature = "threads")]
 pub use parallel::Parallel;
 pub use population::{Individual, Population, Rows, check_population};
+pub use ranking::DEFAULT_TOLERANCE;
 pub use reals::{Kind, Reals};
 pub use report::{Improvement, Progress, Report};
 pub use run::Run;
-pub use search::{Algorithm, Search, Stage, populate};
+pub use search::{Algorithm, Fit, Outlook, Search, Stage, populate};
 pub use seed::{DEFAULT_SEED, Rng, derive_seed, seeded};
 pub use space::Space;
 pub use spec::Spec;

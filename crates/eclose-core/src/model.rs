@@ -1,12 +1,15 @@
 //! The wrapper that makes a search with no population of its own a stage.
 
-use crate::{Cost, Evaluator, Findings, Individual, Population, Rng, Search, Space, Stage, Stop};
+use crate::{
+    Cost, Evaluator, Findings, Individual, Outlook, Population, Rng, Search, Space, Stage, Stop,
+};
 
 /// A search that keeps a model or a single point, and no population that could be shared.
 ///
 /// Alone, it is simply stepped, and finds any starting guess in [`Evaluator::best`]. In a life
 /// cycle it works in turns. A turn begins when individuals arrive at its empty stage. It ends when
-/// they have all stalled and left, or when `step` returns [`Stop::Converged`].
+/// they have all stalled and left, or when `step` returns [`Stop::Converged`]. In a portfolio, a
+/// turn begins whenever the stage is taken up after another.
 pub trait Model<S: Space>: Search<S> {
     /// Prepares for a turn, given the best of the individuals that arrived. A model may start
     /// afresh, start from that point, or carry on where its last turn ended.
@@ -48,6 +51,14 @@ impl<S: Space, M: Model<S>> Search<S> for ModelStage<S, M> {
             passengers.set(passengers.worst(), &best_of_turn.genes, best_of_turn.cost);
         }
         result
+    }
+
+    fn outlook(&self, evaluator: &Evaluator<'_, S>) -> Outlook {
+        self.model.outlook(evaluator)
+    }
+
+    fn reads_history(&self) -> bool {
+        self.model.reads_history()
     }
 
     fn report(&self, findings: &mut Findings<S::Gene>) {

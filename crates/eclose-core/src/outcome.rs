@@ -2,10 +2,13 @@
 
 use std::fmt::Display;
 
-/// An objective's answer for one point: a value, perhaps with constraints, or a failure.
+use crate::DEFAULT_TOLERANCE;
+
+/// An objective's answer for one point: a value or a failure, perhaps with constraints.
 ///
-/// A closure may return anything that converts into one: a number, a pair of a number and its
-/// constraints, or an `Option` or a `Result` of those.
+/// A closure may return anything that converts into one: a number, `(value, constraints)`,
+/// `(value, constraints, equalities)`, or an `Option` or a `Result` of those. The value in a
+/// tuple may be an `Option` too.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Outcome {
     value: f64,
@@ -13,10 +16,12 @@ pub struct Outcome {
     detail: Option<Box<Detail>>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-enum Detail {
-    Constraints(Vec<f64>),
-    Failure(String),
+#[derive(Debug, Clone, Default, PartialEq)]
+struct Detail {
+    /// The constraints, then the equalities, then the equalities negated.
+    inequalities: Vec<f64>,
+    equalities: usize,
+    failure: Option<String>,
 }
 
 impl Outcome {
@@ -28,13 +33,38 @@ impl Outcome {
 
     /// A value with constraints, each of which is met when it is zero or less.
     pub fn constrained(value: f64, constraints: Vec<f64>) -> Self {
-        let detail = (!constraints.is_empty()).then(|| Box::new(Detail::Constraints(constraints)));
-        Self { value, detail }
+        Self::new(value).with_constraints(constraints)
     }
 
     /// A point that could not be evaluated, and why.
     pub fn failed(reason: impl Display) -> Self {
-        Self { value: f64::NAN, detail: Some(Box::new(Detail::Failure(reason.to_string()))) }
+        let detail = Detail { failure: Some(reason.to_string()), ..Detail::default() };
+        Self { value: f64::NAN, detail: Some(Box::new(detail)) }
+    }
+
+    /// Sets the constraints, each of which is met when it is zero or less. They guide the search
+    /// even where there is no value.
+    #[must_use]
+    pub fn with_constraints(self, constraints: impl Into<Vec<f64>>) -> Self {
+        let equalities = self.equalities().to_vec();
+        self.with_both(constraints.into(), &equalities)
+    }
+
+    /// Sets the equalities, each of which is met when it is within the run's
+    /// [tolerance](crate::Run::tolerance) of zero.
+    #[must_use]
+    pub fn with_equalities(self, equalities: impl Into<Vec<f64>>) -> Self {
+        let constraints = self.constraints().to_vec();
+        self.with_both(constraints, &equalities.into())
+    }
+
+    fn with_both(self, mut inequalities: Vec<f64>, equalities: &[f64]) -> Self {
+        inequalities.extend(equalities);
+        inequalities.extend(equalities.iter().map(|h| -h));
+        let failure = self.detail.and_then(|detail| detail.failure);
+        let has_detail = failure.is_some() || !inequalities.is_empty();
+        let detail = Detail { inequalities, equalities: equalities.len(), failure };
+        Self { value: self.value, detail: has_detail.then(|| Box::new(detail)) }
     }
 
     /// The value, which is NaN after a failure.
@@ -46,24 +76,44 @@ impl Outcome {
     /// The constraints, if there are any.
     #[inline]
     pub fn constraints(&self) -> &[f64] {
-        match self.detail.as_deref() {
-            Some(Detail::Constraints(constraints)) => constraints,
-            _ => &[],
-        }
+        let all = self.as_inequalities();
+        &all[..all.len() - 2 * self.count_equalities()]
+    }
+
+    /// The equalities, if there are any.
+    pub fn equalities(&self) -> &[f64] {
+        &self.as_inequalities()[self.constraints().len()..][..self.count_equalities()]
     }
 
     /// The reason that was given for a failure.
     pub fn failure(&self) -> Option<&str> {
-        match self.detail.as_deref() {
-            Some(Detail::Failure(reason)) => Some(reason),
-            _ => None,
-        }
+        self.detail.as_ref()?.failure.as_deref()
     }
 
-    /// The sum of the constraints that are above zero, or NaN if one of them is NaN.
-    #[inline]
+    /// The sum of the constraints above zero and of the equalities beyond the default tolerance,
+    /// or NaN if one of them is NaN.
     pub fn violation(&self) -> f64 {
-        self.constraints().iter().fold(0.0, |sum, &g| if g <= 0.0 { sum } else { sum + g })
+        let excess = |amount: f64, allowed: f64| if amount <= allowed { 0.0 } else { amount };
+        let constraints = self.constraints().iter().map(|&g| excess(g, 0.0));
+        let equalities = self.equalities().iter().map(|h| excess(h.abs(), DEFAULT_TOLERANCE));
+        constraints.chain(equalities).fold(0.0, |sum, excess| sum + excess)
+    }
+
+    /// Whether it is only a number.
+    #[inline]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.detail.is_none()
+    }
+
+    /// The constraints, followed by each equality as two more.
+    #[inline]
+    pub(crate) fn as_inequalities(&self) -> &[f64] {
+        self.detail.as_ref().map_or(&[], |detail| &detail.inequalities)
+    }
+
+    #[inline]
+    fn count_equalities(&self) -> usize {
+        self.detail.as_ref().map_or(0, |detail| detail.equalities)
     }
 }
 
@@ -82,6 +132,22 @@ outcome_from_numbers!(f64, f32, i32, i64, u32, u64, usize);
 impl<C: Into<Vec<f64>>> From<(f64, C)> for Outcome {
     fn from((value, constraints): (f64, C)) -> Self {
         Self::constrained(value, constraints.into())
+    }
+}
+
+impl<C: Into<Vec<f64>>> From<(Option<f64>, C)> for Outcome {
+    fn from((value, constraints): (Option<f64>, C)) -> Self {
+        Self::from(value).with_constraints(constraints)
+    }
+}
+
+impl<V, C, E> From<(V, C, E)> for Outcome
+where
+    Self: From<(V, C)>,
+    E: Into<Vec<f64>>,
+{
+    fn from((value, constraints, equalities): (V, C, E)) -> Self {
+        Self::from((value, constraints)).with_equalities(equalities)
     }
 }
 

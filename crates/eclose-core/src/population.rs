@@ -1,6 +1,6 @@
 //! Points kept together, with their costs.
 
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, ArrayView2, Axis};
 
 use crate::{Cost, Error, check_range};
 
@@ -94,6 +94,11 @@ impl<G: Clone + Default> Rows<G> {
         self.len = last;
     }
 
+    /// The rows as a matrix.
+    pub fn view(&self) -> ArrayView2<'_, G> {
+        self.block.slice_axis(Axis(0), (..self.len).into())
+    }
+
     /// All rows end to end, as the evaluator takes a batch.
     #[inline]
     pub fn all(&self) -> &[G] {
@@ -173,6 +178,14 @@ impl<G: Clone + Default> Population<G> {
     pub fn swap_remove(&mut self, index: usize) {
         self.points.swap_remove(index);
         self.costs.swap_remove(index);
+    }
+
+    /// Removes all but the last `count` members.
+    pub(crate) fn keep_last(&mut self, count: usize) {
+        let (removed, width) = (self.len() - count, self.points.width());
+        self.points.all_mut().rotate_left(removed * width);
+        self.points.resize(count);
+        self.costs.drain(..removed);
     }
 
     /// The index of the first member with the lowest cost, or 0 if there are none.

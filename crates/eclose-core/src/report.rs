@@ -45,6 +45,8 @@ pub struct Report<S: Space> {
     pub failures: u64,
     /// The evaluations that a journal answered, and that were not paid for again.
     pub replayed: u64,
+    /// Whether the objective was declared or found to be noisy. The value is then an estimate.
+    pub noisy: bool,
     /// Why the run ended.
     pub stop: Stop,
     /// What went wrong, if the objective or the journal broke after a valid value was found.

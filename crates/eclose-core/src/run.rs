@@ -3,11 +3,14 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use crate::cache::Cache;
+use crate::history::Retention;
 use crate::ledger::{Callback, Ledger, Limits};
+use crate::noise::{BUDGET_FOR_NOISE_TESTS, NoiseTest, Races};
+use crate::ranking::Ranker;
 use crate::{
-    Algorithm, Closure, Cost, DEFAULT_SEED, Direction, Error, Evaluator, Findings, Individual,
-    Objective, Outcome, Progress, Report, Search, Space, Stop, seeded,
+    Algorithm, Closure, Cost, DEFAULT_SEED, DEFAULT_TOLERANCE, Direction, Error, Evaluator,
+    Findings, Individual, Objective, Outcome, Progress, Report, Search, Space, Stop, check_range,
+    seeded,
 };
 
 /// The default budget is this many evaluations for each variable.
@@ -49,6 +52,8 @@ pub(crate) struct Settings {
     pub(crate) iterations: u64,
     pub(crate) cache: bool,
     pub(crate) noisy: bool,
+    pub(crate) check_noise: bool,
+    pub(crate) tolerance: f64,
 }
 
 impl<'a, S: Space> Run<'a, S> {
@@ -64,6 +69,8 @@ impl<'a, S: Space> Run<'a, S> {
             iterations: u64::MAX,
             cache: false,
             noisy: false,
+            check_noise: false,
+            tolerance: DEFAULT_TOLERANCE,
         };
         Self { start: space.start().map(Ok), space, settings, callback: None, journal: None }
     }
@@ -116,9 +123,25 @@ impl<'a, S: Space> Run<'a, S> {
         self
     }
 
-    /// Tells the algorithm that one point can give different values.
+    /// Says that one point can give different values. The answer is then chosen by repeating
+    /// candidates, which takes about 5% of the evaluations, and its value is their mean.
     pub fn noisy(mut self, on: bool) -> Self {
         self.settings.noisy = on;
+        self
+    }
+
+    /// With a budget of 50 or more, repeats the best point once or twice early in the run. If its
+    /// value changes by more than rounding, the run goes on as a [noisy](Self::noisy) one, and
+    /// [`Report::noisy`] says so. Off by default.
+    pub fn check_noise(mut self, on: bool) -> Self {
+        self.settings.check_noise = on;
+        self
+    }
+
+    /// How far from zero an equality may be and still be met: 1e-6 by default. It also holds for
+    /// two constraints of which one is always the negative of the other.
+    pub fn tolerance(mut self, tolerance: f64) -> Self {
+        self.settings.tolerance = tolerance;
         self
     }
 
@@ -200,24 +223,32 @@ impl<'a, S: Space> Run<'a, S> {
     ) -> Result<Report<S>, Error> {
         let Self { space, settings, start, callback, .. } = self;
         let start = start.transpose()?;
-        let ledger = Ledger::new(&space, settings.direction, settings.limits(callback));
-        let cache = (settings.cache && !settings.noisy).then(|| Cache::new(&space));
-        let mut evaluator = Evaluator::new(&space, objective, ledger, cache, settings.noisy);
-        let Err(stop) = step_until_stopped(search, &mut evaluator, start, &settings);
+        let mut ledger = Ledger::new(&space, settings.ranker(), settings.limits(callback));
+        if search.reads_history() {
+            ledger.history.keeps_points = true;
+            ledger.retain(Retention::Recent);
+        }
+        let caches = settings.cache && !settings.noisy;
+        let mut evaluator = Evaluator::new(&space, objective, ledger, caches);
+        let mut races = Races::new();
+        let Err(stop) = step_until_stopped(search, &mut evaluator, &mut races, start, &settings);
 
+        let noisy = evaluator.is_noisy();
         let Ledger { best, trace, evaluations, failures, first_failure, .. } = evaluator.ledger;
         let error = evaluator.objective.error();
-        if trace.is_empty() && earlier.cost.is_failed() {
+        if trace.is_empty() && !earlier.cost.has_value() {
             return Err(error.unwrap_or(Error::NoValidValue { evaluations, first_failure }));
         }
         let mut findings = Findings::default();
         search.report(&mut findings);
+        findings.estimate = races.answer(evaluations);
+        let value = |cost: Cost| settings.direction.orient(cost.value());
         let (mut best, best_value) = match (&findings.estimate, trace.last()) {
-            (Some(estimate), _) if settings.noisy && stop != Stop::Target => {
-                (estimate.clone(), settings.direction.orient(estimate.cost.value()))
+            (Some(estimate), _) => (estimate.clone(), value(estimate.cost)),
+            (_, Some(last)) if best.cost <= earlier.cost || !earlier.cost.has_value() => {
+                (best, last.value)
             }
-            (_, Some(last)) if best.cost <= earlier.cost => (best, last.value),
-            _ => (earlier.clone(), settings.direction.orient(earlier.cost.value())),
+            _ => (earlier.clone(), value(earlier.cost)),
         };
         space.snap(&mut best.genes);
         findings.final_point.iter_mut().for_each(|genes| space.snap(genes));
@@ -228,6 +259,7 @@ impl<'a, S: Space> Run<'a, S> {
             evaluations,
             failures,
             replayed: 0,
+            noisy,
             stop,
             error,
             seed: settings.seed,
@@ -247,15 +279,22 @@ impl Settings {
         if self.target.is_some_and(|target| !target.is_finite()) {
             return Err(Error::parameter("target", "must be a finite number"));
         }
-        Ok(())
+        check_range("tolerance", self.tolerance, 0.0..=f64::MAX)
+    }
+
+    pub(crate) fn ranker(&self) -> Ranker {
+        Ranker::new(self.direction, self.tolerance)
+    }
+
+    /// With no target, only an infinitely good value ends the run.
+    fn target(&self) -> Cost {
+        Cost::new(self.target.map_or(f64::NEG_INFINITY, |value| self.direction.orient(value)))
     }
 
     fn limits<'a, S: Space>(&self, callback: Option<Callback<'a, S>>) -> Limits<'a, S> {
-        // With no target, only an infinitely good value ends the run.
-        let target = self.target.map_or(f64::NEG_INFINITY, |value| self.direction.orient(value));
         Limits {
             budget: self.budget,
-            target: Cost::new(target),
+            target: self.target(),
             stall: self.stall,
             deadline: self.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
             callback,
@@ -266,11 +305,15 @@ impl Settings {
 fn step_until_stopped<S: Space>(
     search: &mut dyn Search<S>,
     evaluator: &mut Evaluator<'_, S>,
+    races: &mut Races<S::Gene>,
     start: Option<Vec<S::Gene>>,
     settings: &Settings,
 ) -> Result<std::convert::Infallible, Stop> {
     let space = evaluator.space();
     let mut rng = seeded(settings.seed);
+    if settings.noisy {
+        evaluator.assume_noise();
+    }
     if space.size() == Some(1) {
         let mut only = vec![S::Gene::default(); space.width()];
         space.sample(&mut only, &mut rng);
@@ -280,10 +323,22 @@ fn step_until_stopped<S: Space>(
     if let Some(genes) = start {
         evaluator.evaluate(&genes)?;
     }
+    let checks_noise = settings.check_noise && settings.budget >= BUDGET_FOR_NOISE_TESTS;
+    let mut noise_test = NoiseTest::default();
     let mut idle_steps = 0;
     while evaluator.iteration < settings.iterations {
         let asked = evaluator.evaluations() + evaluator.lookups;
-        search.step(evaluator, &mut rng)?;
+        if evaluator.is_noisy() {
+            races.step(evaluator, |evaluator| search.step(evaluator, &mut rng))?;
+            if races.assured_cost() <= settings.target() {
+                return Err(Stop::Target);
+            }
+        } else {
+            search.step(evaluator, &mut rng)?;
+            if checks_noise && noise_test.finds_noise(evaluator)? {
+                evaluator.assume_noise();
+            }
+        }
         evaluator.iteration += 1;
         let idle = asked == evaluator.evaluations() + evaluator.lookups;
         idle_steps = if idle { idle_steps + 1 } else { 0 };

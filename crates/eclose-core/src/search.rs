@@ -4,12 +4,53 @@ use crate::{Cost, Error, Evaluator, Findings, Population, Rng, Space, Stop};
 
 /// An algorithm at work.
 pub trait Search<S: Space> {
-    /// Makes one iteration. It returns [`Stop::Converged`] when it has nothing more to try, and
-    /// passes on any stop of the evaluator.
+    /// Makes one iteration. It returns [`Stop::Converged`] when it has nothing more to try unless
+    /// it is given a better point, and passes on any stop of the evaluator.
     fn step(&mut self, evaluator: &mut Evaluator<'_, S>, rng: &mut Rng) -> Result<(), Stop>;
+
+    /// What it knows of its own prospects. A portfolio asks before every step of any stage, so
+    /// the answer must be cheap.
+    fn outlook(&self, _evaluator: &Evaluator<'_, S>) -> Outlook {
+        Outlook::default()
+    }
+
+    /// Whether it reads the points of [`Evaluator::history`], which are otherwise not kept. It is
+    /// asked once, before the run.
+    fn reads_history(&self) -> bool {
+        false
+    }
 
     /// Adds what it has learnt besides the best point. It is called once, when the run ends.
     fn report(&self, _findings: &mut Findings<S::Gene>) {}
+}
+
+/// The facts that a search tells a portfolio, which alone decides who runs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Outlook {
+    /// How well the objective meets the assumptions of its method.
+    pub fit: Fit,
+    /// The evaluations that it expects to need for its next result.
+    pub cost: u64,
+}
+
+/// What a search's own tests say of the assumptions of its method.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    /// It cannot work here, as finite differences cannot with noise.
+    Inapplicable,
+    /// Its assumptions have failed, though it may still gain now and then.
+    Poor,
+    /// It has no evidence either way.
+    #[default]
+    Unknown,
+    /// Its assumptions have been confirmed, and it has work to do.
+    Good,
+}
+
+impl From<Fit> for Outlook {
+    fn from(fit: Fit) -> Self {
+        Self { fit, cost: 0 }
+    }
 }
 
 /// A search that individuals can join and leave, and so a possible stage of a life cycle.

@@ -18,7 +18,7 @@ pub enum Stop {
     Stall,
     /// The given number of iterations was made.
     Iterations,
-    /// The algorithm has nothing new to try. In a life cycle this ends only the stage's turn.
+    /// The search has nothing more to try unless it is given a better point.
     Converged,
     /// Every point of the space was evaluated.
     Exhausted,

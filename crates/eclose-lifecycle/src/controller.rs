@@ -1,4 +1,4 @@
-//! The controller, which alone counts stalls and moves individuals between stages.
+//! The controller, which alone decides which stage of a life cycle works, and who is in it.
 
 use eclose_core::{
     Cost, Evaluator, Findings, Model, ModelStage, Move, Rng, Search, Space, Stage, StageLog, Stop,
@@ -7,6 +7,7 @@ use eclose_core::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::portfolio::{Portfolio, Position};
 use crate::station::{Station, Travellers};
 
 /// Who moves between the stages of a life cycle.
@@ -19,11 +20,14 @@ pub enum Policy {
     Relay,
     /// The stages run side by side from the start, and share their best point. Nobody moves.
     Teamwork,
+    /// One stage works at a time, with a share of the evaluations that follows its recent gains.
+    Portfolio,
 }
 
 /// How long an individual may go without improving before it leaves a stage.
 ///
 /// Whatever the patience, all members leave a stage that returns [`Stop::Converged`].
+/// [`Policy::Portfolio`] has no use for patience.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Patience {
     /// It leaves after more than this many steps of the stage.
@@ -41,6 +45,7 @@ pub struct Controller<'a, S: Space> {
     population: Option<usize>,
     stations: Vec<Station<'a, S>>,
     travellers: Travellers<S::Gene>,
+    portfolio: Portfolio,
     log: StageLog,
 }
 
@@ -52,6 +57,7 @@ impl<'a, S: Space> Controller<'a, S> {
             population: None,
             stations: Vec::new(),
             travellers: Travellers::default(),
+            portfolio: Portfolio::default(),
             log: StageLog::default(),
         }
     }
@@ -60,12 +66,14 @@ impl<'a, S: Space> Controller<'a, S> {
     #[must_use]
     pub fn stage(mut self, name: &str, stage: Box<dyn Stage<S> + 'a>, patience: Patience) -> Self {
         self.stations.push(Station::new(stage, patience));
+        self.portfolio.add_stage();
         self.log.names.push(name.to_owned());
         self.log.evaluations.push(0);
         self
     }
 
-    /// Sets the number of individuals. By default it is the largest that a stage prefers.
+    /// Sets the number of individuals. By default it is the largest that a stage prefers. In a
+    /// portfolio each stage has its own.
     #[must_use]
     pub fn population(mut self, individuals: usize) -> Self {
         self.population = Some(individuals);
@@ -93,23 +101,44 @@ impl<'a, S: Space> Controller<'a, S> {
         Ok(())
     }
 
-    /// Steps one stage, and marks the members that are to leave it.
+    /// Steps one stage, and returns whether it has converged.
     fn work(
         &mut self,
         at: usize,
         evaluator: &mut Evaluator<'_, S>,
         rng: &mut Rng,
-    ) -> Result<(), Stop> {
-        let station = &mut self.stations[at];
+    ) -> Result<bool, Stop> {
         let before = evaluator.evaluations();
-        let result = station.stage.step(evaluator, rng);
-        let spent = evaluator.evaluations() - before;
-        self.log.evaluations[at] += spent;
-        let converged = match result {
-            Err(Stop::Converged) => evaluator.check().map(|()| true)?,
-            other => other.map(|()| false)?,
+        let result = self.stations[at].stage.step(evaluator, rng);
+        self.log.evaluations[at] += evaluator.evaluations() - before;
+        match result {
+            Err(Stop::Converged) => evaluator.check().map(|()| true),
+            other => other.map(|()| false),
+        }
+    }
+
+    /// Steps the stage whose turn it is. One that takes over from another is given the best point.
+    fn step_portfolio(
+        &mut self,
+        evaluator: &mut Evaluator<'_, S>,
+        rng: &mut Rng,
+    ) -> Result<(), Stop> {
+        let position = |evaluator: &Evaluator<'_, S>| Position {
+            evaluations: evaluator.evaluations(),
+            best: evaluator.best().map_or(Cost::FAILED, |best| best.cost),
         };
-        station.judge(self.policy, spent, converged);
+        let before = position(evaluator);
+        let outlooks = self.stations.iter().map(|station| station.stage.outlook(evaluator));
+        let at = self.portfolio.choose(outlooks, before).ok_or(Stop::Converged)?;
+        if self.portfolio.working != Some(at) {
+            let evaluations = before.evaluations;
+            self.log.moves.push(Move { evaluations, individual: 0, stage: at as u32 });
+            if let Some(best) = evaluator.best() {
+                self.stations[at].hand_over(best, rng);
+            }
+        }
+        let converged = self.work(at, evaluator, rng)?;
+        self.portfolio.record(at, [before, position(evaluator)], converged);
         Ok(())
     }
 
@@ -136,12 +165,17 @@ impl<S: Space + 'static> Controller<'static, S> {
 
 impl<S: Space> Search<S> for Controller<'_, S> {
     fn step(&mut self, evaluator: &mut Evaluator<'_, S>, rng: &mut Rng) -> Result<(), Stop> {
+        if self.policy == Policy::Portfolio {
+            return self.step_portfolio(evaluator, rng);
+        }
         if self.log.moves.is_empty() {
             return self.give_birth(evaluator, rng);
         }
         for at in 0..self.stations.len() {
             if self.stations[at].has_members() {
-                self.work(at, evaluator, rng)?;
+                let before = evaluator.evaluations();
+                let converged = self.work(at, evaluator, rng)?;
+                self.stations[at].judge(self.policy, evaluator.evaluations() - before, converged);
             }
         }
         // Only now, so that nobody has two steps in one iteration.
@@ -156,9 +190,13 @@ impl<S: Space> Search<S> for Controller<'_, S> {
         Ok(())
     }
 
+    fn reads_history(&self) -> bool {
+        self.stations.iter().any(|station| station.stage.reads_history())
+    }
+
     fn report(&self, findings: &mut Findings<S::Gene>) {
         self.stations.iter().for_each(|station| station.stage.report(findings));
-        // A stage may converge, but a cycle never does.
+        // Where one stage converged says nothing of the cycle.
         findings.final_point = None;
         findings.stages = Some(self.log.clone());
     }

@@ -36,6 +36,7 @@ mod auto;
 mod catalogue;
 mod controller;
 pub mod life_cycle;
+mod portfolio;
 mod station;
 
 pub use auto::{Auto, RealCycle};

@@ -24,7 +24,7 @@ pub struct Params {
     #[serde(deserialize_with = "read_stages")]
     #[schemars(extend("type" = ["array", "string", "null"]))]
     pub stages: Option<Vec<Spec>>,
-    /// Who moves: individual, relay or teamwork.
+    /// Who moves: individual, relay, teamwork or portfolio.
     pub policy: Policy,
     /// How long one may go without improving before moving on.
     pub patience: u64,

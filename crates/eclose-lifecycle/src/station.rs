@@ -76,7 +76,7 @@ impl<'a, S: Space> Station<'a, S> {
         let oldest_improvement = match policy {
             Policy::Individual => self.note_own_bests(),
             Policy::Relay => self.note_common_best(),
-            Policy::Teamwork => self.clock,
+            Policy::Teamwork | Policy::Portfolio => self.clock,
         };
         if converged {
             // Later than every member's time, and no later than an arrival's.
@@ -138,6 +138,20 @@ impl<'a, S: Space> Station<'a, S> {
             self.best = self.best.min(life.own_best);
         }
         travellers.points.clear();
+    }
+
+    /// Gives the run's best point to a stage of a portfolio, in its worst member's place. A
+    /// population that is still empty will take the point as its starting guess.
+    pub(crate) fn hand_over(&mut self, best: &Individual<S::Gene>, rng: &mut Rng) {
+        let members = self.stage.members();
+        let is_population = members.len() > 1 || self.stage.preferred_size() > 1;
+        if is_population && (members.is_empty() || members.costs.contains(&best.cost)) {
+            return;
+        }
+        if !members.is_empty() {
+            self.stage.release(members.worst());
+        }
+        self.stage.admit(&best.genes, best.cost, rng);
     }
 
     /// Puts the best point of all teams in the worst member's place, unless this team has had it.

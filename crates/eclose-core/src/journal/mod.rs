@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
-use crate::cache::key;
+use crate::history::key;
 use crate::run::Recorder;
 use crate::{
     Cost, Direction, Error, Individual, JsonSpace, Objective, Outcome, Report, Run, Search, Sink,
@@ -105,11 +105,14 @@ fn open<S: JsonSpace>(
     header: &Header,
 ) -> io::Result<(JournalFile, Known, Individual<S::Gene>)> {
     let mut known = Known { noisy: settings.noisy, ..Known::default() };
-    let mut best = Individual::none();
+    let (mut best, mut ranker) = (Individual::none(), settings.ranker());
     let mut last_failures = Vec::new();
     let mut file = JournalFile::open(path, header, |line, start| {
         let (genes, outcome) = read_entry(space, line)?;
-        best.improve(&genes, Cost::of(&outcome, settings.direction));
+        let cost = ranker.cost(&outcome);
+        if cost.has_value() {
+            best.improve(&genes, cost);
+        }
         let key = key(space, &genes, &mut known.scratch);
         match outcome.failure() {
             Some(_) => last_failures.push((key, start)),
@@ -223,7 +226,9 @@ impl Writer {
         if self.error.is_some() {
             return Err(Stop::Aborted);
         }
-        if !Cost::of(outcome, self.direction).is_failed() {
+        if Cost::with_violation(self.direction.orient(outcome.value()), outcome.violation())
+            .has_value()
+        {
             self.proven = self.file.length();
         }
         Ok(())

@@ -2,5 +2,6 @@
 
 mod evaluator;
 mod files;
+mod history;
 mod journal;
 mod variables;

@@ -53,9 +53,8 @@ impl Algorithm<Reals> for RealCycle {
         let variables = space.free_coordinates().len().max(1);
         let affordable = (MANY_GENES / space.width()).max(8);
         let evolution = |factor: f64| cma_es::Params {
-            population: Some(
-                ((factor * cma_es::usual_population(variables) as f64) as usize).min(affordable),
-            ),
+            population: None,
+            population_factor: factor,
             growth: 1.7,
             sigma: 0.15,
             diagonal: None,

@@ -48,3 +48,27 @@ fn the_number_of_constraints_may_differ_between_points() {
         assert!(report.unwrap().best_point.iter().all(|&x| x >= 0.5));
     });
 }
+
+#[test]
+fn constraints_lead_the_way_where_there_is_no_value() {
+    for_each_algorithm(|algorithm| {
+        let run = Run::new(Reals::cube(2, -2.0, 2.0).unwrap());
+        let report = run.minimize(algorithm, |x| {
+            let outside = (x[0] - 1.0).hypot(x[1]) - 0.3;
+            ((outside <= 0.0).then_some(x[1]), [outside])
+        });
+        let report = report.unwrap();
+        assert!(report.is_feasible() && report.best_value == report.best_point[1], "{report:?}");
+        assert!(report.trace.iter().all(|step| step.value.is_finite()));
+    });
+}
+
+#[test]
+fn an_equality_is_met_within_the_tolerance() {
+    for_each_algorithm(|algorithm| {
+        let run = Run::new(Reals::cube(2, -2.0, 2.0).unwrap()).tolerance(0.05);
+        let report = run.minimize(algorithm, |x| (x[0].abs(), [], [x[0] + x[1] - 1.0])).unwrap();
+        let residual = report.best_point.iter().sum::<f64>() - 1.0;
+        assert!(report.is_feasible() && residual.abs() <= 0.05, "{report:?}");
+    });
+}

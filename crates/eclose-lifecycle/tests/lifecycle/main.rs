@@ -7,6 +7,7 @@ mod conformance;
 mod constraints;
 mod controller;
 mod integers;
+mod noise;
 mod parameters;
 mod pinned;
 mod reals;

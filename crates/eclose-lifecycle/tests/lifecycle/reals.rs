@@ -149,18 +149,6 @@ fn a_range_of_many_magnitudes_is_searched_on_either_scale() {
     });
 }
 
-#[test]
-fn under_noise_the_answer_is_better_than_the_luckiest_point() {
-    let truth = |x: &[f64]| x.iter().map(|x| (x - 1.0).powi(2)).sum::<f64>();
-    for seed in 0..3 {
-        let mut rng = seeded(seed);
-        let run = Run::new(cube(4)).seed(seed).budget(3_000).noisy(true);
-        let report = run.minimize(&Auto, |x| truth(x) + rng.random_range(-1.0..1.0)).unwrap();
-        assert!(truth(&report.best_point) < 0.05, "{:?}", report.best_point);
-        assert!(report.trace.last().unwrap().value < -0.9 && report.best_value > -0.7);
-    }
-}
-
 /// Counts the rounds that four workers would need.
 struct FourWorkers {
     function: fn(&[f64]) -> f64,

@@ -2,24 +2,21 @@
 
 use eclose_core::frame::Frame;
 use eclose_core::matrix::Matrix;
-use eclose_core::{Cost, Evaluator, Individual, Population, Reals, Rng, Space, Stop};
+use eclose_core::{Cost, Evaluator, Population, Reals, Rng, Space, Stop};
 
+use super::bounds::{fold, unfold};
 use super::choices::Choices;
 use super::gaussian::Gaussian;
-use super::history::History;
+use super::noise::NoiseControl;
 use super::rank;
-use super::referee::Referee;
 use super::surrogate::{MAX_INPUTS, Surrogate};
-use super::walls::{fold, unfold};
+use super::termination::Termination;
 
 /// The largest deviation of a coordinate, as a share of its range.
 const MAX_DEVIATION: f64 = 0.4;
 
 /// The factor on the deviations when a generation shows no slope.
 const WIDENING: f64 = 1.45;
-
-/// The share of their ranges beyond which noise does not widen the deviations.
-const MAX_HELD: f64 = 0.1;
 
 pub(super) struct Attempt {
     frame: Frame,
@@ -28,8 +25,9 @@ pub(super) struct Attempt {
     /// The least deviation of each coordinate, with which whole numbers still change sometimes.
     floors: Vec<f64>,
     surrogate: Option<Surrogate>,
-    referee: Option<Referee>,
-    history: History,
+    /// It begins with the first generation in which the objective is known to be noisy.
+    noise_control: Option<NoiseControl>,
+    termination: Termination,
     generation: Population<f64>,
     ranking: Vec<usize>,
     point: Vec<f64>,
@@ -58,10 +56,8 @@ impl Attempt {
             floors: (0..n).map(|i| if is_whole(&i) { floor(i) } else { 0.0 }).collect(),
             surrogate: modelled
                 .then(|| Surrogate::new(n, choices.options(), space.width(), may_repeat)),
-            referee: evaluator
-                .is_noisy()
-                .then(|| Referee::new(&gaussian.mean, space.width(), gaussian.population())),
-            history: History::new(space.width(), gaussian.population()),
+            noise_control: None,
+            termination: Termination::new(space.width(), gaussian.population()),
             generation: Population::new(space.width()),
             ranking: Vec::new(),
             point: vec![0.0; n],
@@ -72,12 +68,6 @@ impl Attempt {
         attempt.size_generation();
         attempt.limit_deviations();
         attempt
-    }
-
-    /// On a noisy objective, the point that this run believes best.
-    pub(super) fn estimate(&self) -> Option<&Individual<f64>> {
-        let estimate = self.referee.as_ref().map(|referee| &referee.estimate);
-        estimate.filter(|estimate| !estimate.cost.is_failed())
     }
 
     /// Makes one generation, and returns whether another is worth making.
@@ -96,7 +86,7 @@ impl Attempt {
             }
         };
         rank(&self.generation.costs, &mut self.ranking);
-        self.history.push(best, self.generation.costs[self.ranking[self.ranking.len() / 2]]);
+        self.termination.push(best, self.generation.costs[self.ranking[self.ranking.len() / 2]]);
         self.choices.update(&self.generation.points, &self.ranking, &self.gaussian.rates.weights);
         if !self.gaussian.update(&self.ranking) {
             return Ok(false);
@@ -105,14 +95,21 @@ impl Attempt {
             // On a plateau, only a longer step can find a slope.
             self.gaussian.widen(WIDENING);
         }
-        self.limit_deviations();
-
-        if self.referee.is_some() {
-            self.handle_noise(most_population, evaluator)?;
-            return Ok(self.can_move() && !self.history.has_settled(Cost::FAILED));
+        if evaluator.is_noisy() {
+            self.handle_noise(most_population, evaluator);
         }
-        let rival = evaluator.best().map_or(Cost::FAILED, |best| best.cost);
-        Ok(self.can_move() && !self.history.has_settled(rival) && !self.history.is_stagnant())
+        self.limit_deviations();
+        Ok(self.can_move() && !self.is_spent(evaluator))
+    }
+
+    /// Whether a restart promises more than another generation.
+    fn is_spent(&mut self, evaluator: &Evaluator<'_, Reals>) -> bool {
+        if evaluator.is_noisy() {
+            // The run's best value is luck, and stagnation is met by a larger population.
+            return self.termination.has_settled(Cost::FAILED);
+        }
+        let best_of_run = evaluator.best().map_or(Cost::FAILED, |best| best.cost);
+        self.termination.has_settled(best_of_run) || self.termination.is_stagnant()
     }
 
     fn sample(&mut self, space: &Reals, rng: &mut Rng) {
@@ -142,31 +139,22 @@ impl Attempt {
         }
     }
 
-    /// Has the centre assessed when that is due, and takes the referee's advice.
-    fn handle_noise(
-        &mut self,
-        most_population: usize,
-        evaluator: &mut Evaluator<'_, Reals>,
-    ) -> Result<(), Stop> {
-        let Some(referee) = &mut self.referee else { return Ok(()) };
-        let population = self.gaussian.population();
-        let advice = referee.follow(&self.generation.costs, &self.ranking, &self.gaussian.mean);
-        if referee.is_due(evaluator.evaluations()) {
-            self.point.copy_from_slice(&referee.centre);
-            fold(&self.frame, &mut self.point);
-            self.choices.write_likeliest(&mut self.genes);
-            self.frame.write(&self.point, &mut self.genes, evaluator.space());
-            referee.assess(&self.genes, population, evaluator)?;
-        }
-        let is_narrow = |i: usize| self.gaussian.deviation(i) < MAX_HELD * self.frame.range(i);
-        if advice.widen && (0..self.frame.len()).any(is_narrow) {
-            self.gaussian.widen(WIDENING);
-        }
-        if advice.grow && 2 * population <= most_population {
-            self.gaussian.set_population(2 * population);
+    /// Nominates the averaged mean as the run's answer, and grows the population if it is time.
+    fn handle_noise(&mut self, most_population: usize, evaluator: &mut Evaluator<'_, Reals>) {
+        let Self { noise_control, generation, gaussian, point, genes, .. } = self;
+        let noise_control = noise_control.get_or_insert_with(|| NoiseControl::new(gaussian));
+        let should_grow =
+            noise_control.update(generation, &self.frame, gaussian, evaluator.noise());
+        noise_control.write_answer(&self.frame, gaussian, point);
+        self.choices.write_likeliest(genes);
+        self.frame.write(point, genes, evaluator.space());
+        evaluator.nominate(genes, None);
+
+        let doubled = 2 * gaussian.population();
+        if should_grow && doubled <= most_population {
+            gaussian.set_population(doubled);
             self.size_generation();
         }
-        Ok(())
     }
 
     fn size_generation(&mut self) {

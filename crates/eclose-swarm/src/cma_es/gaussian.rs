@@ -97,6 +97,13 @@ impl Gaussian {
         }
     }
 
+    /// The logarithm of the geometric mean of the deviations along the principal axes.
+    pub(super) fn log_width(&self) -> f64 {
+        let pivot = |i: usize| self.covariance.as_ref().map_or(1.0, |c| c.factor[(i, i)]);
+        let logs = self.scales.iter().enumerate().map(|(i, scale)| libm::log(scale * pivot(i)));
+        libm::log(self.sigma) + logs.sum::<f64>() / self.scales.len().max(1) as f64
+    }
+
     /// Multiplies every deviation.
     pub(super) fn widen(&mut self, factor: f64) {
         self.sigma *= factor;

@@ -4,24 +4,25 @@
 //! It follows Hansen (2016), "The CMA evolution strategy: a tutorial", with negative weights, and
 //! restarts with twice the population, as in Auger and Hansen (2005). It samples through a Cholesky
 //! factor where the tutorial has eigenvectors, and in mirrored pairs. Whole numbers keep a least
-//! deviation, and choices have probabilities of their own. On a noisy objective it stays wider than
-//! the noise, its population grows without a restart, and the answer is the average of its means.
+//! deviation, and choices have probabilities of their own. On a noisy objective its
+//! population grows without a restart, and the answer is the average of its means.
 
 mod attempt;
+mod bounds;
 mod choices;
 mod gaussian;
-mod history;
+mod noise;
 mod normal;
+mod parabola;
 mod quadratic;
 mod rates;
-mod referee;
 mod surrogate;
-mod walls;
+mod termination;
 
 use eclose_core::frame::Frame;
 use eclose_core::{
-    Algorithm, Cost, Error, Evaluator, Findings, Individual, Model, ModelStage, Reals, Rng, Search,
-    Space, Stage, Stop, check_population, check_range,
+    Algorithm, Cost, Error, Evaluator, Individual, Model, ModelStage, Reals, Rng, Search, Space,
+    Stage, Stop, check_population, check_range,
 };
 use rand::RngExt;
 use schemars::JsonSchema;
@@ -46,6 +47,8 @@ const MAX_GENERATION: usize = 1 << 20;
 pub struct Params {
     /// The points of a generation before the first restart. By default 4 + 3 ln(variables).
     pub population: Option<usize>,
+    /// A factor on the default population. A larger one sees past more local minima.
+    pub population_factor: f64,
     /// The factor by which a restart multiplies the population.
     pub growth: f64,
     /// The first standard deviation, as a share of each variable's range.
@@ -58,19 +61,32 @@ pub struct Params {
 
 impl Default for Params {
     fn default() -> Self {
-        Self { population: None, growth: 2.0, sigma: 0.2, diagonal: None, surrogate: false }
+        Self {
+            population: None,
+            population_factor: 1.0,
+            growth: 2.0,
+            sigma: 0.2,
+            diagonal: None,
+            surrogate: false,
+        }
     }
 }
 
-/// The default population for a number of variables.
-pub fn usual_population(variables: usize) -> usize {
-    4 + (3.0 * libm::log(variables as f64)) as usize
+impl Params {
+    fn default_population(&self, variables: usize, width: usize) -> usize {
+        /// The least to which a lack of memory cuts the population.
+        const SMALL: usize = 8;
+        let usual = 4 + (3.0 * libm::log(variables as f64)) as usize;
+        ((self.population_factor * usual as f64) as usize).min((MAX_GENERATION / width).max(SMALL))
+    }
 }
 
 impl Algorithm<Reals> for Params {
     fn build(&self, space: &Reals) -> Result<Box<dyn Stage<Reals>>, Error> {
         let variables = space.free_coordinates().len().max(1);
-        let population = self.population.unwrap_or(usual_population(variables));
+        check_range("population_factor", self.population_factor, 0.5..=1_000.0)?;
+        let population =
+            self.population.unwrap_or(self.default_population(variables, space.width()));
         check_population("population", population, 2, space.width())?;
         check_range("growth", self.growth, 1.0..=100.0)?;
         check_range("sigma", self.sigma, 1e-12..=1.0)?;
@@ -90,7 +106,6 @@ impl Algorithm<Reals> for Params {
             start: None,
             in_cycle: false,
             best: Individual::none(),
-            estimate: None,
         };
         Ok(Box::new(ModelStage::new(search, space)))
     }
@@ -110,8 +125,6 @@ struct CmaEs {
     in_cycle: bool,
     /// The best point that this search found itself.
     best: Individual<f64>,
-    /// On a noisy objective, the best answer of the attempts that have ended.
-    estimate: Option<Individual<f64>>,
 }
 
 impl Search<Reals> for CmaEs {
@@ -126,15 +139,8 @@ impl Search<Reals> for CmaEs {
         {
             return Ok(());
         }
-        self.estimate = self.best_estimate().cloned();
         self.attempt = None;
         if self.in_cycle { Err(Stop::Converged) } else { Ok(()) }
-    }
-
-    fn report(&self, findings: &mut Findings<f64>) {
-        if let Some(estimate) = self.best_estimate() {
-            findings.estimate = Some(estimate.clone());
-        }
     }
 }
 
@@ -167,18 +173,13 @@ impl CmaEs {
             genes
         });
         let mut mean = frame.read(&genes);
-        walls::unfold(frame, &mut mean, None);
+        bounds::unfold(frame, &mut mean, None);
         let scales = (0..frame.len()).map(|i| self.params.sigma * frame.range(i)).collect();
         let gaussian = Gaussian::new(mean, scales, self.diagonal, self.population, rng);
         let grown = (self.population as f64 * self.params.growth).round() as usize;
         self.population = grown.min(self.most_population);
         let choices = Choices::new(space);
         Attempt::new(frame, gaussian, choices, self.params.surrogate, evaluator)
-    }
-
-    fn best_estimate(&self) -> Option<&Individual<f64>> {
-        let latest = self.attempt.as_ref().and_then(Attempt::estimate);
-        self.estimate.iter().chain(latest).min_by_key(|estimate| estimate.cost)
     }
 }
 

@@ -104,7 +104,7 @@ impl Surrogate {
         let capacity = 2 * self.model.terms().max(size);
         for (&k, &cost) in self.order.iter().zip(&self.chosen.costs) {
             generation.costs[k] = cost;
-            if !cost.is_failed() {
+            if cost.has_value() {
                 self.model.remember(self.inputs.row_slice(k), cost.value(), capacity);
                 if self.is_current {
                     self.model.absorb(self.inputs.row_slice(k), cost.value());

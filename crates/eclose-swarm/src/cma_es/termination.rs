@@ -11,7 +11,7 @@ const LONG: usize = 8;
 const HOPE: f64 = 0.01;
 
 /// The best and the median cost of recent generations.
-pub(super) struct History {
+pub(super) struct Termination {
     best: VecDeque<Cost>,
     median: VecDeque<Cost>,
     /// The generations over which progress should show.
@@ -21,7 +21,7 @@ pub(super) struct History {
     sorted: Vec<Cost>,
 }
 
-impl History {
+impl Termination {
     pub(super) fn new(dimension: usize, population: usize) -> Self {
         let window = 8 + 10 * dimension / population;
         let (best, median) = (VecDeque::new(), VecDeque::new());

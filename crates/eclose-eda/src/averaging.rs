@@ -5,16 +5,12 @@
 //!
 //! This is probability matching (Thompson, Biometrika 25, 1933) on a linear model of ranks.
 
-mod referee;
-
 use eclose_core::{
-    Algorithm, Bits, Cost, Error, Evaluator, Findings, Model, ModelStage, Population, Rng, Search,
-    Space, Stage, Stop,
+    Algorithm, Bits, Cost, Error, Evaluator, Model, ModelStage, Population, Rng, Search, Space,
+    Stage, Stop,
 };
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
-
-use referee::Referee;
 
 /// The points that are ranked together.
 const BATCH: usize = 24;
@@ -32,8 +28,6 @@ impl Algorithm<Bits> for Params {
             batch: Population::new(space.width()),
             generations: 0,
             next_review: 0,
-            referee: Referee::new(),
-            luckiest: Cost::FAILED,
         };
         Ok(Box::new(ModelStage::new(search, space)))
     }
@@ -60,9 +54,6 @@ struct Averaging {
     generations: u64,
     /// The generation after which its favourite is next tried.
     next_review: u64,
-    referee: Referee,
-    /// The run's best cost after its last step. A lower one is another stage's find.
-    luckiest: Cost,
 }
 
 impl Averaging {
@@ -119,25 +110,14 @@ impl Averaging {
 
 impl Search<Bits> for Averaging {
     fn step(&mut self, evaluator: &mut Evaluator<'_, Bits>, rng: &mut Rng) -> Result<(), Stop> {
-        let is_noisy = evaluator.is_noisy();
-        if let Some(find) = evaluator.best().filter(|best| is_noisy && best.cost < self.luckiest) {
-            self.referee.judge(find.genes.clone(), false, evaluator)?;
-        }
         self.generation(evaluator, rng)?;
-        if self.generations >= self.next_review {
+        if evaluator.is_noisy() {
+            evaluator.nominate(&self.favourite(), None);
+        } else if self.generations >= self.next_review {
             self.next_review = self.generations + self.generations / 8 + 2;
-            if is_noisy {
-                self.referee.judge(self.favourite(), true, evaluator)?;
-            } else {
-                evaluator.evaluate(&self.favourite())?;
-            }
+            evaluator.evaluate(&self.favourite())?;
         }
-        self.luckiest = evaluator.best().map_or(Cost::FAILED, |best| best.cost);
         Ok(())
-    }
-
-    fn report(&self, findings: &mut Findings<u64>) {
-        findings.estimate = self.referee.estimate();
     }
 }
 

@@ -1,0 +1,172 @@
+//! The run's one memory of what it has evaluated.
+
+use foldhash::HashMap;
+use ndarray::ArrayView2;
+
+use crate::{Cost, Outcome, Population, Space};
+
+/// The outcomes beyond which the older half is forgotten, unless the run has a cache.
+const MAX_OUTCOMES: usize = 1 << 19;
+
+/// The genes beyond which the older half of the points is forgotten: 32 MB of numbers.
+const MAX_GENES: usize = 1 << 22;
+
+/// A hash that two points share only if they are the same point. `identity` is scratch memory.
+pub(crate) fn key<S: Space>(space: &S, genes: &[S::Gene], identity: &mut Vec<u8>) -> u128 {
+    identity.clear();
+    space.identify(genes, identity);
+    xxhash_rust::xxh3::xxh3_128(identity)
+}
+
+/// How much a history keeps. Each level includes those before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Retention {
+    Nothing,
+    /// The latest outcomes, by a hash of their point.
+    Recent,
+    /// Every outcome, as a cache needs.
+    All,
+}
+
+/// What all stages of a run have evaluated, oldest first.
+///
+/// It keeps points only for a search that [reads it](crate::Search::reads_history), and then the
+/// latest 4 million genes. Outcomes are found by a hash of their point, so their memory does not
+/// grow with its length. A run that needs neither pays nothing for it.
+pub struct History<G> {
+    pub(crate) retention: Retention,
+    pub(crate) keeps_points: bool,
+    entries: Vec<Entry>,
+    /// The latest entry of each point.
+    index: HashMap<u128, usize>,
+    /// The points of the last entries.
+    latest: Population<G>,
+    identity: Vec<u8>,
+}
+
+pub(crate) struct Entry {
+    key: u128,
+    pub(crate) cost: Cost,
+    pub(crate) outcome: Outcome,
+}
+
+impl<G: Clone + Default> History<G> {
+    pub(crate) fn new(width: usize) -> Self {
+        Self {
+            retention: Retention::Nothing,
+            keeps_points: false,
+            entries: Vec::new(),
+            index: HashMap::default(),
+            latest: Population::new(width),
+            identity: Vec::new(),
+        }
+    }
+
+    /// The number of points that it holds.
+    pub fn len(&self) -> usize {
+        self.latest.len()
+    }
+
+    /// Whether it holds no point.
+    pub fn is_empty(&self) -> bool {
+        self.latest.is_empty()
+    }
+
+    /// A row for each point, as the objective received it.
+    pub fn points(&self) -> ArrayView2<'_, G> {
+        self.latest.points.view()
+    }
+
+    /// The genes of one point.
+    pub fn point(&self, index: usize) -> &[G] {
+        self.latest.points.row(index)
+    }
+
+    /// The cost of each point.
+    pub fn costs(&self) -> &[Cost] {
+        &self.latest.costs
+    }
+
+    /// What the objective answered at one point.
+    pub fn outcome(&self, index: usize) -> &Outcome {
+        &self.entries[self.entries.len() - self.len() + index].outcome
+    }
+
+    /// The constraints of one point, as [`Evaluator::constraints`](crate::Evaluator::constraints)
+    /// gives them.
+    pub fn constraints(&self, index: usize) -> &[f64] {
+        self.outcome(index).as_inequalities()
+    }
+
+    /// Whether a point, with its whole numbers already rounded, has been evaluated.
+    pub fn contains<S: Space<Gene = G>>(&self, space: &S, genes: &[G]) -> bool {
+        self.index.contains_key(&key(space, genes, &mut Vec::new()))
+    }
+
+    pub(crate) fn key<S: Space<Gene = G>>(&mut self, space: &S, genes: &[G]) -> u128 {
+        key(space, genes, &mut self.identity)
+    }
+
+    pub(crate) fn find(&self, key: u128) -> Option<&Entry> {
+        self.index.get(&key).map(|&at| &self.entries[at])
+    }
+
+    /// The number of different points whose outcomes it holds.
+    pub(crate) fn distinct(&self) -> u64 {
+        self.index.len() as u64
+    }
+
+    pub(crate) fn push<S: Space<Gene = G>>(
+        &mut self,
+        space: &S,
+        genes: &[G],
+        cost: Cost,
+        outcome: Outcome,
+    ) {
+        let key = self.key(space, genes);
+        self.index.insert(key, self.entries.len());
+        self.entries.push(Entry { key, cost, outcome });
+        if self.keeps_points {
+            self.latest.push(genes, cost);
+        }
+    }
+
+    /// Forgets the older half of whatever has outgrown its limit. It is called between batches,
+    /// so that a batch finds all of its own outcomes.
+    pub(crate) fn trim(&mut self) {
+        if self.entries.len() > MAX_OUTCOMES && self.retention < Retention::All {
+            self.entries.drain(..self.entries.len() / 2);
+            self.index.clear();
+            self.index.extend(self.entries.iter().enumerate().map(|(at, entry)| (entry.key, at)));
+        }
+        let genes = self.latest.points.all().len();
+        if genes > MAX_GENES || self.len() > self.entries.len() {
+            self.latest.keep_last((self.len() / 2).clamp(1, self.entries.len()));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Reals;
+
+    #[test]
+    fn a_long_history_keeps_its_latest_points_with_their_outcomes() {
+        for width in [1, 64] {
+            let space = Reals::cube(width, 0.0, 1e7).unwrap();
+            let mut history = History::new(width);
+            (history.retention, history.keeps_points) = (Retention::Recent, true);
+            let count = (MAX_GENES / width).min(MAX_OUTCOMES) + 10;
+            for x in (0..count).map(|x| x as f64) {
+                history.trim();
+                history.push(&space, &vec![x; width], Cost::new(x), Outcome::new(x));
+            }
+            assert!(history.len() < count * 2 / 3);
+            let first = (count - history.len()) as f64;
+            assert_eq!((history.point(0)[0], history.outcome(0).value()), (first, first));
+            assert_eq!(history.costs()[0], Cost::new(first));
+            assert!(history.contains(&space, &vec![first; width]));
+        }
+    }
+}

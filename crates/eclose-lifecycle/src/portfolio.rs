@@ -1,0 +1,110 @@
+//! The `portfolio` policy: one stage works at a time, for a share of the evaluations that follows
+//! what it has lately gained.
+//!
+//! It is budget allocation in an algorithm portfolio (Gomes and Selman 2001), by weighted fair
+//! queueing (Demers, Keshav and Shenker 1989): the next step goes to the stage that would have its
+//! next result soonest if all ran side by side at speeds in proportion to their weights. A stage's
+//! weight is the product of how well the objective fits its method and of its recent gains.
+
+use eclose_core::{Cost, Fit, Outlook};
+
+/// The weight of a stage whose assumptions have failed, beside 1 for one with no evidence. It is
+/// what the run pays for the chance that the stage's test misled it.
+const POOR_FIT: f64 = 0.04;
+
+/// The weight of a stage whose assumptions are confirmed.
+const GOOD_FIT: f64 = 8.0;
+
+/// The factor on the weight of a stage that made all of the recent gains.
+const LEADER: f64 = 4.0;
+
+/// The share of the run so far that a turn is expected to last at least. Longer turns cost less
+/// in handovers, and follow the weights less closely.
+const SHORTEST_TURN: f64 = 0.05;
+
+/// A converged stage is tried again when the run has grown by this factor, or has a better point.
+const RETRY_GROWTH: u64 = 2;
+
+/// What the portfolio knows of one stage.
+#[derive(Default)]
+struct Account {
+    evaluations: u64,
+    /// Its share of the recent gains, from 0 to 1.
+    credit: f64,
+    /// The run's state when it last converged.
+    converged_at: Option<Position>,
+}
+
+/// How far a run has come.
+#[derive(Clone, Copy)]
+pub(crate) struct Position {
+    pub(crate) evaluations: u64,
+    pub(crate) best: Cost,
+}
+
+#[derive(Default)]
+pub(crate) struct Portfolio {
+    accounts: Vec<Account>,
+    /// The stage that made the last step.
+    pub(crate) working: Option<usize>,
+}
+
+impl Portfolio {
+    pub(crate) fn add_stage(&mut self) {
+        self.accounts.push(Account::default());
+    }
+
+    /// The stage that is to make the next step, unless all have converged or do not apply. Ties
+    /// go to the earlier stage.
+    pub(crate) fn choose(
+        &self,
+        outlooks: impl Iterator<Item = Outlook>,
+        now: Position,
+    ) -> Option<usize> {
+        let candidates = self.accounts.iter().zip(outlooks).enumerate();
+        let finish_times = candidates.filter_map(|(stage, (account, outlook))| {
+            let is_new_turn = self.working != Some(stage);
+            let turn = if is_new_turn { SHORTEST_TURN * now.evaluations as f64 } else { 0.0 };
+            let work = account.evaluations as f64 + turn.max(outlook.cost as f64);
+            Some((stage, work / account.weight(outlook.fit, now)?))
+        });
+        finish_times.min_by(|(_, one), (_, other)| one.total_cmp(other)).map(|(stage, _)| stage)
+    }
+
+    /// Enters a step that took the run from `before` to `after`.
+    pub(crate) fn record(&mut self, stage: usize, [before, after]: [Position; 2], converged: bool) {
+        self.working = Some(stage);
+        if is_clear_gain(before.best, after.best) {
+            self.accounts.iter_mut().for_each(|account| account.credit /= 2.0);
+            self.accounts[stage].credit += 0.5;
+        }
+        let account = &mut self.accounts[stage];
+        // A step that the history answered still takes time.
+        account.evaluations += (after.evaluations - before.evaluations).max(1);
+        account.converged_at = converged.then_some(after);
+    }
+}
+
+impl Account {
+    /// Its weight, or `None` while it is not to run.
+    fn weight(&self, fit: Fit, now: Position) -> Option<f64> {
+        let is_resting = self.converged_at.is_some_and(|then| {
+            now.best >= then.best && now.evaluations <= RETRY_GROWTH * then.evaluations
+        });
+        let prior = match fit {
+            _ if is_resting => return None,
+            Fit::Inapplicable => return None,
+            Fit::Poor => POOR_FIT,
+            Fit::Unknown => 1.0,
+            Fit::Good => GOOD_FIT,
+        };
+        Some(prior * (1.0 + (LEADER - 1.0) * self.credit))
+    }
+}
+
+/// Whether a cost is better by more than another visit to the same minimum would be.
+fn is_clear_gain(before: Cost, after: Cost) -> bool {
+    const MARGIN: f64 = 1e-9;
+    after.violation() < before.violation() * (1.0 - MARGIN)
+        || (after < before && after.value() < before.value() - MARGIN * before.value().abs())
+}
