@@ -15,7 +15,7 @@ use super::termination::Termination;
 /// The largest deviation of a coordinate, as a share of its range.
 const MAX_DEVIATION: f64 = 0.4;
 
-/// The factor on the deviations when a generation shows no slope.
+/// The factor on the deviations on a plateau, where only a longer step can find a slope.
 const WIDENING: f64 = 1.45;
 
 pub(super) struct Attempt {
@@ -79,7 +79,7 @@ impl Attempt {
     ) -> Result<bool, Stop> {
         self.sample(evaluator.space(), rng);
         let best = match &mut self.surrogate {
-            Some(surrogate) => surrogate.judge(&mut self.generation, evaluator)?,
+            Some(surrogate) => surrogate.evaluate(&mut self.generation, evaluator)?,
             None => {
                 evaluator.evaluate_all(&mut self.generation)?;
                 self.generation.costs[self.generation.best()]
@@ -91,8 +91,8 @@ impl Attempt {
         if !self.gaussian.update(&self.ranking) {
             return Ok(false);
         }
-        if best == self.generation.costs[self.ranking[3 * self.ranking.len() / 4]] {
-            // On a plateau, only a longer step can find a slope.
+        let is_on_plateau = best == self.generation.costs[self.ranking[3 * self.ranking.len() / 4]];
+        if is_on_plateau {
             self.gaussian.widen(WIDENING);
         }
         if evaluator.is_noisy() {

@@ -5,8 +5,8 @@ use eclose_core::frame::Frame;
 /// The share of a range, at each end, in which the fold bends.
 const MARGIN: f64 = 0.05;
 
-/// Folds a point into the box. The middle of the box stays as it is, and near a wall a parabola
-/// turns a coordinate back. An optimum on a wall thus becomes a smooth one, where clipping would
+/// Folds a point into the box. The middle of the box stays as it is, and near a bound a parabola
+/// turns a coordinate back. An optimum on a bound thus becomes a smooth one, where clipping would
 /// make a plateau that stalls the search.
 #[inline]
 pub(super) fn fold(frame: &Frame, point: &mut [f64]) {

@@ -166,7 +166,7 @@ impl CmaEs {
         let genes = start.unwrap_or_else(|| {
             let mut genes = space.lower().to_vec();
             for i in 0..frame.len() {
-                // A mean near a wall would waste half of its samples on a mirror image.
+                // A mean near a bound would waste half of its samples on a mirror image.
                 let share = 0.5 + 0.8 * rng.random_range(-0.5..0.5);
                 frame.set(i, frame.lower[i] + share * frame.range(i), &mut genes, space);
             }

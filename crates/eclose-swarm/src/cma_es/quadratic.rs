@@ -10,8 +10,18 @@ use super::gaussian::{Gaussian, Metric};
 /// The most coordinates for which every product of two is a term. Beyond it, only squares are.
 const MAX_FULL: usize = 24;
 
-/// What the square of a product's coefficient adds to the squared error while points are few.
+/// The ridge on the products while there are too few points to determine them. A larger one keeps
+/// the model nearer to a sphere.
 const RIDGE: f64 = 1e-4;
+
+/// The points for each term from which the products need no ridge.
+const DETERMINED: f64 = 1.25;
+
+/// The absolute and the relative ridge that keep the normal equations definite despite rounding.
+const JITTER: (f64, f64) = (1e-13, 1e-12);
+
+/// The terms before the coordinates: the constant and |z|².
+const LEADING_TERMS: usize = 2;
 
 /// A quadratic in the coordinates in which the search's distribution is standard normal.
 ///
@@ -25,17 +35,19 @@ pub(super) struct Quadratic {
     terms: usize,
     archive: VecDeque<(Vec<f64>, f64)>,
     metric: Metric,
-    /// Values are fitted as (value - `low`) / `unit`.
+    /// Values are fitted as (value - `low`) / `unit`: 0 for the best and 1 at the first quartile.
     low: f64,
     unit: f64,
     /// The Cholesky factor of the normal equations, with the values as a last column.
     factor: Array2<f64>,
     coefficients: Vec<f64>,
+    // Scratch memory.
     row: Vec<f64>,
     values: Vec<f64>,
     design: Array2<f64>,
-    square: Array2<f64>,
-    square_factor: Array2<f64>,
+    normal_equations: Array2<f64>,
+    hessian: Array2<f64>,
+    hessian_factor: Array2<f64>,
 }
 
 impl Quadratic {
@@ -43,7 +55,7 @@ impl Quadratic {
         let products =
             if dimension <= MAX_FULL { dimension * (dimension + 1) / 2 } else { dimension };
         let inputs = dimension + indicators;
-        let terms = 2 + inputs + products;
+        let terms = LEADING_TERMS + inputs + products;
         Self {
             dimension,
             inputs,
@@ -57,8 +69,9 @@ impl Quadratic {
             row: vec![0.0; terms + 1],
             values: Vec::new(),
             design: Array2::default((0, 0)),
-            square: Array2::default((0, 0)),
-            square_factor: Array2::default((0, 0)),
+            normal_equations: Array2::default((0, 0)),
+            hessian: Array2::default((0, 0)),
+            hessian_factor: Array2::default((0, 0)),
         }
     }
 
@@ -80,7 +93,8 @@ impl Quadratic {
 
     /// Fits the remembered points afresh, and returns whether that gave a model.
     pub(super) fn fit(&mut self, gaussian: &Gaussian) -> bool {
-        if self.archive.len() < self.inputs + 3 {
+        let determines_a_sphere = self.archive.len() > LEADING_TERMS + self.inputs;
+        if !determines_a_sphere {
             return false;
         }
         self.values.clear();
@@ -101,20 +115,22 @@ impl Quadratic {
             self.design.row_slice_mut(k).copy_from_slice(&self.row);
         }
         self.archive = archive;
-        self.square.reset(self.terms + 1, self.terms + 1);
-        self.square.add_gram(0.0, &self.design, &self.design);
-        let is_determined = 4 * self.archive.len() > 5 * self.terms;
+        self.normal_equations.reset(self.terms + 1, self.terms + 1);
+        self.normal_equations.add_gram(0.0, &self.design, &self.design);
+        let is_determined = self.archive.len() as f64 > DETERMINED * self.terms as f64;
         for term in 0..self.terms {
-            let ridge = if is_determined || term < 2 + self.inputs { 1e-13 } else { RIDGE };
-            self.square[(term, term)] += ridge + 1e-12 * self.square[(term, term)];
+            let ridge =
+                if is_determined || term < LEADING_TERMS + self.inputs { JITTER.0 } else { RIDGE };
+            self.normal_equations[(term, term)] +=
+                ridge + JITTER.1 * self.normal_equations[(term, term)];
         }
         // The last pivot is the residual, which may be zero, and is not used.
-        self.square[(self.terms, self.terms)] = f64::MAX;
-        self.factor.set_factor(&self.square) && self.solve()
+        self.normal_equations[(self.terms, self.terms)] = f64::MAX;
+        self.factor.set_factor(&self.normal_equations) && self.solve()
     }
 
-    /// Adds a point to the present fit. It counts after the next [`solve`](Self::solve).
-    pub(super) fn absorb(&mut self, input: &[f64], value: f64) {
+    /// Adds a point to the present fit, by a rank-one update of its factor. It counts after the next [`solve`](Self::solve).
+    pub(super) fn update_fit(&mut self, input: &[f64], value: f64) {
         self.set_equation(input, value);
         self.factor.absorb(&mut self.row);
     }
@@ -133,27 +149,27 @@ impl Quadratic {
         self.low + self.unit * dot(&self.row[..self.terms], &self.coefficients)
     }
 
-    /// Writes the lowest point of the model, and returns whether it has one.
+    /// Writes the lowest point of the model, by one Newton step, and returns whether it has one.
     pub(super) fn minimum(&mut self, point: &mut [f64]) -> bool {
         let n = self.dimension;
-        let mut products = self.coefficients[2 + self.inputs..].iter();
-        self.square.reset(n, n);
+        let mut products = self.coefficients[LEADING_TERMS + self.inputs..].iter();
+        self.hessian.reset(n, n);
         for i in 0..n {
             let end = if n <= MAX_FULL { n } else { i + 1 };
             for (cell, product) in
-                self.square.row_slice_mut(i)[i..end].iter_mut().zip(&mut products)
+                self.hessian.row_slice_mut(i)[i..end].iter_mut().zip(&mut products)
             {
                 *cell = *product;
             }
-            self.square[(i, i)] = 2.0 * (self.square[(i, i)] + self.coefficients[1]);
+            self.hessian[(i, i)] = 2.0 * (self.hessian[(i, i)] + self.coefficients[1]);
         }
-        if !self.square_factor.set_factor(&self.square) {
+        if !self.hessian_factor.set_factor(&self.hessian) {
             return false;
         }
         let z = &mut self.row[..n];
-        z.iter_mut().zip(&self.coefficients[2..]).for_each(|(z, slope)| *z = -slope);
-        self.square_factor.solve_transposed(z);
-        self.square_factor.solve(z);
+        z.iter_mut().zip(&self.coefficients[LEADING_TERMS..]).for_each(|(z, slope)| *z = -slope);
+        self.hessian_factor.solve_transposed(z);
+        self.hessian_factor.solve(z);
         self.metric.restore(z, point);
         point.iter().all(|x| x.is_finite())
     }
@@ -169,10 +185,10 @@ impl Quadratic {
 
     fn set_terms(&mut self, input: &[f64]) {
         let n = self.dimension;
-        let (head, mut products) = self.row.split_at_mut(2 + self.inputs);
-        self.metric.standardize(&input[..n], &mut head[2..2 + n]);
-        head[2 + n..].copy_from_slice(&input[n..]);
-        let z = &head[2..2 + n];
+        let (head, mut products) = self.row.split_at_mut(LEADING_TERMS + self.inputs);
+        self.metric.standardize(&input[..n], &mut head[LEADING_TERMS..][..n]);
+        head[LEADING_TERMS + n..].copy_from_slice(&input[n..]);
+        let z = &head[LEADING_TERMS..][..n];
         for i in 0..n {
             let partners = if n <= MAX_FULL { &z[i..] } else { &z[i..=i] };
             products.iter_mut().zip(partners).for_each(|(product, other)| *product = z[i] * other);

@@ -1,8 +1,9 @@
-//! Which points of a generation are worth evaluating.
+//! Surrogate-assisted CMA-ES (lq-CMA-ES): a quadratic model pre-selects the points of a
+//! generation that are evaluated, and stands in for the objective at the others.
 //!
-//! The idea is from Hansen (2019), "A global surrogate assisted CMA-ES". That paper evaluates a few
-//! points at a time until the model ranks them well. Here the model's errors on points that it had
-//! not seen set the share of the next generation to evaluate, so each generation is one batch.
+//! Hansen (2019), "A global surrogate assisted CMA-ES". That paper evaluates a few points at a
+//! time until the model ranks them well. Here the model's errors on points that it had not seen
+//! set the share of the next generation to evaluate, so each generation is one batch.
 
 use eclose_core::matrix::Matrix;
 use eclose_core::{Cost, Evaluator, Population, Reals, Stop};
@@ -15,28 +16,47 @@ use super::rank;
 /// The most coordinates and options that are modelled.
 pub(super) const MAX_INPUTS: usize = 100;
 
-/// The fewest points of a generation that are evaluated.
+/// The fewest points of a generation that are evaluated. Fewer could not show a bad model.
 const MIN_BATCH: usize = 3;
 
-/// The error, over the spread of a generation's predictions, at which all points are evaluated.
+/// The relative error at which the model is useless, and all points are evaluated. An error is
+/// relative to the interquartile range of a generation's predictions.
 const USELESS_ERROR: f64 = 1.1;
 
-/// How far the remembered error moves towards each generation's.
+/// The least and the most relative error that one generation can report, so that one lucky or
+/// wild generation is soon forgotten.
+const ERROR_RANGE: (f64, f64) = (0.02, 3.0);
+
+/// The weight of the latest generation in the moving average of the error's logarithm.
 const ERROR_RATE: f64 = 0.3;
+
+/// The logarithm of the error after a point that broke a constraint or failed. The model knows
+/// nothing of those, so it must earn its use again.
+const GROSS_LOG_ERROR: f64 = 1.0;
+
+/// A fit from scratch follows the distribution's new shape, and forgets old points. It is made
+/// after one new point for this many terms: often while the model is in use, and else seldom.
+const TERMS_PER_REFIT_IN_USE: usize = 8;
+const TERMS_PER_REFIT_UNUSED: usize = 2;
+
+/// The points that the model keeps for each of its terms. More average out ripples, and fewer
+/// keep it local.
+const POINTS_PER_TERM: usize = 2;
 
 pub(super) struct Surrogate {
     model: Quadratic,
     /// What the model sees of each point of the generation.
     pub(super) inputs: Array2<f64>,
-    /// Whether the model is fitted to every point that it remembers.
-    is_current: bool,
-    since_fit: usize,
+    /// Whether the model is fitted to its latest points, and worth keeping so.
+    is_in_use: bool,
+    points_since_fit: usize,
     /// Whether all coordinates are discrete, so that a point may be drawn again.
     may_repeat: bool,
-    /// The logarithm of the model's recent errors, over the spread of a generation.
+    /// The moving average of the logarithm of the model's relative error.
     log_error: f64,
+    /// The generation's indices, those to evaluate first.
     order: Vec<usize>,
-    chosen: Population<f64>,
+    selected: Population<f64>,
     errors: Vec<f64>,
 }
 
@@ -45,80 +65,85 @@ impl Surrogate {
         Self {
             model: Quadratic::new(dimension, indicators),
             inputs: Array2::default((0, 0)),
-            is_current: false,
-            since_fit: 0,
+            is_in_use: false,
+            points_since_fit: 0,
             may_repeat,
             log_error: 0.0,
             order: Vec::new(),
-            chosen: Population::new(width),
+            selected: Population::new(width),
             errors: Vec::new(),
         }
     }
 
-    /// The share of a generation that is evaluated.
-    fn share(&self) -> f64 {
-        (libm::exp(self.log_error) / USELESS_ERROR).min(1.0)
-    }
-
     /// Refits the model if that is due, and writes its lowest point, if it has one.
     pub(super) fn propose(&mut self, gaussian: &Gaussian, point: &mut [f64]) -> bool {
-        // A fit costs as much as absorbing a quarter as many points as there are terms.
-        let due = self.model.terms() / if self.is_current { 8 } else { 2 };
-        if self.since_fit >= due {
-            self.since_fit = 0;
-            self.is_current = self.model.fit(gaussian);
+        let spacing = if self.is_in_use { TERMS_PER_REFIT_IN_USE } else { TERMS_PER_REFIT_UNUSED };
+        if self.points_since_fit >= self.model.terms() / spacing {
+            self.points_since_fit = 0;
+            self.is_in_use = self.model.fit(gaussian);
         }
-        self.is_current && self.model.minimum(point)
+        self.is_in_use && self.model.minimum(point)
     }
 
     /// Gives each point of `generation` a cost, true or predicted, and returns the best true one.
-    pub(super) fn judge(
+    pub(super) fn evaluate(
         &mut self,
         generation: &mut Population<f64>,
         evaluator: &mut Evaluator<'_, Reals>,
     ) -> Result<Cost, Stop> {
         let size = generation.len();
         let mut count = size;
-        if self.is_current {
-            count = ((self.share() * size as f64).ceil() as usize).clamp(size.min(MIN_BATCH), size);
+        if self.is_in_use {
+            count = (self.share_to_evaluate() * size as f64).ceil() as usize;
+            count = count.clamp(size.min(MIN_BATCH), size);
             for (k, cost) in generation.costs.iter_mut().enumerate() {
-                *cost = Cost::new(self.model.predict(self.inputs.row_slice(k)));
+                *cost = self.predict(k);
             }
         }
+        let spread = self.preselect(generation, count);
+        evaluator.evaluate_all(&mut self.selected)?;
+        if self.is_in_use {
+            self.measure_error(&generation.costs, spread);
+        }
+
+        // Updating a model that saves no evaluation would only cost time.
+        let saves_evaluations = count < size || self.share_to_evaluate() < 1.0;
+        self.is_in_use &= saves_evaluations;
+        self.learn_from_selected(size);
+        for rank in 0..size {
+            let k = self.order[rank];
+            if rank < count {
+                generation.costs[k] = self.selected.costs[rank];
+            } else if self.is_in_use {
+                generation.costs[k] = self.predict(k);
+            }
+        }
+        Ok(self.selected.costs[self.selected.best()])
+    }
+
+    fn share_to_evaluate(&self) -> f64 {
+        (libm::exp(self.log_error) / USELESS_ERROR).min(1.0)
+    }
+
+    fn predict(&mut self, k: usize) -> Cost {
+        Cost::new(self.model.predict(self.inputs.row_slice(k)))
+    }
+
+    /// Selects the `count` points with the best predicted costs, and returns the interquartile
+    /// range of all predictions.
+    fn preselect(&mut self, generation: &Population<f64>, count: usize) -> f64 {
+        let size = generation.len();
         rank(&generation.costs, &mut self.order);
         let at_rank = |rank: usize| generation.costs[self.order[rank]].value();
         let spread = at_rank(3 * size / 4) - at_rank(size / 4);
         if self.may_repeat && count < size {
             self.prefer_new_points(count);
         }
-        self.chosen.resize(0);
+        self.selected.resize(0);
         for &k in &self.order[..count] {
-            self.chosen.push(generation.points.row(k), Cost::FAILED);
+            self.selected.push(generation.points.row(k), Cost::FAILED);
         }
-        evaluator.evaluate_all(&mut self.chosen)?;
-        if self.is_current {
-            self.measure_error(&generation.costs, spread);
-        }
-
-        self.is_current &= count < size || self.share() < 1.0;
-        let capacity = 2 * self.model.terms().max(size);
-        for (&k, &cost) in self.order.iter().zip(&self.chosen.costs) {
-            generation.costs[k] = cost;
-            if cost.has_value() {
-                self.model.remember(self.inputs.row_slice(k), cost.value(), capacity);
-                if self.is_current {
-                    self.model.absorb(self.inputs.row_slice(k), cost.value());
-                }
-            }
-        }
-        self.since_fit += count;
-        self.is_current = self.is_current && self.model.solve();
-        if self.is_current {
-            for &k in &self.order[count..] {
-                generation.costs[k] = Cost::new(self.model.predict(self.inputs.row_slice(k)));
-            }
-        }
-        Ok(self.chosen.costs[self.chosen.best()])
+        spread
     }
 
     /// Moves the best `count` points that were not evaluated lately to the front of the order.
@@ -132,20 +157,37 @@ impl Surrogate {
         }
     }
 
+    /// Enters the median error of the predictions for the selected points, relative to `spread`.
     fn measure_error(&mut self, predicted: &[Cost], spread: f64) {
-        let at_rank = |rank: usize| predicted[self.order[rank]].value();
+        let error = |(cost, &k): (&Cost, &usize)| match cost.is_feasible() {
+            true => (cost.value() - predicted[k].value()).abs(),
+            false => f64::INFINITY,
+        };
         self.errors.clear();
-        // The model knows nothing of constraints or failures, so meeting one is a gross error.
-        self.errors.extend(self.chosen.costs.iter().enumerate().map(|(rank, cost)| {
-            if cost.is_feasible() { (cost.value() - at_rank(rank)).abs() } else { f64::INFINITY }
-        }));
-        let all_valid = self.errors.iter().all(|error| error.is_finite());
+        self.errors.extend(self.selected.costs.iter().zip(&self.order).map(error));
+        let all_are_finite = self.errors.iter().all(|error| error.is_finite());
         let middle = self.errors.len() / 2;
-        let typical = *self.errors.select_nth_unstable_by(middle, f64::total_cmp).1 / spread;
-        if all_valid && typical.is_finite() {
-            self.log_error += ERROR_RATE * (libm::log(typical.clamp(0.02, 3.0)) - self.log_error);
+        let relative = *self.errors.select_nth_unstable_by(middle, f64::total_cmp).1 / spread;
+        if all_are_finite && relative.is_finite() {
+            let latest = libm::log(relative.clamp(ERROR_RANGE.0, ERROR_RANGE.1));
+            self.log_error += ERROR_RATE * (latest - self.log_error);
         } else {
-            self.log_error = 1.0;
+            self.log_error = GROSS_LOG_ERROR;
         }
+    }
+
+    /// Gives the model the true values of the selected points.
+    fn learn_from_selected(&mut self, population: usize) {
+        let capacity = POINTS_PER_TERM * self.model.terms().max(population);
+        for (&k, cost) in self.order.iter().zip(&self.selected.costs) {
+            if cost.has_value() {
+                self.model.remember(self.inputs.row_slice(k), cost.value(), capacity);
+                if self.is_in_use {
+                    self.model.update_fit(self.inputs.row_slice(k), cost.value());
+                }
+            }
+        }
+        self.points_since_fit += self.selected.len();
+        self.is_in_use = self.is_in_use && self.model.solve();
     }
 }

@@ -1,14 +1,19 @@
-//! When a run of CMA-ES is not worth another generation.
+//! When a run of CMA-ES should restart: the criteria TolFun and Stagnation of Hansen's tutorial
+//! (appendix B.3), and one of ours for a run that cannot catch up with the best point.
 
 use std::collections::VecDeque;
 
 use eclose_core::Cost;
 
-/// The windows without progress after which a run is given up.
-const LONG: usize = 8;
+/// The windows without progress after which a run is stagnant.
+const STAGNANT_WINDOWS: usize = 8;
 
-/// A run goes on while a window closes this share of its distance to the best cost.
-const HOPE: f64 = 0.01;
+/// A run goes on while a window closes this share of its distance to the best cost. A larger share
+/// restarts sooner, and gives up more runs that would have got there.
+const LEAST_CATCHING_UP: f64 = 0.01;
+
+/// The relative change of the costs that is only rounding.
+const ROUNDING: f64 = 1e-13;
 
 /// The best and the median cost of recent generations.
 pub(super) struct Termination {
@@ -29,7 +34,7 @@ impl Termination {
     }
 
     pub(super) fn push(&mut self, best: Cost, median: Cost) {
-        if self.best.len() == LONG * self.window {
+        if self.best.len() == STAGNANT_WINDOWS * self.window {
             self.best.pop_front();
             self.median.pop_front();
         }
@@ -39,8 +44,8 @@ impl Termination {
         self.generations += 1;
     }
 
-    /// Whether the costs have stopped changing, or change too little ever to reach `rival`.
-    pub(super) fn has_settled(&self, rival: Cost) -> bool {
+    /// Whether the costs have stopped changing, or change too little ever to reach `best_of_run`.
+    pub(super) fn has_settled(&self, best_of_run: Cost) -> bool {
         if self.best.len() < self.window || !self.generations.is_multiple_of(1 + self.window / 8) {
             return false;
         }
@@ -50,13 +55,17 @@ impl Termination {
         });
         let change = gap(low, high);
         let size = if low.is_feasible() { low.value().abs() } else { low.violation() };
-        let behind = if rival.is_feasible() == low.is_feasible() { gap(rival, low) } else { 0.0 };
-        change <= 1e-13 * size || change < HOPE * behind
+        let behind = if best_of_run.is_feasible() == low.is_feasible() {
+            gap(best_of_run, low)
+        } else {
+            0.0
+        };
+        change <= ROUNDING * size || change < LEAST_CATCHING_UP * behind
     }
 
     /// Whether all that it remembers brought neither better best nor better median costs.
     pub(super) fn is_stagnant(&mut self) -> bool {
-        let (span, sorted) = (LONG * self.window, &mut self.sorted);
+        let (span, sorted) = (STAGNANT_WINDOWS * self.window, &mut self.sorted);
         let mut median = |costs: &VecDeque<Cost>, start: usize| {
             sorted.clear();
             sorted.extend(costs.range(start..start + span / 3));
