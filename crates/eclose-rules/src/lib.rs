@@ -74,7 +74,7 @@ mod validation;
 pub use confusion::Confusion;
 pub use eclose_table::{Column, MISSING, ReadOptions, Summary, Table};
 pub use error::Error;
-pub use export::SqlColumns;
+pub use export::{Dialect, SqlColumns, SqlOptions, SqlSelect};
 pub use feature::{Feature, Kind, Values};
 pub use fit::{FitOptions, cross_validate};
 pub use folds::Folds;

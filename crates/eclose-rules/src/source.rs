@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use eclose_table::Dataset;
+use eclose_table::{Dataset, DateOrder, DecimalMark};
 
 use crate::feature::Feature;
 
@@ -12,8 +12,13 @@ pub(crate) struct Source {
     pub(crate) missing: Vec<String>,
     /// By a column's name, the unit that its numbers were written with.
     pub(crate) units: BTreeMap<String, String>,
-    /// The columns in which `1.234` stood for 1234.
-    pub(crate) grouped_with_points: BTreeSet<String>,
+    /// By a column's name, the decimal mark of numbers that were not written as `1234.5`.
+    pub(crate) decimal_marks: BTreeMap<String, DecimalMark>,
+    /// By a column's name, the order of dates such as `01/02/2024`. SQL sees one cell at a time, and
+    /// so cannot work it out as `predict` does.
+    pub(crate) date_orders: BTreeMap<String, DateOrder>,
+    /// By a column's name, that name with the padding that the header gave it, which SQLite keeps.
+    pub(crate) padded_names: BTreeMap<String, String>,
     /// By a column's name, the first of the hundred years that two digits stand for, if not 1969.
     pub(crate) first_years: BTreeMap<String, i16>,
     /// The columns whose categories or items match only letter for letter.
@@ -41,7 +46,11 @@ impl Source {
         for column in dataset.predictors() {
             let name = || column.name().to_owned();
             source.units.extend(column.unit().map(|unit| (name(), unit.to_owned())));
-            source.grouped_with_points.extend(column.groups_with_points().then(name));
+            source.decimal_marks.extend(column.decimal_mark().map(|mark| (name(), mark)));
+            source.date_orders.extend(column.date_order().map(|order| (name(), order)));
+            source
+                .padded_names
+                .extend(column.padded_name().map(|padded| (name(), padded.to_owned())));
             source.first_years.extend(column.first_year().map(|year| (name(), year)));
             source.exact.extend(column.is_exact().then(name));
         }
@@ -60,6 +69,10 @@ impl Source {
         self.exact.contains(&feature.name)
     }
 
+    pub(crate) fn has_decimal_mark(&self, mark: DecimalMark) -> bool {
+        self.decimal_marks.values().any(|&other| other == mark)
+    }
+
     /// The numbers that mark a missing cell.
     pub(crate) fn missing_numbers(&self) -> impl Iterator<Item = f64> {
         let numbers = self.missing.iter().filter_map(|marker| marker.trim().parse::<f64>().ok());
@@ -71,7 +84,9 @@ impl Source {
         let names: BTreeSet<&String> = features.iter().map(|feature| &feature.name).collect();
         let mut source = self.clone();
         source.units.retain(|name, _| names.contains(name));
-        source.grouped_with_points.retain(|name| names.contains(name));
+        source.decimal_marks.retain(|name, _| names.contains(name));
+        source.date_orders.retain(|name, _| names.contains(name));
+        source.padded_names.retain(|name, _| names.contains(name));
         source.first_years.retain(|name, _| names.contains(name));
         source.exact.retain(|name| names.contains(name));
         source

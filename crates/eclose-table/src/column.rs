@@ -8,6 +8,7 @@ use crate::cell::{Years, format_date, format_time};
 use crate::kind::Kind;
 use crate::labels::{Dictionary, Labels};
 use crate::names::fold;
+use crate::options::{DateOrder, DecimalMark};
 
 /// The code of a missing cell in a column of categories.
 pub const MISSING: u32 = u32::MAX;
@@ -20,13 +21,15 @@ pub struct Column {
     pub(crate) set_aside: Option<SetAside>,
     pub(crate) spelling: Spelling,
     pub(crate) notation: Notation,
+    pub(crate) padded_name: Option<String>,
 }
 
 /// How a file wrote a column, as far as it matters to the reading of another file.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Notation {
     pub(crate) unit: Option<&'static str>,
-    pub(crate) groups_with_points: bool,
+    pub(crate) decimal_mark: Option<DecimalMark>,
+    pub(crate) date_order: Option<DateOrder>,
     pub(crate) years: Years,
     pub(crate) item_separator: Option<char>,
     pub(crate) is_exact: bool,
@@ -147,7 +150,14 @@ impl Categories {
 impl Column {
     pub(crate) fn new(name: impl Into<String>, values: Values) -> Self {
         let spelling = Spelling::Numbers(Vec::new());
-        Self { name: name.into(), values, set_aside: None, spelling, notation: Notation::default() }
+        Self {
+            name: name.into(),
+            values,
+            set_aside: None,
+            spelling,
+            notation: Notation::default(),
+            padded_name: None,
+        }
     }
 
     /// A column of numbers. NaN is missing.
@@ -197,9 +207,19 @@ impl Column {
         self.notation.unit
     }
 
-    /// Whether the file wrote numbers such as `1.234` for 1234, which other programs would misread.
-    pub fn groups_with_points(&self) -> bool {
-        self.notation.groups_with_points
+    /// The decimal mark of numbers that other programs would misread, such as `1,5` or `1,234.5`.
+    pub fn decimal_mark(&self) -> Option<DecimalMark> {
+        self.notation.decimal_mark
+    }
+
+    /// The order of dates that could have had another, such as `01/02/2024`.
+    pub fn date_order(&self) -> Option<DateOrder> {
+        self.notation.date_order
+    }
+
+    /// The name as the file's header has it, if that is with padding.
+    pub fn padded_name(&self) -> Option<&str> {
+        self.padded_name.as_deref()
     }
 
     /// The first of the hundred years that two-digit years should stand for in other files like
@@ -338,7 +358,8 @@ impl Column {
             Spelling::Rows(texts) => Spelling::Rows(texts.select_rows(rows)),
             numbers => numbers.clone(),
         };
-        Self { name: self.name.clone(), values, spelling, ..*self }
+        let (name, padded_name) = (self.name.clone(), self.padded_name.clone());
+        Self { name, padded_name, values, spelling, ..*self }
     }
 }
 

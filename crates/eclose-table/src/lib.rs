@@ -52,7 +52,9 @@ mod summary;
 mod table;
 mod wrap;
 
-pub use cell::{MISSING_TEXTS, check_unit, format_date, format_time, parse_date, parse_time};
+pub use cell::{
+    MISSING_TEXTS, USUAL_FIRST_YEAR, check_unit, format_date, format_time, parse_date, parse_time,
+};
 pub use column::{Categories, Column, MISSING, SetAside, Values};
 pub use dataset::Dataset;
 pub use error::{Error, Result, counted, excerpt};

@@ -99,7 +99,10 @@ impl Draft {
         for (column, builder) in builders {
             let heading = source.headings.get(column).ok_or_else(changed)?;
             match builder.finish(heading, &self.context, &mut self.notes)? {
-                Outcome::Done(done) => self.columns[column] = Some(*done),
+                Outcome::Done(done) => {
+                    self.columns[column] =
+                        Some(Column { padded_name: heading.padded.clone(), ..*done });
+                }
                 Outcome::ReadAgain(plan) => self.unfinished.push((column, Builder::new(plan))),
             }
         }

@@ -90,7 +90,9 @@ pub(crate) fn restore_spellings(column: &mut Column, reason: &str, notes: &mut V
     let mut texts = texts.clone();
     texts.sort_labels();
     let set_aside = column.set_aside.filter(|&reason| reason != SetAside::Constant);
-    *column = Column { set_aside, ..Column::new(column.name(), Values::Categories(texts)) };
+    let padded_name = column.padded_name.take();
+    *column =
+        Column { set_aside, padded_name, ..Column::new(column.name(), Values::Categories(texts)) };
     column.notation.is_exact = true;
     let merged = start_of_note(column);
     notes.retain(|note| !note.starts_with(&merged));

@@ -5,8 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Arg, Args, ValueEnum};
-use eclose_rules::{Model, OutputOptions, ReadOptions, Scores, SqlColumns};
-use eclose_table::{RowReader, wrapped};
+use eclose_rules::{
+    Dialect, Model, OutputOptions, ReadOptions, Scores, SqlColumns, SqlOptions, SqlSelect,
+};
+use eclose_table::{DateOrder, DecimalMark, RowReader, wrapped};
 use serde_json::json;
 
 use super::{naming, print_lines, tell};
@@ -59,9 +61,51 @@ pub(crate) struct Export {
     /// The form to print it in
     #[arg(long, value_name = "FORM", ignore_case = true)]
     to: Form,
-    /// Plainer SQL, for a clean table with typed columns and NULL for missing
+    #[command(flatten)]
+    sql: Sql,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "SQL")]
+struct Sql {
+    /// The database [default: SQL that runs in SQLite, PostgreSQL and DuckDB]
+    #[arg(long, value_name = "DATABASE", ignore_case = true)]
+    dialect: Option<Database>,
+    /// The column of `predict` to give: prediction or rule
+    #[arg(long, value_name = "COLUMN", default_value = "prediction")]
+    select: SqlSelect,
+    /// Shorter SQL, for a clean table with typed columns and NULL for missing
     #[arg(long)]
     typed: bool,
+    /// The decimal mark of numbers in text columns [default: the training table's]
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<DecimalMark>,
+    /// The order of dates in text columns [default: the training table's]
+    #[arg(long, value_name = "ORDER")]
+    date_order: Option<DateOrder>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Database {
+    Sqlite,
+    #[value(alias = "postgresql")]
+    Postgres,
+    Duckdb,
+    #[value(alias = "mariadb")]
+    Mysql,
+}
+
+impl From<Sql> for SqlOptions {
+    fn from(Sql { dialect, select, typed, decimal, date_order }: Sql) -> Self {
+        let dialect = dialect.map(|database| match database {
+            Database::Sqlite => Dialect::Sqlite,
+            Database::Postgres => Dialect::Postgres,
+            Database::Duckdb => Dialect::DuckDb,
+            Database::Mysql => Dialect::MySql,
+        });
+        let columns = if typed { SqlColumns::Typed } else { SqlColumns::AsImported };
+        Self { dialect, columns, select, decimal, date_order }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -124,8 +168,7 @@ impl Export {
     pub(super) fn run(self) -> Result<()> {
         let model = naming(&self.model, Model::load(&self.model))?;
         match self.to {
-            Form::Sql if self.typed => print(model.to_sql(SqlColumns::Typed)),
-            Form::Sql => print(model.to_sql(SqlColumns::AsImported)),
+            Form::Sql => print(model.to_sql_with(&self.sql.into())?),
             Form::Json => print(serde_json::to_string_pretty(&model.to_json())?),
             Form::Html => print(model.to_html(None)),
         }

@@ -4,4 +4,4 @@ mod html;
 mod json;
 mod sql;
 
-pub use sql::SqlColumns;
+pub use sql::{Dialect, SqlColumns, SqlOptions, SqlSelect};

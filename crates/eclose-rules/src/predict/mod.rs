@@ -6,7 +6,9 @@ mod scorer;
 
 use std::path::Path;
 
-use eclose_table::{Column, ReadOptions, RowReader, Table, check_unit, excerpt, same_name};
+use eclose_table::{
+    Column, DecimalMark, ReadOptions, RowReader, Table, check_unit, excerpt, same_name,
+};
 use serde::Serialize;
 
 use memo::{Meaning, Memo};
@@ -90,7 +92,7 @@ impl Model {
             self.features.iter().map(|feature| &*feature.name).chain([&*self.target]).collect();
         let mut rows = RowReader::open(path.as_ref(), &options, &names)?;
         rows.keep_empty_rows();
-        if !self.source.grouped_with_points.is_empty() {
+        if self.source.has_decimal_mark(DecimalMark::Comma) {
             rows.doubt_points();
         }
         if let Some(shape) = self.source.headerless {

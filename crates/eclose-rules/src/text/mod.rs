@@ -37,6 +37,9 @@ impl Model {
         let is_new = |kind: &Kind| matches!(kind, Kind::Time | Kind::Item { .. });
         let needs_second = self.features.iter().any(|feature| is_new(&feature.kind))
             || !self.source.first_years.is_empty()
+            || self.source.has_decimal_mark(eclose_table::DecimalMark::Point)
+            || !self.source.date_orders.is_empty()
+            || !self.source.padded_names.is_empty()
             || !self.source.exact.is_empty();
         if needs_second { 2 } else { 1 }
     }

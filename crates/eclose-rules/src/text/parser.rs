@@ -156,13 +156,19 @@ impl<'a> Parser<'a> {
                 if self.accept("in")? {
                     source.units.insert(name(), self.word("a unit")?.text.into_owned());
                 }
-                if self.accept_phrase(&["with", "decimal", "comma"])? {
-                    source.grouped_with_points.insert(name());
+                if self.accept_phrase(&["with", "decimal"])? {
+                    source.decimal_marks.insert(name(), self.figure("`comma` or `point`", named)?);
                 }
             }
-            Declared::Date if self.accept_phrase(&["with", "years", "from"])? => {
-                let year = |text: &str| text.parse().ok().filter(|year| (1..9900).contains(year));
-                source.first_years.insert(name(), self.figure("a year", year)?);
+            Declared::Date => {
+                if self.accept_phrase(&["in", "order"])? {
+                    source.date_orders.insert(name(), self.figure("`dmy`, `mdy` or `ymd`", named)?);
+                }
+                if self.accept_phrase(&["with", "years", "from"])? {
+                    let year =
+                        |text: &str| text.parse().ok().filter(|year| (1..9900).contains(year));
+                    source.first_years.insert(name(), self.figure("a year", year)?);
+                }
             }
             Declared::List(separators) if self.accept_phrase(&["separated", "by"])? => {
                 let symbols = |text: &str| {
@@ -177,6 +183,11 @@ impl<'a> Parser<'a> {
             matches!(declared, Declared::Text | Declared::Categories(_) | Declared::List(_));
         if has_texts && self.accept("exactly")? {
             source.exact.insert(name());
+        }
+        if self.accept("headed")? {
+            source
+                .padded_names
+                .insert(name(), self.word("the name as the header has it")?.text.into_owned());
         }
         Ok((column, declared))
     }
@@ -401,4 +412,9 @@ impl<'a> Parser<'a> {
         }
         mistake(self.line, format!("expected {what}, but found {}; {QUOTE_IT}", self.ahead))
     }
+}
+
+/// The choice of a reading option that has this name.
+fn named<T: serde::de::DeserializeOwned>(name: &str) -> Option<T> {
+    serde_json::from_value(name.to_lowercase().into()).ok()
 }

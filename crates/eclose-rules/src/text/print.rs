@@ -143,11 +143,15 @@ impl Model {
             }
         };
         let source = &self.source;
-        let is_grouped = source.grouped_with_points.contains(&feature.name);
         pieces.extend(source.unit(feature).map(|unit| format!("in {}", word(unit))));
-        pieces.extend(is_grouped.then(|| "with decimal comma".into()));
+        let (mark, order) =
+            (source.decimal_marks.get(&feature.name), source.date_orders.get(&feature.name));
+        pieces.extend(mark.map(|mark| format!("with decimal {mark:?}").to_lowercase()));
+        pieces.extend(order.map(|order| format!("in order {order:?}").to_lowercase()));
         pieces.extend(source.first_year(feature).map(|year| format!("with years from {year}")));
         pieces.extend(source.is_exact(feature).then(|| "exactly".into()));
+        let padded = source.padded_names.get(&feature.name);
+        pieces.extend(padded.map(|padded| format!("headed {}", word(padded))));
         pieces
     }
 

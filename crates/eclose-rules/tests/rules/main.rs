@@ -7,6 +7,7 @@ mod learners;
 mod notations;
 mod predict;
 mod random;
+mod sql;
 mod text;
 mod tidy;
 mod validation;

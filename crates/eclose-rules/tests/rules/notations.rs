@@ -53,7 +53,7 @@ fn a_model_of_version_2_opens_predicts_and_prints_as_it_was_saved() {
 
 #[test]
 fn a_model_that_needs_nothing_new_stays_version_1() {
-    let table = csv("day,y", 60, |row| format!("{}/03/24,{}", row % 30 + 1, row % 30 < 12));
+    let table = csv("day,y", 60, |row| format!("2024-03-{:02},{}", row % 30 + 1, row % 30 < 12));
     assert_eq!(fit_exactly(&table, ["day < 2024-03-13", "day >= 2024-03-13"]).version(), 1);
 }
 

@@ -240,5 +240,6 @@ fn a_point_that_parted_thousands_in_training_is_not_taken_for_a_decimal_one() {
     let error = predict_with(&model, "x\n1.234\n", &Default::default()).unwrap_err();
     assert!(error.contains("`decimal`"), "{error}");
     assert_eq!(labels(&model, "x\n1.234\n7.5\n"), ["low", "low"]);
-    assert!(!fit(&training(&table("1,234;high"))).to_string().contains("decimal"));
+    let with_points = table("1.234;high").replace(',', ".");
+    assert!(!fit(&training(&with_points)).to_string().contains("decimal"));
 }

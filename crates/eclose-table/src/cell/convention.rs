@@ -85,13 +85,11 @@ pub(crate) struct Evidence {
     witness: Option<Example>,
     /// The first cell that needs a convention.
     ambiguous: Option<Example>,
-    /// Whether a number such as 1.234 has been met, whose point may part thousands.
-    pub(crate) has_ambiguous_point: bool,
 }
 
 impl Default for Evidence {
     fn default() -> Self {
-        Self { possible: ANY, witness: None, ambiguous: None, has_ambiguous_point: false }
+        Self { possible: ANY, witness: None, ambiguous: None }
     }
 }
 
@@ -102,9 +100,8 @@ impl Evidence {
             self.possible &= reading.conventions();
             self.witness = Some(Example::new(line, text));
         }
-        if let Reading::Ambiguous([with_point, with_comma, _]) = reading {
+        if let Reading::Ambiguous(_) = reading {
             self.ambiguous.get_or_insert_with(|| Example::new(line, text));
-            self.has_ambiguous_point |= with_comma.abs() > with_point.abs();
         }
     }
 
@@ -129,6 +126,12 @@ impl Evidence {
 
     pub(crate) fn allows(&self, convention: usize) -> bool {
         self.possible >> convention & 1 == 1
+    }
+
+    /// The convention that the cells were read by, if it mattered. Ambiguous ones took `settled`.
+    pub(crate) fn needed(&self, settled: usize) -> Option<usize> {
+        let is_shown = self.possible.count_ones() == 1;
+        self.is_ambiguous().then_some(settled).or(is_shown.then(|| self.likeliest()))
     }
 
     /// The first convention that the cells so far allow.

@@ -9,7 +9,7 @@ use super::convention::{ANY, Reading};
 
 const EPOCH: DateTime = date(1970, 1, 1).at(0, 0, 0, 0);
 /// As POSIX has it, a two-digit year is one of the hundred from this one.
-pub(super) const USUAL_FIRST_YEAR: i16 = 1969;
+pub const USUAL_FIRST_YEAR: i16 = 1969;
 /// A duration has fewer hours than this.
 const MOST_HOURS: i32 = 1000;
 const MONTHS: [&str; 12] = [

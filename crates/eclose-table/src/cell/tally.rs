@@ -13,6 +13,8 @@ use crate::kind::Kind;
 
 /// This many different strays are remembered.
 const KEPT_STRAYS: usize = 8;
+/// Looking for thousands marks in more values than this would slow the reading of clean files.
+const SEARCHED_FOR_COMMAS: usize = 10_000;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Tally {
@@ -26,6 +28,8 @@ pub(crate) struct Tally {
     pub(crate) years: Years,
     /// If it is known, the first of the hundred years that two-digit years stand for.
     pub(crate) first_year: Option<i16>,
+    /// Whether one of the first values had a comma.
+    pub(crate) has_comma: bool,
     clocks: Clocks,
     /// Cells such as `NA`.
     pub(crate) placeholders: usize,
@@ -57,6 +61,7 @@ impl Tally {
             censored_example: None,
             years: Years::default(),
             first_year: None,
+            has_comma: false,
             clocks: Clocks::default(),
             placeholders: 0,
             strays: 0,
@@ -78,6 +83,7 @@ impl Tally {
             self.add_other(text, count, line);
             return None;
         };
+        self.has_comma |= self.values < SEARCHED_FOR_COMMAS && text.contains(',');
         self.values += count;
         self.evidence.add(reading, text, line);
         if unit.is_some() || !matches!(self.units.first(), Some((None, _))) {

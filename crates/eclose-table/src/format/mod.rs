@@ -33,6 +33,8 @@ use crate::options::ReadOptions;
 /// What the file says about a column before its first row.
 pub(crate) struct Heading {
     pub(crate) name: String,
+    /// The name with its padding, if it has any.
+    pub(crate) padded: Option<String>,
     pub(crate) kind: Option<Kind>,
     /// Its labels are declared, and so exact.
     pub(crate) is_nominal: bool,
@@ -234,9 +236,11 @@ fn open_grid<'a>(
     let grid = Grid::new(cells, options, expected)?;
     let heading = |column| {
         let name = grid.header.as_ref().map(|header| header.get(column));
+        let padded = grid.header.as_ref().map(|header| header.padded(column));
         let is_unnamed = name == Some("");
         Heading {
             name: name.unwrap_or("").to_owned(),
+            padded: padded.filter(|&padded| Some(padded) != name && !is_unnamed).map(String::from),
             kind: None,
             is_nominal: false,
             is_input: true,

@@ -54,14 +54,18 @@ impl Record {
         size_of::<Self>() + self.text.len() + size_of_val(&self.ends[..])
     }
 
-    /// A cell without its padding; empty past the end of the row.
+    /// A cell without its quotes; empty past the end of the row.
+    #[inline]
+    pub(super) fn padded(&self, column: usize) -> &str {
+        let Some(span) = self.span(column) else { return "" };
+        let cell = &self.text[span];
+        if self.has_quotes && cell.starts_with('"') { &cell[1..cell.len() - 1] } else { cell }
+    }
+
+    /// The same without its padding.
     #[inline]
     pub(crate) fn get(&self, column: usize) -> &str {
-        let Some(span) = self.span(column) else { return "" };
-        let mut cell = &self.text[span];
-        if self.has_quotes && cell.starts_with('"') {
-            cell = &cell[1..cell.len() - 1];
-        }
+        let cell = self.padded(column);
         let bytes = cell.as_bytes();
         let is_bare = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
         if (is_bare(bytes.first()) && is_bare(bytes.last())) || self.keeps_padding {

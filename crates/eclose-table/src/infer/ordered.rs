@@ -8,7 +8,7 @@ use crate::cell::{Markers, Reading, Tally};
 use crate::column::{Categories, Column, Notation, Spelling, Values, count_codes};
 use crate::format::Record;
 use crate::kind::Kind;
-use crate::options::DecimalMark;
+use crate::options::{DateOrder, DecimalMark};
 use crate::spelling::differ_in_zeros;
 
 /// A target that is numeric has fewer classes than this, in all their spellings.
@@ -87,11 +87,15 @@ impl Ordered {
         let spelling = self.spelling(texts, convention, is_guess);
         let years = self.tally.years.under(convention);
         years.gather(&mut self.cells);
+        let needed =
+            |kind| self.tally.evidence.needed(convention).filter(|_| self.tally.kind == kind);
         let notation = Notation {
             unit: self.tally.unit(),
-            groups_with_points: self.tally.kind == Kind::Numeric
-                && self.tally.evidence.has_ambiguous_point
-                && convention == DecimalMark::Comma as usize,
+            decimal_mark: needed(Kind::Numeric)
+                .and_then(|mark| [DecimalMark::Point, DecimalMark::Comma].get(mark).copied())
+                .filter(|&mark| mark == DecimalMark::Comma || self.tally.has_comma),
+            date_order: needed(Kind::Date)
+                .map(|order| [DateOrder::Dmy, DateOrder::Mdy, DateOrder::Ymd][order]),
             years,
             ..Notation::default()
         };

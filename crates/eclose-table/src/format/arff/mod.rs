@@ -79,6 +79,7 @@ impl<'a> Arff<'a> {
             (inputs.map(find_all).transpose()?, outputs.map(find_all).transpose()?);
         let heading = |attribute: &Attribute| Heading {
             name: attribute.name.clone(),
+            padded: None,
             kind: Some(attribute.kind()),
             is_nominal: attribute.is_nominal(),
             is_input: inputs.is_none(),
