@@ -16,7 +16,9 @@
 //! ```
 
 pub mod coordinate;
+mod merit;
+mod point;
+mod quadratic_program;
 pub mod quasi_newton;
-mod ration;
 
 pub use eclose_core::prelude::*;

@@ -61,7 +61,7 @@ impl Algorithm<Reals> for RealCycle {
             surrogate: self.surrogate,
         };
         let first_points = (2 + 2 * variables).min(MAX_FIRST_POINTS).min(affordable);
-        let relay = || Controller::new(Policy::Relay).population(first_points);
+        let relay = || Controller::new(Policy::Portfolio).population(first_points);
 
         let mut exact = relay();
         if self.coordinate {

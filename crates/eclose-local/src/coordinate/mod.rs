@@ -1,38 +1,46 @@
-//! A global line search along every coordinate. Choose it when the variables hardly interact,
-//! however many minima each of them has.
+//! A global line search along every coordinate. Choose it for separable functions, whose variables
+//! hardly interact, however many minima each of them has.
 //!
-//! It follows Baudiš and Pošík (2015), "Global line search algorithm hybridized with quadratic
-//! interpolation and its extension to separable functions". Here all lines are probed in one batch,
-//! and their best places are then tried together. That also tests whether the gains add up. While
-//! they do, a line's probes stay valid when the other coordinates move.
+//! It is the Brent-STEP method of Baudiš and Pošík (2015), "Global line search algorithm hybridized
+//! with quadratic interpolation and its extension to separable functions". The paper probes one line
+//! after another. Here all lines are probed in one batch, and their improvements are then tried
+//! together. That also tests for separability: whether the changes add up. While they do, a line's
+//! probes stay valid when the other coordinates move.
 
 mod line;
 
 use eclose_core::frame::Frame;
 use eclose_core::{
-    Algorithm, Cost, Error, Evaluator, Individual, Model, ModelStage, Population, Reals, Rng,
-    Search, Space, Stage, Stop, check_range,
+    Algorithm, Cost, Error, Evaluator, Fit, Individual, Model, ModelStage, Outlook, Population,
+    Reals, Rng, Search, Space, Stage, Stop, check_range,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::line::Line;
-use crate::ration::Ration;
 
 /// The most genes in a batch. Beyond it the lines take turns.
 const MAX_BATCH: usize = 1 << 20;
 
-/// Its share of a life cycle's evaluations while its gains add up.
-const SHARE: f64 = 0.3;
+/// The share of a value that may be rounding error.
+const ROUNDING: f64 = 1e-14;
 
-/// Its share once they have failed to.
-const SMALL_SHARE: f64 = 0.02;
+/// The rounding errors that a gain must exceed to count as progress.
+const LEAST_PROGRESS: f64 = 1e4;
+
+/// Changes add up if their sum is off by no more than this share of their sizes, and so many
+/// rounding errors for each.
+const ADDITIVE_SHARE: f64 = 1e-6;
+const ADDITIVE_ROUNDINGS: f64 = 10.0;
+
+/// The probes of each line that a first gain is expected to take: enough for a parabola.
+const PROBES_TO_FIRST_GAIN: usize = 3;
 
 /// A global line search along each coordinate: for variables that hardly interact.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Params {
-    /// The probes of each line without a gain, after which it restarts or ends its turn.
+    /// The probes of each line without a gain, after which it restarts.
     pub patience: usize,
 }
 
@@ -51,16 +59,15 @@ impl Algorithm<Reals> for Params {
             patience: self.patience,
             lines: (0..frame.len()).map(line).collect(),
             frame,
-            here: Individual::none(),
-            separable: None,
-            probed: Vec::new(),
+            centre: Individual::none(),
+            best: Cost::FAILED,
+            is_separable: None,
+            has_restarted: false,
+            probes: Vec::new(),
             batch: Population::new(space.width()),
-            joined: Vec::new(),
+            combined: Vec::new(),
             next_line: 0,
-            rounds_here: 0,
-            ration: Ration::default(),
-            is_resting: false,
-            in_cycle: false,
+            idle_rounds: 0,
         };
         Ok(Box::new(ModelStage::new(search, space)))
     }
@@ -70,162 +77,158 @@ struct Coordinate {
     patience: usize,
     frame: Frame,
     lines: Vec<Line>,
-    /// The point through which the lines go.
-    here: Individual<f64>,
-    /// Whether the lines' gains have added up in every test, once there was one.
-    separable: Option<bool>,
+    /// The point through which all lines go.
+    centre: Individual<f64>,
+    /// The best cost that a centre has had.
+    best: Cost,
+    /// Whether the lines' changes have added up in every test, once there was one.
+    is_separable: Option<bool>,
+    has_restarted: bool,
     /// The line and the place of each point of the batch.
-    probed: Vec<(usize, f64)>,
+    probes: Vec<(usize, f64)>,
     batch: Population<f64>,
-    joined: Vec<f64>,
+    /// The centre with the changes of several probes.
+    combined: Vec<f64>,
     next_line: usize,
-    /// The rounds of probes since the last gain.
-    rounds_here: usize,
-    ration: Ration,
-    /// Whether its last turn ended for want of a gain.
-    is_resting: bool,
-    in_cycle: bool,
+    /// The rounds of probes since the last progress.
+    idle_rounds: usize,
 }
 
 impl Search<Reals> for Coordinate {
     fn step(&mut self, evaluator: &mut Evaluator<'_, Reals>, rng: &mut Rng) -> Result<(), Stop> {
-        if self.here.cost.is_failed() {
+        if self.centre.cost.is_failed() {
             return self.restart(evaluator, rng);
         }
-        let before = evaluator.evaluations();
-        if self.in_cycle && self.has_had_its_share(before) {
-            return Err(Stop::Converged);
+        self.probe_each_line(evaluator, rng)?;
+        if self.is_separable.is_none() {
+            self.combine(|_| true, evaluator)?;
         }
-        self.is_resting = false;
-        self.probe(evaluator, rng)?;
-        if self.separable.is_none() {
-            self.test(evaluator)?;
-        }
-        self.advance(evaluator)?;
-        self.ration.charge(evaluator.evaluations() - before);
+        self.move_to_improvements(evaluator)?;
 
-        if !self.batch.is_empty() && self.rounds_here < self.patience {
-            return Ok(());
+        let is_exhausted = self.batch.is_empty() || self.idle_rounds >= self.patience;
+        if is_exhausted {
+            (self.centre.cost, self.has_restarted) = (Cost::FAILED, true);
         }
-        self.rounds_here = 0;
-        if self.in_cycle {
-            self.is_resting = true;
-            return Err(Stop::Converged);
-        }
-        self.here.cost = Cost::FAILED;
         Ok(())
+    }
+
+    fn outlook(&self, evaluator: &Evaluator<'_, Reals>) -> Outlook {
+        let (fit, rounds) = match self.is_separable {
+            _ if evaluator.is_noisy() => (Fit::Inapplicable, 0),
+            None => (Fit::Unknown, PROBES_TO_FIRST_GAIN),
+            Some(false) => (Fit::Poor, 1),
+            Some(true) if self.has_restarted => (Fit::Unknown, self.patience),
+            Some(true) => (Fit::Good, 1),
+        };
+        Outlook { fit, cost: (rounds * (self.lines.len() + 1)) as u64 }
     }
 }
 
 impl Model<Reals> for Coordinate {
     fn begin_turn(&mut self, genes: &[f64], cost: Cost, _rng: &mut Rng) {
-        self.in_cycle = true;
-        if cost < self.here.cost {
-            self.here.set(genes, cost);
-            self.reset_lines();
+        // On a separable function the probes so far are worth more than a better centre.
+        if cost < self.best && self.is_separable != Some(true) {
+            self.set_centre(genes, cost);
         }
     }
 }
 
 impl Coordinate {
-    /// Whether to end its turn. A run of gains that add up is never cut short.
-    fn has_had_its_share(&mut self, evaluations: u64) -> bool {
-        match self.separable {
-            Some(false) => !self.ration.allows(SMALL_SHARE, evaluations),
-            _ => self.is_resting && !self.ration.allows(SHARE, evaluations),
-        }
-    }
-
     /// Moves to the starting guess, or else to a random point.
     fn restart(&mut self, evaluator: &mut Evaluator<'_, Reals>, rng: &mut Rng) -> Result<(), Stop> {
-        if let Some(guess) = evaluator.best().filter(|_| self.here.genes.is_empty()) {
-            self.here = guess.clone();
+        if let Some(guess) = evaluator.best().filter(|_| self.centre.genes.is_empty()) {
+            self.set_centre(&guess.genes, guess.cost);
         } else {
-            self.here.genes.resize(evaluator.space().width(), 0.0);
-            evaluator.space().sample(&mut self.here.genes, rng);
-            evaluator.space().snap(&mut self.here.genes);
-            self.here.cost = evaluator.evaluate(&self.here.genes)?;
+            let space = evaluator.space();
+            let mut genes = vec![0.0; space.width()];
+            space.sample(&mut genes, rng);
+            space.snap(&mut genes);
+            self.set_centre(&genes, evaluator.evaluate(&genes)?);
         }
+        Ok(())
+    }
+
+    fn set_centre(&mut self, genes: &[f64], cost: Cost) {
+        self.centre.set(genes, cost);
+        self.best = self.best.min(cost);
         self.reset_lines();
-        if self.in_cycle && self.here.cost.is_failed() { Err(Stop::Converged) } else { Ok(()) }
     }
 
     fn reset_lines(&mut self) {
         for (i, line) in self.lines.iter_mut().enumerate() {
-            line.reset(self.frame.coordinate(i, &self.here.genes));
+            line.reset(self.frame.coordinate(i, &self.centre.genes));
         }
-        self.rounds_here = 0;
+        self.idle_rounds = 0;
     }
 
     /// What is being lowered: the violation until there is none, and then the value.
     fn level(&self, cost: Cost) -> f64 {
-        match self.here.cost.is_feasible() {
+        match self.centre.cost.is_feasible() {
             true if cost.is_feasible() => cost.value(),
             true => f64::INFINITY,
             false => cost.violation(),
         }
     }
 
+    /// A point's level above the centre's.
     fn height(&self, cost: Cost) -> f64 {
-        self.level(cost) - self.level(self.here.cost)
+        self.level(cost) - self.level(self.centre.cost)
     }
 
-    /// The smallest change that is more than rounding.
-    fn tolerance(&self) -> f64 {
-        1e-14 * self.level(self.here.cost).abs()
+    fn rounding_error(&self) -> f64 {
+        ROUNDING * self.level(self.centre.cost).abs()
     }
 
     /// Evaluates one more place on each line, as one batch.
-    fn probe(&mut self, evaluator: &mut Evaluator<'_, Reals>, rng: &mut Rng) -> Result<(), Stop> {
-        let (space, tolerance) = (evaluator.space(), self.tolerance());
-        self.probed.clear();
+    fn probe_each_line(
+        &mut self,
+        evaluator: &mut Evaluator<'_, Reals>,
+        rng: &mut Rng,
+    ) -> Result<(), Stop> {
+        let (space, least_gain) = (evaluator.space(), self.rounding_error());
+        self.probes.clear();
         self.batch.resize(0);
         for _ in 0..self.lines.len() {
             let i = self.next_line;
             self.next_line = (i + 1) % self.lines.len();
-            self.rounds_here += usize::from(self.next_line == 0);
-            let here = self.frame.coordinate(i, &self.here.genes);
-            if let Some(place) = self.lines[i].next(here, tolerance, rng) {
-                self.batch.push(&self.here.genes, Cost::FAILED);
-                let genes = self.batch.points.row_mut(self.probed.len());
-                self.frame.set(i, place, genes, space);
-                self.probed.push((i, place));
-                if self.probed.len() * space.width() >= MAX_BATCH {
+            self.idle_rounds += usize::from(self.next_line == 0);
+            let centre = self.frame.coordinate(i, &self.centre.genes);
+            if let Some(place) = self.lines[i].next(centre, least_gain, rng) {
+                self.batch.push(&self.centre.genes, Cost::FAILED);
+                self.frame.set(i, place, self.batch.points.row_mut(self.probes.len()), space);
+                self.probes.push((i, place));
+                if self.probes.len() * space.width() >= MAX_BATCH {
                     break;
                 }
             }
         }
         evaluator.evaluate_all(&mut self.batch)?;
-        for (k, &(i, place)) in self.probed.iter().enumerate() {
+        for (k, &(i, place)) in self.probes.iter().enumerate() {
             let height = self.height(self.batch.costs[k]);
             self.lines[i].record(place, height);
+            // A constraint ties its variables together, even if their changes of value add up.
             if !evaluator.constraints(k).is_empty() {
-                self.separable = Some(false);
+                self.is_separable = Some(false);
             }
         }
         Ok(())
     }
 
-    /// Tests whether the changes of all probes of the batch add up.
-    fn test(&mut self, evaluator: &mut Evaluator<'_, Reals>) -> Result<(), Stop> {
-        self.separable = Some(true);
-        self.join(|_| true, evaluator).map(drop)
-    }
-
-    /// Moves to the best of the batch's points and the union of their gains.
-    fn advance(&mut self, evaluator: &mut Evaluator<'_, Reals>) -> Result<(), Stop> {
-        let (before, best) = (self.here.cost, self.batch.best());
+    /// Moves to the best probe, or to the combination of all that improved if that is better.
+    fn move_to_improvements(&mut self, evaluator: &mut Evaluator<'_, Reals>) -> Result<(), Stop> {
+        let (before, best) = (self.centre.cost, self.batch.best());
         if self.batch.costs.get(best).is_none_or(|&cost| cost >= before) {
             return Ok(());
         }
-        let joined = self.join(|cost| cost < before, evaluator)?;
-        let gain = -self.height(joined.min(self.batch.costs[best]));
-        self.here.set(self.batch.points.row(best), self.batch.costs[best]);
-        self.here.improve(&self.joined, joined);
-        if self.separable == Some(true) {
-            self.lines.iter_mut().for_each(Line::settle);
-            if gain > 1e4 * self.tolerance() {
-                self.rounds_here = 0;
+        let combined_cost = self.combine(|cost| cost < before, evaluator)?;
+        let gain = -self.height(combined_cost.min(self.batch.costs[best]));
+        self.centre.set(self.batch.points.row(best), self.batch.costs[best]);
+        self.centre.improve(&self.combined, combined_cost);
+        self.best = self.best.min(self.centre.cost);
+        if self.is_separable == Some(true) {
+            self.lines.iter_mut().for_each(Line::recentre);
+            if gain > LEAST_PROGRESS * self.rounding_error() {
+                self.idle_rounds = 0;
             }
         } else {
             self.reset_lines();
@@ -233,32 +236,32 @@ impl Coordinate {
         Ok(())
     }
 
-    /// Evaluates the point that makes the changes of all `wanted` probes, and takes note if its
-    /// height is not the sum of theirs.
-    fn join(
+    /// Evaluates the point that makes the changes of all `wanted` probes, and takes note of whether
+    /// its height is the sum of theirs.
+    fn combine(
         &mut self,
         wanted: impl Fn(Cost) -> bool,
         evaluator: &mut Evaluator<'_, Reals>,
     ) -> Result<Cost, Stop> {
-        self.joined.clone_from(&self.here.genes);
-        let (mut count, mut sum, mut size, mut cost) = (0, 0.0, 0.0, self.here.cost);
-        for (k, &(i, _)) in
-            self.probed.iter().enumerate().filter(|&(k, _)| wanted(self.batch.costs[k]))
-        {
-            let index = self.frame.indices[i];
-            self.joined[index] = self.batch.points.row(k)[index];
-            cost = self.batch.costs[k];
-            (count, sum, size) =
-                (count + 1, sum + self.height(cost), size + self.height(cost).abs());
+        self.combined.clone_from(&self.centre.genes);
+        let (mut count, mut sum, mut size, mut cost) = (0, 0.0, 0.0, self.centre.cost);
+        for (k, &(i, _)) in self.probes.iter().enumerate() {
+            if wanted(self.batch.costs[k]) {
+                let index = self.frame.indices[i];
+                self.combined[index] = self.batch.points.row(k)[index];
+                cost = self.batch.costs[k];
+                count += 1;
+                sum += self.height(cost);
+                size += self.height(cost).abs();
+            }
         }
         if count > 1 {
-            cost = evaluator.evaluate(&self.joined)?;
+            cost = evaluator.evaluate(&self.combined)?;
         }
-        let allowed = 1e-6 * size + 10.0 * f64::from(count) * self.tolerance();
+        let allowed =
+            ADDITIVE_SHARE * size + ADDITIVE_ROUNDINGS * f64::from(count) * self.rounding_error();
         let adds_up = (self.height(cost) - sum).abs() <= allowed && size.is_finite();
-        if !adds_up {
-            self.separable = Some(false);
-        }
+        self.is_separable = Some(adds_up && self.is_separable != Some(false));
         Ok(cost)
     }
 }

@@ -1,38 +1,47 @@
-//! A quasi-Newton search on finite differences. Choose it for smooth functions, such as curve fits
-//! and design formulas, with or without constraints. It does not suit noise.
+//! Sequential quadratic programming (SQP) on finite differences, with restarts. Choose it for
+//! smooth functions, such as curve fits and design formulas, with or without constraints. It does
+//! not suit noise.
 //!
-//! It is sequential quadratic programming with a damped BFGS update and an L1 merit function, as in
-//! chapter 18 of Nocedal and Wright (2006), "Numerical optimization". Whole numbers take part with
-//! differences of one and rounded steps. Where a descent ends, the next starts at random or a hop
-//! away from the best point.
+//! A descent is the line-search SQP of Nocedal and Wright (2006), "Numerical optimization", chapter
+//! 18, with a damped BFGS update and an L1 merit function. Without constraints that is plain BFGS.
+//! We depart from the book in these ways:
+//!
+//! - Differences go along conjugate directions. Their intervals assume exact values, and are
+//!   lengthened if the function proves rough at that scale.
+//! - Steps aim slightly inside the inequalities, so that the answer is strictly feasible.
+//! - From a point that breaks constraints and has no value, a descent first restores feasibility.
+//! - Whole numbers take part, with differences of one and rounded steps.
+//! - A descent is abandoned when it gains too little ever to reach the best point known.
 
-mod curvature;
+mod bfgs;
 mod descent;
-mod program;
+mod differences;
 mod restart;
-mod site;
-mod slopes;
 
 use eclose_core::{
-    Algorithm, Cost, Error, Evaluator, Individual, Model, ModelStage, Reals, Rng, Search, Stage,
-    Stop, check_range,
+    Algorithm, Cost, Error, Evaluator, Fit, Individual, Model, ModelStage, Outlook, Reals, Rng,
+    Search, Stage, Stop, check_range,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::descent::{Descent, End};
 use self::restart::Restarts;
-use crate::ration::Ration;
+use crate::point::is_clearly_better;
 
 /// The most variables that are not choices. A descent keeps a few square matrices of this size.
 pub const MAX_VARIABLES: usize = 2_000;
 
-/// The relative errors that values are taken to have. A descent that is blind starts again with the
-/// next: that of single precision or six printed digits, and that of a rough objective.
+/// The relative errors that values are taken to have, one after another: that of double precision,
+/// that of single precision or six printed digits, and that of a rough objective.
 const PRECISIONS: [f64; 3] = [f64::EPSILON, 1e-7, 1e-3];
+const ROUGHEST: usize = PRECISIONS.len() - 1;
 
-/// The iterations after which a descent in a life cycle pauses for the other stages.
-const LONG_DESCENT: usize = 250;
+/// The share of its range by which a typical variable moves in the first step. From a random point
+/// it is long, since BFGS soon mends steps that are too long and only slowly those that are too
+/// short. From a given point it is short, so that the search stays in that point's basin.
+const FIRST_STEP: f64 = 0.3;
+const FIRST_STEP_FROM_GIVEN: f64 = 0.03;
 
 /// Quasi-Newton descents on finite differences, with restarts: for smooth functions and constraints.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -63,15 +72,12 @@ impl Algorithm<Reals> for Params {
             restarts,
             descent: None,
             precision: 0,
-            usual_precision: 0,
+            smooth_at: None,
             best: Individual::none(),
-            is_unpolished: false,
-            is_polishing: false,
-            rival: Individual::none(),
-            last_end: End::Minimum,
-            leads: false,
-            ration: Ration::default(),
-            in_cycle: false,
+            given: None,
+            is_refining: false,
+            earlier_best: Cost::FAILED,
+            gradients_mislead: false,
         };
         Ok(Box::new(ModelStage::new(search, space)))
     }
@@ -80,23 +86,20 @@ impl Algorithm<Reals> for Params {
 struct QuasiNewton {
     restarts: Restarts,
     descent: Option<Descent>,
-    /// The index in `PRECISIONS` of the present descent, and the one at which each descent starts.
+    /// The present descent's index in [`PRECISIONS`].
     precision: usize,
-    usual_precision: usize,
+    /// The index at which the function has proved smooth, and at which descents then start.
+    smooth_at: Option<usize>,
     /// The best point that it has found or been given.
     best: Individual<f64>,
-    /// Whether that point came from elsewhere, and no descent has started from it yet.
-    is_unpolished: bool,
+    /// A guess, or another stage's best point, from which the next descent is to start.
+    given: Option<Individual<f64>>,
     /// Whether the present descent started from such a point.
-    is_polishing: bool,
-    /// The best point when the present descent began.
-    rival: Individual<f64>,
-    /// How the last descent ended that began or ended at the best point.
-    last_end: End,
-    /// Whether the best point came of its own descents, and not from another stage.
-    leads: bool,
-    ration: Ration,
-    in_cycle: bool,
+    is_refining: bool,
+    /// The best cost that does not come from the present descent.
+    earlier_best: Cost,
+    /// Whether they did in the last descent that began or ended at the best point.
+    gradients_mislead: bool,
 }
 
 impl Search<Reals> for QuasiNewton {
@@ -104,90 +107,98 @@ impl Search<Reals> for QuasiNewton {
         if self.best.cost.is_failed()
             && let Some(guess) = evaluator.best()
         {
-            (self.best, self.is_unpolished) = (guess.clone(), true);
+            self.begin_turn(&guess.genes, guess.cost, rng);
         }
-        let before = evaluator.evaluations();
-        let may_pause = self.descent.as_ref().is_none_or(|descent| descent.moves > LONG_DESCENT);
-        if self.in_cycle && may_pause && !self.ration.allows(self.share(), before) {
-            return Err(Stop::Converged);
-        }
-        let end = self.descend(evaluator, rng)?;
-        self.ration.charge(evaluator.evaluations() - before);
-        let has_gained = is_clearly_better(self.best.cost, self.rival.cost);
-        // The first point was only the best of a random few, so what comes of it is this stage's.
-        self.leads |= has_gained && (!self.is_polishing || self.restarts.count == 1);
-        let Some((end, descent)) = end.and_then(|end| Some((end, self.descent.take()?))) else {
-            return Ok(());
-        };
+        let Some(descent) = &mut self.descent else { return self.begin_descent(evaluator, rng) };
+        let iteration =
+            |evaluator: &mut Evaluator<'_, Reals>| descent.iterate(self.earlier_best, evaluator);
+        let Some(end) = evaluator.keeping_best(&mut self.best, iteration)? else { return Ok(()) };
 
-        // Values may have fewer digits than it thought.
-        if end == End::Blind
-            && (self.is_polishing || has_gained)
-            && self.precision + 1 < PRECISIONS.len()
-        {
-            self.precision += 1;
-            self.descent =
-                Some(Descent::new(descent.site, descent.frame, PRECISIONS[self.precision]));
-            return Ok(());
+        // Only a descent at the best point says how useful gradients are where it matters.
+        if self.is_at_best_point() {
+            if end == End::NoGradient && self.precision < ROUGHEST {
+                self.lengthen_differences();
+                return Ok(());
+            }
+            self.gradients_mislead = end == End::NoGradient;
         }
-        if self.is_polishing || has_gained {
-            self.last_end = end;
-        }
-        if end != End::Blind && self.restarts.count == 1 {
-            self.usual_precision = self.precision;
-        }
+        self.descent = None;
         Ok(())
+    }
+
+    fn outlook(&self, evaluator: &Evaluator<'_, Reals>) -> Outlook {
+        let is_descending = self.descent.is_some() && self.smooth_at.is_some();
+        let fit = if evaluator.is_noisy() {
+            Fit::Inapplicable
+        } else if self.gradients_mislead || (self.descent.is_some() && self.precision == ROUGHEST) {
+            Fit::Poor
+        } else if is_descending && self.is_at_best_point() {
+            Fit::Good
+        } else {
+            Fit::Unknown
+        };
+        // A gradient and a step.
+        Outlook { fit, cost: self.restarts.dimension() as u64 + 1 }
     }
 }
 
 impl Model<Reals> for QuasiNewton {
     fn begin_turn(&mut self, genes: &[f64], cost: Cost, _rng: &mut Rng) {
-        self.in_cycle = true;
         if is_clearly_better(cost, self.best.cost) {
-            (self.is_unpolished, self.leads, self.descent) = (true, false, None);
+            // A descent that is under way goes on, for as long as it may hope to catch up.
+            self.given = Some(Individual { genes: genes.to_vec(), cost });
+            self.earlier_best = cost;
         }
         self.best.improve(genes, cost);
     }
 }
 
 impl QuasiNewton {
-    /// The share of a cycle's evaluations up to which another descent may start: most while
-    /// descents find the best points, and least where they see no slopes.
-    fn share(&self) -> f64 {
-        match self.last_end {
-            End::Blind => 0.05,
-            End::Minimum | End::Hopeless if self.leads => 0.65,
-            _ if self.is_unpolished => 0.3,
-            _ => 0.15,
-        }
-    }
-
-    /// Makes an iteration of the present descent, which it first begins if there is none.
-    fn descend(
+    /// Chooses a start, and the finest precision at which the function is smooth there.
+    fn begin_descent(
         &mut self,
         evaluator: &mut Evaluator<'_, Reals>,
         rng: &mut Rng,
-    ) -> Result<Option<End>, Stop> {
-        if self.descent.is_none() {
-            self.rival.set(&self.best.genes, self.best.cost);
-            self.is_polishing = std::mem::take(&mut self.is_unpolished);
-            self.precision = self.usual_precision;
-            let given = self.is_polishing.then_some(&self.rival.genes[..]);
-            let start = evaluator.keeping_best(&mut self.best, |evaluator| {
-                self.restarts.next(given, &self.rival, evaluator, rng)
-            })?;
-            self.descent =
-                start.map(|(site, frame)| Descent::new(site, frame, PRECISIONS[self.precision]));
-        }
-        let Some(descent) = &mut self.descent else { return Ok(None) };
-        let rival = if self.is_polishing { Cost::FAILED } else { self.rival.cost };
-        evaluator.keeping_best(&mut self.best, |evaluator| descent.advance(rival, evaluator))
-    }
-}
+    ) -> Result<(), Stop> {
+        let given =
+            self.given.take().filter(|given| !is_clearly_better(self.best.cost, given.cost));
+        self.is_refining = given.is_some();
+        self.earlier_best = if self.is_refining { Cost::FAILED } else { self.best.cost };
+        let best = self.best.clone();
+        let start = evaluator.keeping_best(&mut self.best, |evaluator| match &given {
+            Some(given) => self.restarts.at(&given.genes, evaluator),
+            None => self.restarts.elsewhere(&best, evaluator, rng),
+        })?;
+        let Some((point, frame)) = start else { return Ok(()) };
+        let is_testable = point.cost.has_value() && frame.grids.contains(&0.0);
+        let first_step = if self.is_refining { FIRST_STEP_FROM_GIVEN } else { FIRST_STEP };
+        self.precision = self.smooth_at.unwrap_or(0);
+        self.descent = Some(Descent::new(point, frame, PRECISIONS[self.precision], first_step));
 
-/// Whether `cost` is better than `other` by more than another visit to the same minimum would be.
-fn is_clearly_better(cost: Cost, other: Cost) -> bool {
-    const MARGIN: f64 = 1e-9;
-    cost.violation() < other.violation() * (1.0 - MARGIN)
-        || (cost < other && cost.value() < other.value() - MARGIN * other.value().abs())
+        while self.smooth_at.is_none()
+            && self.precision < ROUGHEST
+            && let Some(descent) = &self.descent
+        {
+            let test = |evaluator: &mut Evaluator<'_, Reals>| descent.is_smooth(evaluator);
+            if !is_testable || evaluator.keeping_best(&mut self.best, test)? {
+                self.smooth_at = Some(self.precision);
+            } else {
+                self.lengthen_differences();
+            }
+        }
+        Ok(())
+    }
+
+    /// Begins the descent again where it is, and takes values to have fewer digits.
+    fn lengthen_differences(&mut self) {
+        self.precision += 1;
+        self.descent = self.descent.take().map(|Descent { iterate, frame, first_step, .. }| {
+            Descent::new(iterate, frame, PRECISIONS[self.precision], first_step)
+        });
+    }
+
+    /// Whether the present descent began at the best point, or has passed it.
+    fn is_at_best_point(&self) -> bool {
+        is_clearly_better(self.best.cost, self.earlier_best)
+    }
 }

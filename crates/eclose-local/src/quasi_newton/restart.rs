@@ -1,29 +1,41 @@
-//! Where descents start, and what they move.
+//! Where descents start: at a given point, at the best of a random sample (multistart), or at a
+//! perturbation of the best point (monotonic basin hopping; Leary 2000).
 
 use eclose_core::frame::Frame;
 use eclose_core::{Cost, Evaluator, Individual, Kind, Population, Reals, Rng, Space, Stop};
 use rand::RngExt;
 
-use super::site::Site;
+use crate::point::Point;
 
-/// The fewest and the most candidates for one start.
-const MIN_CANDIDATES: usize = 4;
-const MAX_CANDIDATES: usize = 100;
+/// The random points from which a start is chosen: so many for each variable, within limits.
+const SAMPLE_PER_VARIABLE: usize = 2;
+const MIN_SAMPLE: usize = 4;
+const MAX_SAMPLE: usize = 100;
 
-/// The chance that a hop ends with each gene that it changes.
+/// The chance that a hop ends with each variable that it changes.
 const HOP_ENDS: f64 = 0.6;
+
+/// With whole numbers or choices, the share of hops is raised to this power, since only a hop
+/// changes a choice of the best point, or rounds a whole number another way.
+const DISCRETE_HOP_EXPONENT: f64 = 0.2;
+
+/// The share of their hops that change continuous variables.
+const CONTINUOUS_HOPS: f64 = 0.1;
+
+/// An evaluated start, and the coordinates that a descent from it moves.
+pub(super) type Start = (Point, Frame);
 
 pub(super) struct Restarts {
     hop_rate: f64,
     /// All variables but the choices: on logarithmic scales where they are wide, and as they are.
+    /// Starts take the two in turn.
     ordered: [Frame; 2],
     /// The same for the continuous variables alone.
     continuous: [Frame; 2],
     /// The indices of the whole numbers and the choices.
     discrete: Vec<usize>,
     candidates: Population<f64>,
-    /// The starts so far.
-    pub(super) count: usize,
+    count: usize,
 }
 
 impl Restarts {
@@ -34,9 +46,9 @@ impl Restarts {
         };
         let mut discrete = space.free_coordinates();
         discrete.retain(|&index| space.kinds()[index] != Kind::Continuous);
+        let exponent = if discrete.is_empty() { 1.0 } else { DISCRETE_HOP_EXPONENT };
         Self {
-            // Only a hop changes a choice of the best point, or rounds a whole number another way.
-            hop_rate: if discrete.is_empty() { hop_rate } else { libm::pow(hop_rate, 0.2) },
+            hop_rate: libm::pow(hop_rate, exponent),
             ordered: frames(|kind| kind != Kind::Choice),
             continuous: frames(|kind| kind == Kind::Continuous),
             discrete,
@@ -50,29 +62,36 @@ impl Restarts {
         self.ordered[0].len()
     }
 
-    /// Evaluates the next start and returns it with its frame, unless there is nothing to descend.
-    /// It is `given`, or a hop from `best`, or else the best of some random points.
-    pub(super) fn next(
+    /// A start at a point that was evaluated before, unless there is nothing to descend.
+    pub(super) fn at(
         &mut self,
-        given: Option<&[f64]>,
+        genes: &[f64],
+        evaluator: &mut Evaluator<'_, Reals>,
+    ) -> Result<Option<Start>, Stop> {
+        let scale = self.next_scale();
+        self.candidates.push(genes, Cost::FAILED);
+        evaluator.recall_all(&mut self.candidates)?;
+        Ok(self.best_candidate(&self.ordered[scale], evaluator))
+    }
+
+    /// A start a hop away from `best`, or at random, unless there is nothing to descend.
+    pub(super) fn elsewhere(
+        &mut self,
         best: &Individual<f64>,
         evaluator: &mut Evaluator<'_, Reals>,
         rng: &mut Rng,
-    ) -> Result<Option<(Site, Frame)>, Stop> {
-        let (space, scale) = (evaluator.space(), self.count % 2);
-        self.count += 1;
-        let mut frame = &self.ordered[scale];
-        let many = (2 * space.width()).clamp(MIN_CANDIDATES, MAX_CANDIDATES);
-        self.candidates.resize(0);
-        if let Some(genes) = given {
-            self.candidates.push(genes, Cost::FAILED);
-        } else if !best.cost.is_failed() && rng.random_bool(self.hop_rate) {
-            let continuous = &self.continuous[scale];
-            let is_continuous =
-                self.discrete.is_empty() || (!continuous.is_empty() && rng.random_bool(0.1));
-            let indices = if is_continuous { &continuous.indices } else { &self.discrete };
+    ) -> Result<Option<Start>, Stop> {
+        let (space, scale) = (evaluator.space(), self.next_scale());
+        let (ordered, continuous) = (&self.ordered[scale], &self.continuous[scale]);
+        let sample = (SAMPLE_PER_VARIABLE * space.width()).clamp(MIN_SAMPLE, MAX_SAMPLE);
+        let mut frame = ordered;
+        let is_hop = !best.cost.is_failed() && rng.random_bool(self.hop_rate);
+        if is_hop {
+            let hops_continuous = self.discrete.is_empty()
+                || (!continuous.is_empty() && rng.random_bool(CONTINUOUS_HOPS));
+            let indices = if hops_continuous { &continuous.indices } else { &self.discrete };
             // With nothing to descend after it, a hop is one evaluation, so many make a batch.
-            for k in 0..if continuous.is_empty() { (many / 2).max(MIN_CANDIDATES) } else { 1 } {
+            for k in 0..if continuous.is_empty() { (sample / 2).max(MIN_SAMPLE) } else { 1 } {
                 self.candidates.push(&best.genes, Cost::FAILED);
                 // A descent that could move whole numbers would undo their hop.
                 if hop(self.candidates.points.row_mut(k), indices, space, rng) {
@@ -80,28 +99,36 @@ impl Restarts {
                 }
             }
         } else {
-            self.candidates.resize(many);
+            self.candidates.resize(sample);
             for genes in self.candidates.points.all_mut().chunks_exact_mut(space.width()) {
                 space.sample(genes, rng);
-                for i in (0..frame.len()).filter(|&i| frame.grids[i] == 0.0) {
-                    frame.set(
-                        i,
-                        frame.lower[i] + rng.random::<f64>() * frame.range(i),
-                        genes,
-                        space,
-                    );
+                // Again in the frame, whose scales may be logarithmic.
+                for i in 0..continuous.len() {
+                    let x = continuous.lower[i] + rng.random::<f64>() * continuous.range(i);
+                    continuous.set(i, x, genes, space);
                 }
             }
         }
         evaluator.evaluate_all(&mut self.candidates)?;
+        Ok(self.best_candidate(frame, evaluator))
+    }
+
+    /// Begins a start, and returns the index of its frames.
+    fn next_scale(&mut self) -> usize {
+        self.candidates.resize(0);
+        self.count += 1;
+        (self.count - 1) % 2
+    }
+
+    fn best_candidate(&self, frame: &Frame, evaluator: &Evaluator<'_, Reals>) -> Option<Start> {
         let chosen = self.candidates.best();
         let cost = self.candidates.costs[chosen];
-        Ok((!cost.is_failed() && !frame.is_empty()).then(|| {
+        (!cost.is_failed() && !frame.is_empty()).then(|| {
             let mut genes = self.candidates.points.row(chosen).to_vec();
-            space.snap(&mut genes);
+            evaluator.space().snap(&mut genes);
             let constraints = evaluator.constraints(chosen).to_vec();
-            (Site { x: frame.read(&genes), genes, cost, constraints }, frame.clone())
-        }))
+            (Point { x: frame.read(&genes), genes, cost, constraints }, frame.clone())
+        })
     }
 }
 

@@ -1,225 +1,245 @@
-//! One descent, from its start to a local minimum.
+//! One descent by sequential quadratic programming, from its start to a local minimum (Nocedal and
+//! Wright 2006, algorithm 18.3).
 
-mod steps;
+mod line_search;
+mod subproblem;
+mod whole_numbers;
 
 use std::mem;
 
 use eclose_core::frame::{Frame, power_of_two_below};
-use eclose_core::matrix::{Matrix, dot};
+use eclose_core::matrix::Matrix;
 use eclose_core::{Cost, Evaluator, Reals, Stop};
 
-use super::curvature::Curvature;
-use super::program::{Program, Terms};
-use super::site::Site;
-use super::slopes::Slopes;
+use self::subproblem::Subproblem;
+use super::bfgs::Bfgs;
+use super::differences::Differences;
+use crate::merit::Merit;
+use crate::point::Point;
 
-/// In rounding errors of the value: the promise that is not worth a step, and the one whose failure
-/// is no surprise.
-const INVISIBLE: f64 = 30.0;
-const NEGLIGIBLE: f64 = 1e4;
+/// In rounding errors of the value: a predicted reduction that is not worth a step, and one whose
+/// failure is no surprise.
+const INVISIBLE_REDUCTION: f64 = 30.0;
+const NEGLIGIBLE_REDUCTION: f64 = 1e4;
 
-/// A descent that fails within so many moves was blind.
-const FEW_MOVES: usize = 6;
+/// The size of what is rounded in a value: so many times the value, and so many times the last
+/// reduction, which is the better guide where the value is near zero.
+const ERROR_PER_VALUE: f64 = 4.0;
+const ERROR_PER_REDUCTION: f64 = 50.0;
 
-/// A descent goes on while two iterations close this share of its distance to the best value.
-const HOPE: f64 = 0.01;
+/// A descent that fails within so many steps never had useful gradients.
+const FEW_STEPS: usize = 6;
 
-/// How many times its multiplier a constraint's violation costs.
-const PENALTY: f64 = 1.5;
+/// A descent goes on while its last two steps closed this share of its gap to the best value known.
+/// Less follows long valleys further, and leaves fewer evaluations for restarts.
+const LEAST_PROGRESS: f64 = 0.01;
+
+/// Progress is also judged over windows of so many steps, and so many more for each variable.
+const WINDOW: usize = 15;
+const WINDOW_PER_VARIABLE: usize = 3;
+
+/// From this window on, each must gain a share of what the last gained, and of the gap to the best.
+const FIRST_JUDGED_WINDOW: usize = 3;
+const LEAST_WINDOW_SHARE: f64 = 0.1;
+
+/// The first radius for whole numbers, in first steps. A range is from 1 to 2 units wide.
+const WHOLE_NUMBER_RADIUS: f64 = 3.0;
 
 /// Why a descent ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum End {
-    /// The model promises no gain that the value's digits could show.
+    /// The model predicts no reduction that the value's digits could show.
     Minimum,
-    /// The slopes misled from the start, as on a plateau or where values have few digits.
-    Blind,
-    /// The slopes have come to mislead, as at a kink or beside failures.
-    Stuck,
+    /// The gradients misled from the start, as on a plateau or where values have few digits.
+    NoGradient,
+    /// The gradients have come to mislead, as at a kink or beside failures.
+    Stalled,
     /// It gains too little ever to reach the best point known.
-    Hopeless,
+    FallenBehind,
 }
 
 pub(super) struct Descent {
     pub(super) frame: Frame,
-    pub(super) site: Site,
-    trial: Site,
-    candidate: Site,
+    pub(super) iterate: Point,
+    /// The best point of a line search so far, and the one that it is trying.
+    accepted: Point,
+    trial: Point,
     /// Values are divided by this, so that their squares neither overflow nor vanish.
     unit: f64,
-    slopes: Slopes,
-    curvature: Curvature,
-    program: Program,
-    /// The least and the greatest step in each coordinate.
-    walls: Vec<[f64; 2]>,
-    /// What the program takes each constraint to be after a step of zero.
-    levels: Vec<f64>,
+    /// The share of its range by which a typical coordinate moves in the first step.
+    pub(super) first_step: f64,
+    differences: Differences,
+    bfgs: Bfgs,
+    merit: Merit,
+    subproblem: Subproblem,
     direction: Vec<f64>,
-    /// What a unit of each constraint's violation costs in the merit.
-    penalties: Vec<f64>,
     /// The longest step of a whole number, in the frame's units.
-    stride: f64,
-    /// The merit gained in the last iterations, the latest first.
-    gains: [f64; 2],
-    /// The merit gained in the present lap of iterations, and in the one before.
-    laps: [f64; 2],
-    iterations: usize,
+    whole_number_radius: f64,
+    /// Whether the objective has withheld its value where a constraint was broken.
+    has_unrelaxable_constraints: bool,
+    /// The fall of the merit in the last two steps, and in the last two windows, the latest first.
+    reductions: [f64; 2],
+    window_reductions: [f64; 2],
     /// The iterations that found a better point.
-    pub(super) moves: usize,
+    pub(super) steps: usize,
 }
 
 impl Descent {
     /// A descent that takes the objective's values to have the relative error `precision`.
-    pub(super) fn new(site: Site, frame: Frame, precision: f64) -> Self {
-        let size = site.cost.value().abs();
+    pub(super) fn new(start: Point, frame: Frame, precision: f64, first_step: f64) -> Self {
+        /// No unit is smaller, so that a much larger value still has a finite square.
+        const LEAST_UNIT: f64 = 1e-200;
+        let size = start.cost.value().abs();
+        let has_size = size > 0.0 && size.is_finite();
+        let unit = if has_size { power_of_two_below(size.max(LEAST_UNIT)) } else { 1.0 };
         Self {
             frame,
-            unit: if size == 0.0 { 1.0 } else { power_of_two_below(size.max(1e-200)) },
-            slopes: Slopes::new(site.genes.len(), precision),
-            curvature: Curvature::default(),
-            program: Program::default(),
-            walls: Vec::new(),
-            levels: Vec::new(),
+            unit,
+            first_step,
+            differences: Differences::new(start.genes.len(), precision, unit),
+            bfgs: Bfgs::default(),
+            merit: Merit::default(),
+            subproblem: Subproblem::default(),
             direction: Vec::new(),
-            penalties: vec![0.0; site.constraints.len()],
-            stride: 1.0,
-            gains: [f64::INFINITY; 2],
-            laps: [0.0; 2],
-            iterations: 0,
-            moves: 0,
-            trial: site.clone(),
-            candidate: site.clone(),
-            site,
+            whole_number_radius: WHOLE_NUMBER_RADIUS * first_step,
+            has_unrelaxable_constraints: !start.cost.has_value(),
+            reductions: [f64::INFINITY; 2],
+            window_reductions: [0.0; 2],
+            steps: 0,
+            accepted: start.clone(),
+            trial: start.clone(),
+            iterate: start,
         }
     }
 
-    /// Makes one iteration: a batch for the slopes, and a search along one line.
-    pub(super) fn advance(
+    /// Tests, with one or two evaluations, whether its differences would measure a slope.
+    pub(super) fn is_smooth(&self, evaluator: &mut Evaluator<'_, Reals>) -> Result<bool, Stop> {
+        self.differences.is_smooth(&self.iterate, &self.frame, evaluator)
+    }
+
+    /// Makes one iteration, and says why the descent ends, if it does. It gives up if it cannot
+    /// hope to reach `best_known`.
+    pub(super) fn iterate(
         &mut self,
-        rival: Cost,
+        best_known: Cost,
         evaluator: &mut Evaluator<'_, Reals>,
     ) -> Result<Option<End>, Stop> {
-        let size = (self.site.cost.value() / self.unit).abs();
-        if !self.measure(size, evaluator)? {
-            return Ok(Some(self.failure()));
+        if !self.update_model(evaluator)? {
+            return Ok(Some(self.breakdown()));
         }
-        let mut length = if self.leap(evaluator)? { 1.0 } else { 0.0 };
-        if length == 0.0 {
-            let Some(promise) = self.plan(0.0) else { return Ok(Some(self.failure())) };
-            // An infeasible point is never an answer, however little a step promises.
-            let rounding =
-                if self.site.cost.is_feasible() { f64::EPSILON * size } else { f64::NEG_INFINITY };
-            if promise <= INVISIBLE * rounding {
-                let is_sure = self.moves > 0 && self.slopes.precision == f64::EPSILON;
-                return Ok(Some(if is_sure { End::Minimum } else { self.failure() }));
-            }
-            length = self.search_line(promise, evaluator)?;
-            if length == 0.0 && promise <= NEGLIGIBLE * rounding {
-                return Ok(Some(End::Minimum));
-            } else if length == 0.0 {
-                // Differences on both sides may yet show the way.
-                self.gains[0] = self.gains[0].min(promise);
-                let was_central = mem::replace(&mut self.slopes.central, true);
-                return Ok(Some(self.failure()).filter(|&end| was_central || end == End::Blind));
-            }
+        if self.try_whole_number_steps(evaluator)? {
+            return Ok(self.take_step(1.0, best_known));
         }
-        self.gains = [self.merit(&self.site) - self.merit(&self.trial), self.gains[0]];
-        self.curvature.note_step(&self.site.x, &self.trial.x, length);
-        mem::swap(&mut self.site, &mut self.trial);
-        self.moves += 1;
-        Ok(self.verdict(rival))
+        let Some(predicted) = self.choose_direction(0.0) else { return Ok(Some(self.breakdown())) };
+
+        // Is there anything left to gain? An infeasible point is never an answer.
+        let rounding = f64::EPSILON * self.scaled_value(&self.iterate).abs();
+        let is_feasible = self.iterate.cost.is_feasible();
+        if is_feasible && predicted <= INVISIBLE_REDUCTION * rounding {
+            let has_exact_gradients = self.steps > 0 && self.differences.precision == f64::EPSILON;
+            return Ok(Some(if has_exact_gradients { End::Minimum } else { self.breakdown() }));
+        }
+        if let Some(length) = self.search_line(predicted, evaluator)? {
+            return Ok(self.take_step(length, best_known));
+        }
+
+        // The line search failed. Is that only rounding, or might central differences do better?
+        if is_feasible && predicted <= NEGLIGIBLE_REDUCTION * rounding {
+            return Ok(Some(End::Minimum));
+        }
+        let may_try_central = !self.differences.is_central && self.breakdown() == End::Stalled;
+        self.differences.is_central = true;
+        self.reductions[0] = self.reductions[0].min(predicted);
+        Ok((!may_try_central).then(|| self.breakdown()))
     }
 
-    fn failure(&self) -> End {
-        if self.moves <= FEW_MOVES { End::Blind } else { End::Stuck }
+    /// Measures the gradients and learns curvature from them. Returns whether they are of any use.
+    fn update_model(&mut self, evaluator: &mut Evaluator<'_, Reals>) -> Result<bool, Stop> {
+        let rounded = ERROR_PER_VALUE * self.scaled_value(&self.iterate).abs()
+            + ERROR_PER_REDUCTION * self.reductions[0];
+        let Self { iterate, frame, differences, bfgs, .. } = self;
+        let error = differences.precision * rounded;
+        if self.steps == 0 {
+            differences.use_axes(iterate, frame);
+        } else if !differences.use_conjugate_directions(
+            iterate,
+            frame,
+            &bfgs.inverse_hessian,
+            error,
+        ) {
+            return Ok(false);
+        }
+        if !differences.measure(iterate, frame, evaluator)? {
+            return Ok(false);
+        }
+        if self.steps == 0 {
+            bfgs.initialise(differences.gradients.row_slice(0), self.first_step, frame);
+        } else {
+            bfgs.update(&differences.gradients);
+        }
+        self.merit.find_equalities(&iterate.constraints, evaluator);
+        Ok(true)
     }
 
-    fn verdict(&mut self, rival: Cost) -> Option<End> {
-        let behind = (self.site.cost.value() - rival.value()) / self.unit;
-        if rival.is_feasible() && self.gains[0] + self.gains[1] < HOPE * behind {
-            return Some(End::Hopeless);
+    /// Moves to the accepted point, which lies `length` times the direction away.
+    fn take_step(&mut self, length: f64, best_known: Cost) -> Option<End> {
+        if self.accepted.cost.has_value() && !self.iterate.cost.has_value() {
+            // Feasibility is restored, and the descent of the value itself begins.
+            let (start, frame) = (self.accepted.clone(), self.frame.clone());
+            *self = Self::new(start, frame, self.differences.precision, self.first_step);
+            self.has_unrelaxable_constraints = true;
+            return None;
         }
-        self.laps[0] += self.gains[0];
-        let lap = 15 + 3 * self.frame.len();
-        if !self.moves.is_multiple_of(lap) {
+        self.reductions = [-self.merit_change(&self.accepted), self.reductions[0]];
+        self.bfgs.note_step(&self.iterate.x, &self.accepted.x, length);
+        mem::swap(&mut self.iterate, &mut self.accepted);
+        self.steps += 1;
+        self.judge_progress(best_known)
+    }
+
+    fn judge_progress(&mut self, best_known: Cost) -> Option<End> {
+        let is_comparable = best_known.is_feasible() && self.iterate.cost.has_value();
+        let gap = if is_comparable {
+            self.scaled_value(&self.iterate) - best_known.value() / self.unit
+        } else {
+            0.0
+        };
+        if self.reductions[0] + self.reductions[1] < LEAST_PROGRESS * gap {
+            return Some(End::FallenBehind);
+        }
+        self.window_reductions[0] += self.reductions[0];
+        let window = WINDOW + WINDOW_PER_VARIABLE * self.frame.len();
+        if !self.steps.is_multiple_of(window) {
             return None;
         }
         // Steady gains tell of a long, curved valley. Gains that have dwindled for so long without
         // an end tell of a function that is not smooth.
-        let [last, before] = self.laps;
-        self.laps = [0.0, last];
-        let is_steady = last > 0.1 * before && last > 0.1 * behind;
-        (self.moves >= 3 * lap && !is_steady).then_some(End::Stuck)
+        let [latest, before] = self.window_reductions;
+        self.window_reductions = [0.0, latest];
+        let is_steady = latest > LEAST_WINDOW_SHARE * before.max(gap);
+        (self.steps >= FIRST_JUDGED_WINDOW * window && !is_steady).then_some(End::Stalled)
     }
 
-    /// Measures the slopes and learns from them. Returns whether they are of any use.
-    fn measure(&mut self, size: f64, evaluator: &mut Evaluator<'_, Reals>) -> Result<bool, Stop> {
-        let Self { site, frame, slopes, curvature, .. } = self;
-        // A difference is most exact where curvature and rounding add alike to its error. Near a
-        // value of zero, the last gain is the better guide to the size of what was rounded.
-        let rise = slopes.precision * (4.0 * size + 50.0 * self.gains[0]);
-        if self.iterations == 0 {
-            slopes.aim_along_axes(site, frame);
-        } else if !slopes.aim(site, frame, &curvature.inverse, rise) {
-            return Ok(false);
-        }
-        if !slopes.measure(site, frame, self.unit, evaluator)? {
-            return Ok(false);
-        }
-        if self.iterations == 0 {
-            curvature.guess(slopes.gradients.row_slice(0), frame);
-        } else {
-            curvature.learn(&slopes.gradients);
-        }
-        self.iterations += 1;
-        Ok(true)
+    /// The end of a descent whose gradients lead nowhere.
+    fn breakdown(&self) -> End {
+        if self.steps <= FEW_STEPS { End::NoGradient } else { End::Stalled }
     }
 
-    /// Chooses a direction in which no whole number moves by more than `stride`, and returns the
-    /// merit's rate of fall along it.
-    fn plan(&mut self, stride: f64) -> Option<f64> {
-        let Self { site, frame, walls, .. } = self;
-        walls.clear();
-        walls.extend(site.x.iter().zip(&frame.grids).enumerate().map(|(i, (x, &grid))| {
-            let reach = if grid > 0.0 { (stride / grid).floor() * grid } else { f64::INFINITY };
-            [(frame.lower[i] - x).max(-reach), (frame.upper[i] - x).min(reach)]
-        }));
-        self.levels.clone_from(&self.site.constraints);
-        self.solve_program().then_some(())?;
-        self.direction.clone_from(&self.program.step);
-        let gradients = &self.slopes.gradients;
-        self.curvature.expect(&self.program, gradients);
-        let mut promise = -dot(gradients.row_slice(0), &self.direction);
-        for (j, penalty) in self.penalties.iter_mut().enumerate() {
-            let needed = PENALTY * self.program.multipliers[j].abs();
-            *penalty = needed.max((*penalty + needed) / 2.0);
-            let now = self.site.constraints[j];
-            let then = now + dot(gradients.row_slice(1 + j), &self.direction);
-            promise += *penalty * (now.max(0.0) - then.max(0.0));
-        }
-        promise.is_finite().then_some(promise)
+    /// A point's value in the descent's unit. With no value, only the constraints count.
+    fn scaled_value(&self, point: &Point) -> f64 {
+        if point.cost.has_value() { point.cost.value() / self.unit } else { 0.0 }
     }
 
-    /// Solves the program for the constraints in `levels`, and aims a hair inside them, since a
-    /// point that is outside by a rounding error is no answer.
-    fn solve_program(&mut self) -> bool {
-        let Self { site, frame, slopes, levels, .. } = self;
-        let hair = (500.0 * slopes.precision).min(1e-6);
-        for (j, level) in levels.iter_mut().enumerate() {
-            let terms = slopes.gradients.row_slice(1 + j).iter().zip(&site.x).enumerate();
-            let terms = terms.filter(|&(i, _)| frame.grids[i] == 0.0);
-            *level += hair
-                * terms.map(|(i, (slope, &x))| slope.abs() * frame.magnitude(i, x)).sum::<f64>();
+    /// The merit of a point less that of the iterate. Any point with a value beats all with none.
+    fn merit_change(&self, point: &Point) -> f64 {
+        let merit =
+            |point: &Point| self.scaled_value(point) + self.merit.penalty(&point.constraints);
+        let change = merit(point) - merit(&self.iterate);
+        match (self.iterate.cost.has_value(), point.cost.has_value()) {
+            (false, true) => f64::NEG_INFINITY,
+            (true, false) => f64::INFINITY,
+            _ if change.is_nan() || point.cost.is_failed() => f64::INFINITY,
+            _ => change,
         }
-        let (inverse_hessian, gradients) = (&self.curvature.inverse, &slopes.gradients);
-        let terms = Terms { walls: &[], inverse_hessian, gradients, constraints: levels };
-        self.program.solve_on_grids(terms, &mut self.walls, &frame.grids)
-    }
-
-    fn merit(&self, site: &Site) -> f64 {
-        let violations = site.constraints.iter().map(|constraint| constraint.max(0.0));
-        let penalty: f64 = violations.zip(&self.penalties).map(|(v, penalty)| v * penalty).sum();
-        let merit = site.cost.value() / self.unit + penalty;
-        if merit.is_nan() { f64::INFINITY } else { merit }
     }
 }

@@ -1,0 +1,42 @@
+//! An evaluated point of a descent.
+
+use eclose_core::frame::Frame;
+use eclose_core::{Cost, Evaluator, Reals, Stop};
+
+/// A point, with all that the objective said about it.
+#[derive(Debug, Clone)]
+pub(crate) struct Point {
+    /// The coordinates that the descent moves, in its frame's units.
+    pub(crate) x: Vec<f64>,
+    pub(crate) genes: Vec<f64>,
+    pub(crate) cost: Cost,
+    /// Each is met at zero or less. An equality is two of them.
+    pub(crate) constraints: Vec<f64>,
+}
+
+impl Point {
+    /// Evaluates `origin` + `length` × `step`, or the nearest point of the box, and becomes it.
+    pub(crate) fn move_to(
+        &mut self,
+        origin: &Self,
+        length: f64,
+        step: &[f64],
+        frame: &Frame,
+        evaluator: &mut Evaluator<'_, Reals>,
+    ) -> Result<(), Stop> {
+        for (i, x) in self.x.iter_mut().enumerate() {
+            *x = frame.nearest(i, origin.x[i] + length * step[i]);
+        }
+        frame.write(&self.x, &mut self.genes, evaluator.space());
+        self.cost = evaluator.evaluate(&self.genes)?;
+        evaluator.constraints(0).clone_into(&mut self.constraints);
+        Ok(())
+    }
+}
+
+/// Whether `cost` is better than `other` by more than another visit to the same minimum would be.
+pub(crate) fn is_clearly_better(cost: Cost, other: Cost) -> bool {
+    const MARGIN: f64 = 1e-9;
+    cost.violation() < other.violation() * (1.0 - MARGIN)
+        || (cost < other && cost.value() + MARGIN * cost.value().abs() < other.value())
+}
