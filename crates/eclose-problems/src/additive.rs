@@ -35,6 +35,12 @@ impl Additive {
         run.variables.extend_from_slice(variables);
         run.entries.extend_from_slice(entries);
     }
+
+    /// A bound on the size of any value, and of any partial sum on the way to it.
+    pub(crate) fn largest_sum(&self) -> f64 {
+        let tables = self.runs.iter().flat_map(|run| run.entries.chunks_exact(1 << run.order));
+        tables.map(|entries| entries.iter().map(|entry| entry.abs()).fold(0.0, f64::max)).sum()
+    }
 }
 
 impl Tables {

@@ -30,7 +30,8 @@ impl Params {
 
 pub(crate) fn read(path: &Path) -> Result<Problem, Error> {
     let mut function = Additive::default();
-    let space = InstanceFile::read(path)?.counted_lines("tables", |line, bits| {
+    let file = InstanceFile::read(path)?;
+    let space = file.counted_lines("tables", |line, bits| {
         let k = line.word(0, format_args!("a table's bits, from 1 to {MAX_ORDER}"), |word| {
             word.parse().ok().filter(|k| (1..=MAX_ORDER).contains(k))
         })?;
@@ -41,5 +42,6 @@ pub(crate) fn read(path: &Path) -> Result<Problem, Error> {
         function.push(&variables?, &entries?);
         Ok(())
     })?;
+    file.check_sum(function.largest_sum(), 1.0)?;
     Ok(Problem::on_bits(space, function))
 }

@@ -35,6 +35,11 @@ pub trait Function<S: Space>: Send + Sync {
     /// The value at a point.
     fn value(&self, genes: &[S::Gene]) -> f64;
 
+    /// The value at a point, with the constraints if the problem has any.
+    fn outcome(&self, genes: &[S::Gene]) -> Outcome {
+        Outcome::new(self.value(genes))
+    }
+
     /// The best value, where it is known.
     fn optimum(&self) -> Option<f64>;
 
@@ -73,6 +78,12 @@ impl<S: Space + Clone> Benchmark<S> {
         self.function.value(genes)
     }
 
+    /// The value at a point, with the constraints if the problem has any.
+    #[inline]
+    pub fn outcome(&self, genes: &[S::Gene]) -> Outcome {
+        self.function.outcome(genes)
+    }
+
     /// The best value, where it is known.
     pub fn optimum(&self) -> Option<f64> {
         self.function.optimum()
@@ -87,6 +98,6 @@ impl<S: Space + Clone> Benchmark<S> {
 impl<S: Space> Objective<S> for &Benchmark<S> {
     #[inline]
     fn evaluate(&mut self, _space: &S, genes: &[S::Gene]) -> Result<Outcome, Stop> {
-        Ok(Outcome::new(self.function.value(genes)))
+        Ok(self.function.outcome(genes))
     }
 }

@@ -13,7 +13,25 @@ struct Header {
     clauses: usize,
     weighted: bool,
     /// The weight from which a clause is hard.
-    top: f64,
+    top: Option<Weight>,
+}
+
+/// A weight, with all its digits if it is whole. A float takes 2^63 - 1 for 2^63.
+#[derive(Clone, Copy)]
+struct Weight {
+    rounded: f64,
+    whole: Option<u128>,
+}
+
+impl Weight {
+    fn parse(word: &str) -> Option<Self> {
+        let rounded = word.parse().ok().filter(|x: &f64| x.is_finite() && *x >= 0.0)?;
+        Some(Self { rounded, whole: word.parse().ok() })
+    }
+
+    fn is_below(self, top: Self) -> bool {
+        self.whole.zip(top.whole).map_or(self.rounded < top.rounded, |(whole, top)| whole < top)
+    }
 }
 
 impl Header {
@@ -23,7 +41,8 @@ impl Header {
             "wcnf" => Some(true),
             _ => None,
         })?;
-        let top = if weighted && line.words.len() > 4 { line.number(4)? } else { f64::INFINITY };
+        let top = || line.word(4, "the weight of a hard clause", Weight::parse);
+        let top = (weighted && line.words.len() > 4).then(top).transpose()?;
         let variables = line.count(2)?;
         Bits::new(variables).map_err(|error| line.error(error))?;
         Ok(Self { variables, clauses: line.count(3)?, weighted, top })
@@ -36,10 +55,9 @@ impl Header {
         }
         let expected =
             "a weight of 0 or more, or else a header `p cnf VARIABLES CLAUSES` before it";
-        let weight = line.word(index, expected, |word| {
-            word.parse().ok().filter(|weight: &f64| weight.is_finite() && *weight >= 0.0)
-        })?;
-        Ok(Some(weight).filter(|&weight| header.is_none_or(|header| weight < header.top)))
+        let weight = line.word(index, expected, Weight::parse)?;
+        let top = header.and_then(|header| header.top);
+        Ok(top.is_none_or(|top| weight.is_below(top)).then_some(weight.rounded))
     }
 }
 
@@ -56,13 +74,13 @@ pub(crate) fn read(path: &Path) -> Result<(Bits, Formula), Error> {
     let promised = header.as_ref().map(|header| header.clauses);
 
     let mut formula = Formula::default();
-    let (mut clause, mut highest, mut any_hard) = (Vec::new(), 0, false);
+    let (mut clause, mut highest) = (Vec::new(), 0);
     // The weight of the clause that is being read, which may span lines.
     let mut open: Option<Option<f64>> = None;
     for line in lines {
         for index in 0..line.words.len() {
             if open.is_none() {
-                if line.words[index] == "0" && promised == Some(formula.clauses.len()) {
+                if line.words[index] == "0" && promised == Some(formula.len()) {
                     continue;
                 } else if weighted {
                     open = Some(Header::weight(header.as_ref(), &line, index)?);
@@ -78,7 +96,6 @@ pub(crate) fn read(path: &Path) -> Result<(Bits, Formula), Error> {
             if literal != 0 {
                 clause.push(Literal::new(literal.unsigned_abs() - 1, literal > 0));
             } else if let Some(weight) = open.take() {
-                any_hard |= weight.is_none();
                 formula.push(&clause, weight);
                 clause.clear();
             }
@@ -89,10 +106,10 @@ pub(crate) fn read(path: &Path) -> Result<(Bits, Formula), Error> {
         formula.push(&clause, weight);
     }
     match promised {
-        None if formula.clauses.is_empty() => return Err(file.error("has no clauses")),
-        Some(promised) => file.check_count("clauses", promised, formula.clauses.len())?,
+        None if formula.len() == 0 => return Err(file.error("has no clauses")),
+        Some(promised) => file.check_count("clauses", promised, formula.len())?,
         // Otherwise a CNF file that lost its header would pass for a weighted one.
-        None if any_hard
+        None if formula.hard.len() > 0
             || path.extension().is_some_and(|end| end.eq_ignore_ascii_case("wcnf")) => {}
         None => {
             return Err(file.error(
@@ -100,6 +117,8 @@ pub(crate) fn read(path: &Path) -> Result<(Bits, Formula), Error> {
             ));
         }
     }
+    let smallest = formula.soft.weights().filter(|&weight| weight > 0.0).fold(1.0, f64::min);
+    file.check_sum(formula.soft.weights().sum(), smallest)?;
     let variables = header.map_or(highest, |header| header.variables);
     Ok((Bits::new(variables).map_err(|error| file.error(error))?, formula))
 }

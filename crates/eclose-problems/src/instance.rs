@@ -67,6 +67,17 @@ impl<'a> InstanceFile<'a> {
         self.check_count(items, promised, found).map(|()| space)
     }
 
+    /// Refuses weights whose sum can reach a size at which a float no longer tells `unit` apart.
+    pub(crate) fn check_sum(&self, largest_sum: f64, unit: f64) -> Result<(), Error> {
+        if largest_sum / unit < (1_u64 << f64::MANTISSA_DIGITS) as f64 {
+            return Ok(());
+        }
+        Err(self.error(format!(
+            "its weights cannot be added exactly: they sum to {largest_sum:e}, and from 2^53 times \
+             {unit:?} on, a difference of {unit:?} is lost; make the largest weights smaller"
+        )))
+    }
+
     /// Refuses a file that was cut short, or whose header is wrong.
     pub(crate) fn check_count(
         &self,

@@ -62,10 +62,12 @@ fn couple(function: &mut Additive, spins: [u32; 2], weight: f64) {
 
 fn read(path: &Path) -> Result<Problem, Error> {
     let mut function = Additive::default();
-    let space = InstanceFile::read(path)?.counted_lines("edges", |line, bits| {
+    let file = InstanceFile::read(path)?;
+    let space = file.counted_lines("edges", |line, bits| {
         line.expect_words(3, "two spins and their coupling")?;
         couple(&mut function, [line.variable(0, bits)?, line.variable(1, bits)?], line.number(2)?);
         Ok(())
     })?;
+    file.check_sum(function.largest_sum(), 1.0)?;
     Ok(Problem::on_bits(space, function))
 }

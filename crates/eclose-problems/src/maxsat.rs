@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use eclose_core::{Bits, Error, check_range, derive_seed, seeded};
+use eclose_core::{Bits, Error, Outcome, check_range, derive_seed, seeded};
 use rand::RngExt;
 use rand::seq::index;
 use schemars::JsonSchema;
@@ -53,7 +53,7 @@ impl Params {
         let solution: Vec<bool> = (0..bits).map(|_| rng.random()).collect();
         let count = (ratio * bits as f64) as usize;
         let mut formula = Formula { optimum: Some(count as f64), ..Formula::default() };
-        while formula.clauses.len() < count {
+        while formula.len() < count {
             let variables = index::sample(&mut rng, bits, k);
             let clause: Vec<_> = variables.iter().map(|i| Literal::new(i, rng.random())).collect();
             if clause.iter().any(|literal| solution[literal.variable()] == literal.wanted()) {
@@ -82,30 +82,47 @@ impl Literal {
     }
 }
 
-/// Weighted clauses. A hard clause that is broken costs more than all the others are worth.
+/// Clauses whose satisfied weight is the value, and hard clauses, whose broken number is the one
+/// constraint.
 #[derive(Default)]
 pub(crate) struct Formula {
-    literals: Vec<Literal>,
-    /// The length of each clause, whether it is hard, and its weight if it is not.
-    pub(crate) clauses: Vec<(u32, bool, f64)>,
-    soft_weight: f64,
+    pub(crate) soft: Clauses,
+    pub(crate) hard: Clauses,
     optimum: Option<f64>,
 }
 
 impl Formula {
     /// Adds a clause. One with no weight is hard.
     pub(crate) fn push(&mut self, literals: &[Literal], weight: Option<f64>) {
-        self.literals.extend_from_slice(literals);
-        self.clauses.push((literals.len() as u32, weight.is_none(), weight.unwrap_or(0.0)));
-        self.soft_weight += weight.unwrap_or(0.0);
+        let clauses = if weight.is_some() { &mut self.soft } else { &mut self.hard };
+        clauses.literals.extend_from_slice(literals);
+        clauses.lengths_and_weights.push((literals.len() as u32, weight.unwrap_or(1.0)));
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.soft.len() + self.hard.len()
     }
 }
 
-impl Function<Bits> for Formula {
-    fn value(&self, words: &[u64]) -> f64 {
+#[derive(Default)]
+pub(crate) struct Clauses {
+    literals: Vec<Literal>,
+    lengths_and_weights: Vec<(u32, f64)>,
+}
+
+impl Clauses {
+    pub(crate) fn len(&self) -> usize {
+        self.lengths_and_weights.len()
+    }
+
+    pub(crate) fn weights(&self) -> impl Iterator<Item = f64> {
+        self.lengths_and_weights.iter().map(|&(_, weight)| weight)
+    }
+
+    fn satisfied_weight(&self, words: &[u64]) -> f64 {
         let holds = |literal: &Literal| Bits::get(words, literal.variable()) == literal.wanted();
-        let (mut rest, mut sum, mut broken) = (self.literals.as_slice(), 0.0, 0_u32);
-        for &(length, hard, weight) in &self.clauses {
+        let (mut rest, mut sum) = (self.literals.as_slice(), 0.0);
+        for &(length, weight) in &self.lengths_and_weights {
             let clause;
             (clause, rest) = rest.split_at(length as usize);
             // No short cut, because no predictor can guess which literal holds.
@@ -114,9 +131,24 @@ impl Function<Bits> for Formula {
                 _ => clause.iter().fold(false, |any, literal| any | holds(literal)),
             };
             sum += weight * f64::from(u8::from(satisfied));
-            broken += u32::from(hard & !satisfied);
         }
-        sum - f64::from(broken) * (self.soft_weight + 1.0)
+        sum
+    }
+}
+
+impl Function<Bits> for Formula {
+    fn value(&self, words: &[u64]) -> f64 {
+        self.soft.satisfied_weight(words)
+    }
+
+    fn outcome(&self, words: &[u64]) -> Outcome {
+        match self.hard.len() {
+            0 => Outcome::new(self.value(words)),
+            hard => {
+                let broken = hard as f64 - self.hard.satisfied_weight(words);
+                Outcome::constrained(self.value(words), vec![broken])
+            }
+        }
     }
 
     fn optimum(&self) -> Option<f64> {

@@ -75,7 +75,8 @@ fn run<S: Stored>(
     }
     if let Some(last) = last {
         record.details.final_point = space.store(&last);
-        record.measures.add("final_value", benchmark.value(&last));
+        let outcome = benchmark.outcome(&last);
+        record.measures.add("final_value", (outcome.violation() == 0.0).then(|| outcome.value()));
         for (name, value) in benchmark.measures(&last) {
             record.measures.add(["final_", name].concat(), value);
         }

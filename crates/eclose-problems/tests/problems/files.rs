@@ -1,13 +1,18 @@
-use eclose_core::Spec;
+use eclose_core::{Bits, Spec, random};
+use eclose_problems::Benchmark;
 
 use crate::{all_values, make};
 
-fn read(problem: &str, name: &str, contents: impl AsRef<[u8]>) -> Result<Vec<f64>, String> {
+fn open(problem: &str, name: &str, contents: impl AsRef<[u8]>) -> Result<Benchmark<Bits>, String> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
     std::fs::write(&path, contents).unwrap();
-    let problem = make(&Spec::new(problem).with("file", path.to_str().unwrap()));
-    problem.map(|problem| all_values(&problem)).map_err(|error| error.to_string())
+    make(&Spec::new(problem).with("file", path.to_str().unwrap()))
+        .map_err(|error| error.to_string())
+}
+
+fn read(problem: &str, name: &str, contents: impl AsRef<[u8]>) -> Result<Vec<f64>, String> {
+    open(problem, name, contents).map(|problem| all_values(&problem))
 }
 
 #[test]
@@ -34,10 +39,44 @@ fn dimacs_is_read_as_it_is_found() {
 }
 
 #[test]
-fn a_broken_hard_clause_outweighs_all_soft_ones() {
-    for form in ["p wcnf 2 3 99\n99 1 2 0\n3 -1 0\n4 -2 0\n", "h 1 2 0\n3 -1 0\n4 -2 0\n"] {
-        assert_eq!(read("maxsat", "f.wcnf", form), Ok(vec![-1.0, 4.0, 3.0, 0.0]));
+fn hard_clauses_are_constraints() {
+    for form in [
+        "p wcnf 2 3 99\n99 1 2 0\n3 -1 0\n4 -2 0\n",
+        "p wcnf 2 3 18446744073709551615\n18446744073709551615 1 2 0\n3 -1 0\n4 -2 0\n",
+        "h 1 2 0\n3 -1 0\n4 -2 0\n",
+        "3 -1 0\n4 -2 0\nh 1 2",
+    ] {
+        let problem = open("maxsat", "f", form).unwrap();
+        assert_eq!(all_values(&problem), [7.0, 4.0, 3.0, 0.0]);
+        let broken = [0, 1, 2, 3].map(|word| problem.outcome(&[word]).constraints()[0]);
+        assert_eq!(broken, [1.0, 0.0, 0.0, 0.0]);
     }
+}
+
+#[test]
+fn hard_clauses_that_nothing_satisfies_give_an_infeasible_result() {
+    for form in ["h 1 0\nh -1 0\n5 2 0\n", "h 0\n5 2 0\n"] {
+        let problem = open("maxsat", "f.wcnf", form).unwrap();
+        let report = problem.run().optimize(&random::Params::default(), &mut &problem).unwrap();
+        assert_eq!((report.is_feasible(), report.violation, report.best_value), (false, 1.0, 5.0));
+    }
+}
+
+#[test]
+fn weights_that_a_sum_would_lose_are_refused() {
+    for (problem, contents) in [
+        ("maxsat", "9007199254740993 1 0\n"),
+        ("maxsat", "4503599627370496 1 0\n4503599627370496 2 0\n1 3 0\n"),
+        ("maxsat", "1e15 1 0\n0.01 2 0\n"),
+        ("maxsat", "p wcnf 1 1 9223372036854775808\n9223372036854775807 1 0\n"),
+        ("ising", "3 2\n0 1 -1e16\n1 2 1\n"),
+        ("adf", "2 2\n1 0 0 1e308\n1 1 0 1e308\n"),
+    ] {
+        let error = read(problem, "f.wcnf", contents).unwrap_err();
+        assert!(error.contains("cannot be added exactly"), "{error}");
+    }
+    let largest = read("maxsat", "f.wcnf", "9007199254740990 1 0\n1 2 0\n").unwrap();
+    assert_eq!(largest[3] - largest[1], 1.0);
 }
 
 #[test]
