@@ -1,23 +1,60 @@
-//! Reading a program's answer.
+//! Telling a program's answers from its log, and reading them.
 
 use eclose_core::{Outcome, suggest};
 use serde_json::{Map, Value};
 
+use crate::trouble::Trouble;
+
 /// The most characters of a wrong answer that a message repeats.
 const QUOTED_CHARACTERS: usize = 120;
 
-/// The outcome in a line, or why it holds none.
-pub(crate) fn read_answer(line: &str) -> Result<Outcome, String> {
-    let line = line.trim_start_matches('\u{feff}').trim();
+/// The keys of an answer.
+const KEYS: [&str; 4] = ["value", "constraints", "equalities", "failure"];
+
+/// The Jaro-Winkler similarity from which a key is taken for a misspelling of one of [`KEYS`].
+const MISSPELLING: f64 = 0.85;
+
+/// The outcome in a line of output, or `None` if the line is log.
+pub(crate) fn read_answer(line: &str) -> Result<Option<Outcome>, Trouble> {
     if let Ok(value) = line.parse() {
-        return Ok(Outcome::new(value));
+        return Ok(Some(Outcome::new(value)));
     }
-    let outcome = match serde_json::from_str(&quote_non_finite(line)) {
-        Ok(Value::Object(fields)) => read_object(fields),
-        Ok(value) if !value.is_array() => number(&value).map(Outcome::new).map_err(|_| cure(line)),
-        _ => Err(cure(line)),
-    };
-    outcome.map_err(|cure| format!("it answered {}; {cure}", quote(line)))
+    match parse_json(line) {
+        Some(Value::Object(fields)) if is_answer(&fields) => {
+            wrong_key(line, &fields).map_or(Ok(()), Err)?;
+            let malformed =
+                |cure| Trouble::Malformed(format!("it answered {}; {cure}", quote(line)));
+            read_object(&fields).map(Some).map_err(malformed)
+        }
+        value => Ok(value.and_then(|value| number(&value).ok()).map(Outcome::new)),
+    }
+}
+
+/// What is wrong with a line of log that the program turns out to have meant as its answer.
+pub(crate) fn explain(line: &str) -> Trouble {
+    let advise = |cure: &str| format!("it answered {}; {cure}", quote(line));
+    let has_digits = line.contains(|c: char| c.is_ascii_digit());
+    if let Some(Value::Object(fields)) = parse_json(line)
+        && let Some(trouble) = wrong_key(line, &fields)
+    {
+        trouble
+    } else if line.starts_with('{') {
+        Trouble::Malformed(advise(
+            "an object must be JSON on one line, with double quotes (in Python, use json.dumps)",
+        ))
+    } else if line.replacen(',', ".", 1).parse::<f64>().is_ok() {
+        Trouble::Malformed(advise("write one number, with a decimal point and no comma"))
+    } else if has_digits && line.ends_with([']', ')']) && !line.contains(": ") {
+        Trouble::Malformed(advise("print one plain number (in Python: float(value))"))
+    } else if line == "None" {
+        Trouble::NoAnswer(advise(
+            "the function may lack a `return`; answer nan for a point that has no value",
+        ))
+    } else {
+        Trouble::NoAnswer(advise(
+            r#"print a number or {"value": …} on a line of its own, and flush it"#,
+        ))
+    }
 }
 
 /// A program's text in a message: short, and with no control characters.
@@ -27,29 +64,52 @@ pub(crate) fn quote(text: &str) -> String {
     format!("`{}{more}`", shown.collect::<String>())
 }
 
-fn read_object(fields: Map<String, Value>) -> Result<Outcome, String> {
-    let (mut value, mut constraints, mut failure) = (None, Vec::new(), None);
-    for (key, field) in &fields {
-        match (key.to_lowercase().as_str(), field) {
-            ("value", _) => value = Some(number(field)?),
-            ("constraints" | "failure", Value::Null) => {}
-            ("constraints", Value::Array(items)) => {
-                constraints = items.iter().map(number).collect::<Result<_, _>>()?;
-            }
-            ("constraints", _) => constraints = vec![number(field)?],
-            ("failure", _) => failure = Some(field.as_str().map_or(field.to_string(), Into::into)),
-            // Ignoring it would let a misspelt constraint pass as met.
-            _ => {
-                let cure = suggest(key, ["value", "constraints", "failure"]);
-                return Err(format!("the key {} is not known; {cure}", quote(key)));
-            }
+fn parse_json(line: &str) -> Option<Value> {
+    serde_json::from_str(&quote_non_finite(line)).ok()
+}
+
+fn is_known(key: &str) -> bool {
+    KEYS.iter().any(|known| known.eq_ignore_ascii_case(key))
+}
+
+/// Programs also log in JSON. An answer has one of our keys, or only misspellings of them.
+fn is_answer(fields: &Map<String, Value>) -> bool {
+    let is_misspelt = |key: &String| {
+        KEYS.iter().any(|known| strsim::jaro_winkler(&key.to_lowercase(), known) > MISSPELLING)
+    };
+    fields.keys().any(|key| is_known(key)) || !fields.is_empty() && fields.keys().all(is_misspelt)
+}
+
+/// Ignoring a key would let a misspelt constraint pass as met.
+fn wrong_key(line: &str, fields: &Map<String, Value>) -> Option<Trouble> {
+    let key = fields.keys().find(|key| !is_known(key))?;
+    let (line, cure, key) = (quote(line), suggest(key, KEYS), quote(key));
+    Some(Trouble::WrongKey(format!("it answered {line}, whose key {key} is not known; {cure}")))
+}
+
+fn read_object(fields: &Map<String, Value>) -> Result<Outcome, String> {
+    let field = |name: &str| {
+        fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, field)| field)
+    };
+    let numbers = |name| match field(name) {
+        None | Some(Value::Null) => Ok(Vec::new()),
+        Some(Value::Array(items)) => items.iter().map(number).collect(),
+        Some(single) => number(single).map(|single| vec![single]),
+    };
+    let (constraints, equalities) = (numbers("constraints")?, numbers("equalities")?);
+    let failure = field("failure").filter(|reason| !reason.is_null() && **reason != false);
+    let outcome = match (failure, field("value")) {
+        (Some(reason), _) => {
+            let reason = reason.as_str().map_or(reason.to_string(), Into::into);
+            Outcome::failed(format!("it reported {}", quote(&reason)))
         }
-    }
-    match (failure, value) {
-        (Some(reason), _) => Ok(Outcome::failed(format!("it reported {}", quote(&reason)))),
-        (None, Some(value)) => Ok(Outcome::constrained(value, constraints)),
-        (None, None) => Err("it needs a `value`".into()),
-    }
+        (None, Some(value)) => Outcome::new(number(value)?),
+        (None, None) if constraints.is_empty() && equalities.is_empty() => {
+            return Err("it needs a `value`".into());
+        }
+        (None, None) => Outcome::new(f64::NAN),
+    };
+    Ok(outcome.with_constraints(constraints).with_equalities(equalities))
 }
 
 fn number(value: &Value) -> Result<f64, String> {
@@ -82,68 +142,90 @@ fn quote_non_finite(line: &str) -> String {
     json
 }
 
-fn cure(line: &str) -> String {
-    let cure = if line.starts_with('{') {
-        "an object must be JSON on one line, with double quotes (in Python, use json.dumps)"
-    } else if line == "None" {
-        "the function may lack a `return`; answer nan for a point that has no value"
-    } else if line.starts_with(['[', '(']) || line.ends_with(')') {
-        r#"print one plain number (in Python: float(value)), or {"value": …, "constraints": […]}"#
-    } else if line.replacen(',', ".", 1).parse::<f64>().is_ok() {
-        "write one number, with a decimal point and no comma"
-    } else {
-        r#"answer with a number or {"value": …, "constraints": […]}, and print other text to standard error"#
-    };
-    cure.into()
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
 
     use super::*;
 
+    fn answer(line: &str) -> Outcome {
+        read_answer(line).unwrap().unwrap()
+    }
+
     #[test]
     fn numbers_are_read_as_languages_print_them() {
         for (line, value) in [
             ("1.5", 1.5),
-            ("\u{feff}  +1.5E+00 \r", 1.5),
+            ("+1.5E+00", 1.5),
             (".5", 0.5),
             ("\"1.5\"", 1.5),
             ("INF", f64::INFINITY),
             ("-Infinity", f64::NEG_INFINITY),
             (r#"{"Value":-Inf}"#, f64::NEG_INFINITY),
-            (r#"{"value": 1e999, "constraints": null}"#, f64::INFINITY),
+            (r#"{"value": 1e999, "constraints": null, "failure": false}"#, f64::INFINITY),
         ] {
-            assert_eq!(read_answer(line), Ok(Outcome::new(value)), "{line}");
+            assert_eq!(answer(line), Outcome::new(value), "{line}");
         }
         for line in ["nan", "NaN", "-nan", "null", r#"{"value": NaN}"#, r#"{"value": "nAn"}"#] {
-            assert!(read_answer(line).unwrap().value().is_nan(), "{line}");
+            assert!(answer(line).value().is_nan(), "{line}");
         }
     }
 
     #[test]
     fn constraints_and_failures_are_read() {
-        let answer = read_answer(r#"{"value": 2, "constraints": [-1, Infinity,0.5]}"#);
-        assert_eq!(answer, Ok(Outcome::constrained(2.0, vec![-1.0, f64::INFINITY, 0.5])));
-        let answer = read_answer(r#"{"failure": "a \" nan here", "value": nan}"#).unwrap();
-        assert_eq!(answer.failure(), Some("it reported `a \" nan here`"));
+        let read = answer(r#"{"value": 2, "constraints": [-1, Infinity,0.5], "equalities": 3}"#);
+        assert_eq!(read.constraints(), [-1.0, f64::INFINITY, 0.5]);
+        assert_eq!(read.equalities(), [3.0]);
+        let read = answer(r#"{"failure": "a \" nan here", "value": nan}"#);
+        assert_eq!(read.failure(), Some("it reported `a \" nan here`"));
+    }
+
+    #[test]
+    fn constraints_need_no_value() {
+        for rest in ["", r#", "value": null"#, r#", "value": inf"#, r#", "failure": "mesh""#] {
+            let read = answer(&format!(r#"{{"constraints": [1], "equalities": [2]{rest}}}"#));
+            assert_eq!((read.constraints(), read.equalities()), (&[1.0][..], &[2.0][..]));
+            assert!(!read.value().is_finite());
+        }
+    }
+
+    #[test]
+    fn other_lines_are_log() {
+        for line in [
+            "Warning: no further splits",
+            "[LightGBM] [Info] 3",
+            "[0.5, 0.25]",
+            "{'loss': 0.3, 'epoch': 1}",
+            r#"{"level": "info", "file": "train.py"}"#,
+            r#"{"epoch": 1, "val": 0.3}"#,
+            "1 2",
+            "true",
+            "{}",
+        ] {
+            assert_eq!(read_answer(line), Ok(None), "{line}");
+        }
     }
 
     #[test]
     fn a_wrong_answer_names_the_cure() {
         for (line, cure) in [
-            ("loading", "standard error"),
+            ("loss: 3", "on a line of its own"),
             ("[1.5]", "float(value)"),
             ("tensor(1.5)", "float(value)"),
             ("None", "`return`"),
             ("1,5", "decimal point"),
             ("{'value': 1}", "json.dumps"),
-            (r#"{"value": 1, "constraint": [1]}"#, "did you mean `constraints`"),
-            (r#"{"value": 1, "constraints": [true]}"#, "`true` is not a number"),
-            (r#"{"constraints": [1]}"#, "needs a `value`"),
+            (r#"{"loss": 1}"#, "key `loss` is not known"),
         ] {
-            assert!(read_answer(line).unwrap_err().contains(cure), "{line}");
+            assert!(explain(line).to_string().contains(cure), "{line}");
+        }
+        for (line, cure) in [
+            (r#"{"value": 1, "constraint": [1]}"#, "did you mean `constraints`"),
+            (r#"{"vaule": 1}"#, "did you mean `value`"),
+            (r#"{"value": 1, "constraints": [true]}"#, "`true` is not a number"),
+            (r#"{"failure": null}"#, "needs a `value`"),
+        ] {
+            assert!(read_answer(line).unwrap_err().to_string().contains(cure), "{line}");
         }
     }
 
@@ -156,7 +238,7 @@ mod tests {
         #[test]
         fn every_digit_of_an_answer_is_kept(value in prop::num::f64::NORMAL, g in -1e9..1e9) {
             let line = format!(r#"{{"value": {value:e}, "constraints": [{g}]}}"#);
-            prop_assert_eq!(read_answer(&line), Ok(Outcome::constrained(value, vec![g])));
+            prop_assert_eq!(answer(&line), Outcome::constrained(value, vec![g]));
         }
     }
 }

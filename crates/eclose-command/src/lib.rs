@@ -1,8 +1,8 @@
 //! A program in any language as an eclose objective.
 //!
 //! A [`Program`] is started once for each worker and kept running. It is sent one line of JSON for
-//! each point, and answers with one line: a number, or `{"value": v, "constraints": [g, …]}`. A
-//! program that crashes, hangs or prints something else fails that point and is restarted.
+//! each point, and answers with one line: a number, or `{"value": v, "constraints": [g, …]}`. Other
+//! lines are its log. A program that crashes or hangs fails that point and is restarted.
 //!
 //! ```
 //! # #[cfg(unix)] {
@@ -17,15 +17,22 @@
 //! # Ok::<(), eclose_core::Error>(())
 //! ```
 
+mod activity;
 mod answer;
-mod errors;
+mod health;
+mod hint;
+mod log;
 mod options;
+mod outage;
+mod pool;
 mod process;
 mod program;
 mod space;
+mod trouble;
 mod usage;
 mod worker;
 
+pub use activity::Activity;
 pub use options::{Note, Options};
 pub use program::Program;
 pub use space::{AnySpace, SpaceOptions, read_space};

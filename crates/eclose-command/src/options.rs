@@ -23,7 +23,7 @@ pub struct Options {
     /// Receives each failure with its point, and the hint to flush. By default they go to
     /// standard error.
     pub note: Note,
-    /// Whether `note` also receives all the program's error output. Otherwise only its end is
+    /// Whether `note` also receives all the program's log. Otherwise only its end is
     /// kept, to explain a failure.
     pub show_stderr: bool,
 }

@@ -23,7 +23,7 @@ impl Usage {
         self.has_advised.then(|| {
             format!(
                 "Only {busy:.1} of {workers} workers are busy, as the algorithm asks for few new \
-                 points at a time. One with a larger population may finish sooner."
+                 points at a time and the run is in order. A larger population may finish sooner."
             )
         })
     }

@@ -84,6 +84,13 @@ impl Space for Bits {
         words[self.width() - 1] &= self.last_word_mask();
     }
 
+    /// It flips one bit, and each further one with a chance of a half.
+    fn vary(&self, words: &mut [u64], _from: &[u64], _to: &[u64], rng: &mut Rng) {
+        for _ in 0..=rng.random::<u32>().trailing_zeros() {
+            Self::flip(words, rng.random_range(..self.count));
+        }
+    }
+
     fn identify(&self, words: &[u64], identity: &mut Vec<u8>) {
         identity.extend(words.iter().flat_map(|word| word.to_le_bytes()));
     }

@@ -35,6 +35,14 @@ pub enum Error {
         /// What is wrong with it, with the line where that is known.
         problem: String,
     },
+    /// A journal holds the values of another objective, or of this one before it changed.
+    #[error("{}: {problem}", path.display())]
+    OtherObjective {
+        /// The journal.
+        path: PathBuf,
+        /// How the two differ.
+        problem: String,
+    },
     /// The objective cannot go on, such as a program that never answers.
     #[error("{0}")]
     Objective(String),

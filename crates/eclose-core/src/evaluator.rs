@@ -5,6 +5,7 @@ use std::mem;
 
 use foldhash::HashSet;
 
+use crate::dispatch::{Answered, Dispatcher, Until};
 use crate::history::Retention;
 use crate::ledger::Ledger;
 use crate::{Cost, History, Individual, Objective, Outcome, Population, Space, Stop};
@@ -20,8 +21,10 @@ pub struct Evaluator<'a, S: Space> {
     space: &'a S,
     pub(crate) objective: &'a mut dyn Objective<S>,
     pub(crate) ledger: Ledger<'a, S>,
+    /// It is set when workers do not wait for each other.
+    pub(crate) dispatcher: Option<Box<Dispatcher<S>>>,
     pub(crate) iteration: u64,
-    /// The points that were looked up in the cache.
+    /// The points that were looked up in the cache, or only started.
     pub(crate) lookups: u64,
     /// The latest of them in a row that it held.
     repeats: u64,
@@ -62,6 +65,7 @@ impl<'a, S: Space> Evaluator<'a, S> {
             space,
             objective,
             ledger,
+            dispatcher: None,
             iteration: 0,
             lookups: 0,
             repeats: 0,
@@ -210,7 +214,7 @@ impl<'a, S: Space> Evaluator<'a, S> {
     /// # Panics
     /// If there is not one cost for each point.
     pub fn evaluate_batch(&mut self, points: &[S::Gene], costs: &mut [Cost]) -> Result<(), Stop> {
-        self.answer(points, costs, self.caches)
+        self.answer(points, costs, self.caches, Until::Answered)
     }
 
     /// As [`evaluate`](Self::evaluate), but a point that any stage has lately evaluated costs
@@ -231,13 +235,33 @@ impl<'a, S: Space> Evaluator<'a, S> {
         if !self.noisy {
             self.ledger.retain(Retention::Recent);
         }
-        self.answer(points, costs, !self.noisy)
+        self.answer(points, costs, !self.noisy, Until::Answered)
+    }
+
+    /// Starts a point, and returns as soon as a worker is free for the next. The point is
+    /// [pending](History::pending) until its outcome enters the history. With one worker, that is
+    /// before this returns.
+    pub fn start(&mut self, genes: &[S::Gene]) -> Result<(), Stop> {
+        self.lookups += 1;
+        self.answer(genes, &mut [Cost::FAILED], self.caches, Until::Started)
+    }
+
+    /// Waits for the points that are still under way when a run stops, and says why it ended.
+    pub(crate) fn finish_pending(&mut self, stop: Stop) -> Stop {
+        if self.dispatcher.is_none() {
+            return stop;
+        }
+        self.dispatch(&[], false, Until::Drained, &mut |_, _, _| ());
+        match self.check() {
+            Err(late @ (Stop::Target | Stop::Interrupted | Stop::Aborted)) => late,
+            _ => stop,
+        }
     }
 
     /// Evaluates a point even if the cache holds it.
     pub(crate) fn evaluate_again(&mut self, genes: &[S::Gene]) -> Result<Cost, Stop> {
         let mut cost = [Cost::FAILED];
-        self.answer(genes, &mut cost, false).map(|()| cost[0])
+        self.answer(genes, &mut cost, false, Until::Answered).map(|()| cost[0])
     }
 
     #[inline]
@@ -246,6 +270,7 @@ impl<'a, S: Space> Evaluator<'a, S> {
         points: &[S::Gene],
         costs: &mut [Cost],
         recalls: bool,
+        until: Until,
     ) -> Result<(), Stop> {
         let (space, width) = (self.space, self.space.width());
         assert_eq!(points.len(), costs.len() * width, "one cost for each point");
@@ -264,7 +289,9 @@ impl<'a, S: Space> Evaluator<'a, S> {
             points
         };
         if recalls {
-            self.pay_for_new(points, costs)
+            self.pay_for_new(points, costs, until)
+        } else if self.dispatcher.is_some() {
+            self.dispatch_all(points, costs, until)
         } else {
             self.pay_for_all(points, costs)
         }
@@ -282,9 +309,30 @@ impl<'a, S: Space> Evaluator<'a, S> {
         });
     }
 
+    fn dispatch_all(&mut self, points: &[S::Gene], costs: &mut [Cost], until: Until) {
+        let mut constraints = mem::take(&mut self.constraints);
+        self.dispatch(points, false, until, &mut |index, cost, outcome| {
+            costs[index] = cost;
+            keep_constraints(&mut constraints, index, &outcome);
+        });
+        self.constraints = constraints;
+    }
+
+    fn dispatch(
+        &mut self,
+        points: &[S::Gene],
+        recalls: bool,
+        until: Until,
+        answered: &mut Answered<'_>,
+    ) {
+        let mut dispatcher = self.dispatcher.take().expect("the workers overlap");
+        dispatcher.serve(self, points, recalls, until, answered);
+        self.dispatcher = Some(dispatcher);
+    }
+
     /// Pays once for each point that the history lacks, and then answers all from the history.
-    fn pay_for_new(&mut self, points: &[S::Gene], costs: &mut [Cost]) {
-        let Self { space, objective, ledger, constraints, scratch, caches, repeats, .. } = self;
+    fn pay_for_new(&mut self, points: &[S::Gene], costs: &mut [Cost], until: Until) {
+        let Self { space, objective, ledger, scratch, caches, repeats, dispatcher, .. } = self;
         let Scratch { keys, new_points, new_keys, .. } = scratch;
         let (space, width) = (*space, space.width());
         keys.clear();
@@ -304,8 +352,15 @@ impl<'a, S: Space> Evaluator<'a, S> {
             *repeats = if is_new { 0 } else { *repeats + 1 };
             keys.push(key);
         }
-        pay(space, *objective, ledger, new_points, |_, _, _| ());
-        for (index, (genes, &key)) in points.chunks_exact(width).zip(&*keys).enumerate() {
+        if dispatcher.is_some() {
+            let new_points = mem::take(new_points);
+            self.dispatch(&new_points, true, until, &mut |_, _, _| ());
+            self.scratch.new_points = new_points;
+        } else {
+            pay(space, *objective, ledger, new_points, |_, _, _| ());
+        }
+        let Self { ledger, constraints, scratch, .. } = self;
+        for (index, (genes, &key)) in points.chunks_exact(width).zip(&scratch.keys).enumerate() {
             if let Some(known) = ledger.history.find(key) {
                 costs[index] = known.cost;
                 keep_constraints(constraints, index, &known.outcome);
@@ -369,8 +424,8 @@ fn pay<S: Space>(
 fn keep_constraints(constraints: &mut Vec<Vec<f64>>, index: usize, outcome: &Outcome) {
     #[cold]
     fn keep(all: &mut Vec<Vec<f64>>, index: usize, constraints: &[f64]) {
-        all.resize(index, Vec::new());
-        all.push(constraints.to_vec());
+        all.resize(all.len().max(index + 1), Vec::new());
+        all[index] = constraints.to_vec();
     }
     if !outcome.is_plain() {
         keep(constraints, index, outcome.as_inequalities());

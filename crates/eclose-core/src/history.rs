@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use ndarray::ArrayView2;
 
-use crate::{Cost, Outcome, Population, Space};
+use crate::{Cost, Outcome, Population, Rows, Space};
 
 /// The outcomes beyond which the older half is forgotten, unless the run has a cache.
 const MAX_OUTCOMES: usize = 1 << 19;
@@ -41,6 +41,7 @@ pub struct History<G> {
     index: HashMap<u128, usize>,
     /// The points of the last entries.
     latest: Population<G>,
+    pub(crate) pending: Rows<G>,
     identity: Vec<u8>,
 }
 
@@ -58,6 +59,7 @@ impl<G: Clone + Default> History<G> {
             entries: Vec::new(),
             index: HashMap::default(),
             latest: Population::new(width),
+            pending: Rows::new(width),
             identity: Vec::new(),
         }
     }
@@ -75,6 +77,11 @@ impl<G: Clone + Default> History<G> {
     /// A row for each point, as the objective received it.
     pub fn points(&self) -> ArrayView2<'_, G> {
         self.latest.points.view()
+    }
+
+    /// A row for each point that a worker has started, and whose outcome has not come.
+    pub fn pending(&self) -> ArrayView2<'_, G> {
+        self.pending.view()
     }
 
     /// The genes of one point.

@@ -26,6 +26,7 @@ mod bits;
 #[cfg(feature = "schemas")]
 mod catalogue;
 mod cost;
+mod dispatch;
 mod error;
 mod evaluator;
 #[cfg(feature = "files")]
@@ -33,8 +34,8 @@ mod files;
 mod findings;
 #[doc(hidden)]
 pub mod frame;
-#[cfg(feature = "journal")]
 mod history;
+#[cfg(feature = "journal")]
 mod journal;
 mod json;
 mod lanes;
@@ -50,6 +51,7 @@ mod outcome;
 #[cfg(feature = "threads")]
 mod parallel;
 mod population;
+mod proposer;
 pub mod random;
 mod ranking;
 mod reals;
@@ -61,8 +63,10 @@ mod seed;
 pub mod simd;
 mod space;
 mod spec;
+mod stepping;
 mod stop;
 mod variables;
+mod workers;
 
 pub use ask_tell::{AskTell, Trial};
 pub use bits::{BitString, Bits};
@@ -77,18 +81,22 @@ pub use evaluator::Evaluator;
 #[doc(hidden)]
 pub use files::{stream_atomically, write_atomically};
 pub use findings::{Findings, Move, StageLog};
-#[cfg(feature = "journal")]
 pub use history::History;
+#[cfg(feature = "journal")]
 pub use journal::Journal;
+#[cfg(feature = "journal")]
+#[doc(hidden)]
+pub use journal::tries_to_succeed;
 pub use json::JsonSpace;
 #[doc(hidden)]
 pub use lanes::{LANES, Lanes};
 pub use model::{Model, ModelStage};
-pub use objective::{Closure, Objective, Sink};
+pub use objective::{Closure, Objective, Recheck, Sink};
 pub use outcome::Outcome;
 #[cfg(feature = "threads")]
 pub use parallel::Parallel;
 pub use population::{Individual, Population, Rows, check_population};
+pub use proposer::Proposer;
 pub use ranking::DEFAULT_TOLERANCE;
 pub use reals::{Kind, Reals};
 pub use report::{Improvement, Progress, Report};
@@ -99,6 +107,7 @@ pub use space::Space;
 pub use spec::Spec;
 pub use stop::Stop;
 pub use variables::{Values, Variable, Variables};
+pub use workers::{Event, Work, Workers};
 
 /// What a user of an optimiser needs. Each optimiser crate re-exports it.
 pub mod prelude {

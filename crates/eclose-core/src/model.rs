@@ -1,7 +1,8 @@
 //! The wrapper that makes a search with no population of its own a stage.
 
 use crate::{
-    Cost, Evaluator, Findings, Individual, Outlook, Population, Rng, Search, Space, Stage, Stop,
+    Cost, Evaluator, Findings, Individual, Outlook, Population, Proposer, Rng, Search, Space,
+    Stage, Stop,
 };
 
 /// A search that keeps a model or a single point, and no population that could be shared.
@@ -59,6 +60,10 @@ impl<S: Space, M: Model<S>> Search<S> for ModelStage<S, M> {
 
     fn reads_history(&self) -> bool {
         self.model.reads_history()
+    }
+
+    fn proposer(&self, space: &S) -> Option<Box<dyn Proposer<S>>> {
+        self.model.proposer(space)
     }
 
     fn report(&self, findings: &mut Findings<S::Gene>) {

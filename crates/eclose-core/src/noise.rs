@@ -62,7 +62,8 @@ impl<G: Clone> Contender<G> {
         let points: Vec<G> = costs.iter().flat_map(|_| self.genes.iter().cloned()).collect();
         let before = evaluator.evaluations();
         let result = evaluator.evaluate_batch(&points, &mut costs);
-        self.tries += evaluator.evaluations() - before;
+        // Other workers' points may finish in between.
+        self.tries += (evaluator.evaluations() - before).min(costs.len() as u64);
         self.costs.extend(costs.into_iter().filter(|cost| cost.has_value()));
         // Repeats that used the last of the budget still decide their race.
         if self.tries >= repeats { Ok(()) } else { result }
@@ -147,6 +148,7 @@ impl<G: Clone + PartialEq> Races<G> {
         evaluator: &mut Evaluator<'_, S>,
     ) -> Result<(), Stop> {
         evaluator.ledger.set_reserve(0);
+        evaluator.dispatcher.iter_mut().for_each(|dispatcher| dispatcher.has_spares = false);
         self.race(evaluator)?;
         let left = evaluator.ledger.remaining() as u64;
         if let Some(incumbent) = &mut self.incumbent {

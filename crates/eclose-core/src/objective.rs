@@ -1,6 +1,8 @@
 //! The function that is optimised.
 
-use crate::{Error, Outcome, Space, Stop};
+use std::time::SystemTime;
+
+use crate::{Error, Outcome, Space, Stop, Workers};
 
 /// Receives the outcome of the point at an index of a batch. After an error, no further point
 /// should be started, but those that finish must still be given to it.
@@ -24,13 +26,40 @@ pub trait Objective<S: Space> {
         Ok(())
     }
 
-    /// Tells it, before a run, that the run's journal holds valid values of it.
-    fn resume(&mut self) {}
+    /// Its workers, if it can start a point without waiting for it. A run then keeps them all busy,
+    /// unless it is [in order](crate::Run::in_order).
+    fn workers(&mut self) -> Option<&mut dyn Workers<S>> {
+        None
+    }
+
+    /// Tells it, before a run, of a point that has a value in the run's journal.
+    fn resume(&mut self, _space: &S, _worked: &[S::Gene]) {}
+
+    /// How to make sure that it has not changed since a journal was last written.
+    fn recheck_since(&self, _time: SystemTime) -> Recheck {
+        Recheck::Never
+    }
+
+    /// Starts afresh, as a new process would.
+    fn restart(&mut self) {}
 
     /// Why it ended the run with [`Stop::Aborted`].
     fn error(&self) -> Option<Error> {
         None
     }
+}
+
+/// How a run that resumes from a journal makes sure that its objective has not changed. The
+/// evaluations that this takes are not part of the run or of its budget.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Recheck {
+    /// It takes the objective on trust.
+    Never,
+    /// It asks for the best stored point again.
+    Quick,
+    /// It asks for five stored points again.
+    Thorough,
 }
 
 /// A closure as an [`Objective`]. It is called on one thread, so it may borrow and mutate.

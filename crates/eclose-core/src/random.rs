@@ -3,9 +3,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::proposer::Uniform;
 use crate::{
-    Algorithm, Cost, Error, Evaluator, Model, ModelStage, Population, Rng, Search, Space, Stage,
-    Stop, check_population,
+    Algorithm, Cost, Error, Evaluator, Model, ModelStage, Population, Proposer, Rng, Search, Space,
+    Stage, Stop, check_population,
 };
 
 /// Random search: independent uniform points.
@@ -43,6 +44,10 @@ impl<S: Space> Search<S> for RandomSearch<S::Gene> {
             space.sample(genes, rng);
         }
         evaluator.evaluate_all(&mut self.batch)
+    }
+
+    fn proposer(&self, _space: &S) -> Option<Box<dyn Proposer<S>>> {
+        Some(Box::new(Uniform))
     }
 }
 

@@ -186,6 +186,26 @@ impl Space for Reals {
         }
     }
 
+    /// It takes a random part of the difference. Now and then it moves one coordinate instead, by a
+    /// step of any scale, so that points which have drawn together still lead somewhere new.
+    fn vary(&self, genes: &mut [f64], from: &[f64], to: &[f64], rng: &mut Rng) {
+        /// The chance of moving one coordinate, and the decades below its range that steps span.
+        const COORDINATE_CHANCE: f64 = 0.3;
+        const DECADES: f64 = 2.0;
+        if rng.random_bool(COORDINATE_CHANCE) {
+            let i = rng.random_range(..self.width());
+            let anywhere = self.lower[i] + rng.random::<f64>() * (self.upper[i] - self.lower[i]);
+            let decades = if self.kinds[i] == Kind::Choice { 0.0 } else { DECADES };
+            genes[i] += (anywhere - genes[i]) * libm::exp10(-decades * rng.random::<f64>());
+        } else {
+            let share = rng.random::<f64>();
+            for ((x, from), to) in genes.iter_mut().zip(from).zip(to) {
+                *x += share * (to - from);
+            }
+        }
+        self.clamp(genes);
+    }
+
     fn identify(&self, genes: &[f64], identity: &mut Vec<u8>) {
         if let Some(named) = self.named() {
             return named.identify(genes, identity);

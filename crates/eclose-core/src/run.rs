@@ -1,23 +1,21 @@
-//! One run of one algorithm: its settings, and the loop.
+//! One run of one algorithm: its settings, and its report.
 
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use crate::dispatch::Dispatcher;
 use crate::history::Retention;
 use crate::ledger::{Callback, Ledger, Limits};
-use crate::noise::{BUDGET_FOR_NOISE_TESTS, NoiseTest, Races};
+use crate::noise::Races;
 use crate::ranking::Ranker;
+use crate::stepping::step_until_stopped;
 use crate::{
     Algorithm, Closure, Cost, DEFAULT_SEED, DEFAULT_TOLERANCE, Direction, Error, Evaluator,
-    Findings, Individual, Objective, Outcome, Progress, Report, Search, Space, Stop, check_range,
-    seeded,
+    Findings, Individual, Objective, Outcome, Progress, Report, Search, Space, check_range,
 };
 
 /// The default budget is this many evaluations for each variable.
 const EVALUATIONS_PER_VARIABLE: u64 = 2_000;
-
-/// The steps in a row without asking for a point after which a search is taken to have converged.
-const MAX_IDLE_STEPS: u32 = 10_000;
 
 /// A search that is about to start: the space, and what ends it.
 #[must_use = "a run does nothing until `minimize`, `maximize` or `optimize` is called"]
@@ -54,6 +52,7 @@ pub(crate) struct Settings {
     pub(crate) noisy: bool,
     pub(crate) check_noise: bool,
     pub(crate) tolerance: f64,
+    pub(crate) in_order: bool,
 }
 
 impl<'a, S: Space> Run<'a, S> {
@@ -69,6 +68,7 @@ impl<'a, S: Space> Run<'a, S> {
             iterations: u64::MAX,
             cache: false,
             noisy: false,
+            in_order: false,
             check_noise: false,
             tolerance: DEFAULT_TOLERANCE,
         };
@@ -142,6 +142,14 @@ impl<'a, S: Space> Run<'a, S> {
     /// two constraints of which one is always the negative of the other.
     pub fn tolerance(mut self, tolerance: f64) -> Self {
         self.settings.tolerance = tolerance;
+        self
+    }
+
+    /// Makes an objective's [workers](crate::Workers) wait for each other, so that the run is the
+    /// same for any number of them. By default each gets a point as soon as it is free, and the run
+    /// depends on the order in which they finish.
+    pub fn in_order(mut self, on: bool) -> Self {
+        self.settings.in_order = on;
         self
     }
 
@@ -224,14 +232,18 @@ impl<'a, S: Space> Run<'a, S> {
         let Self { space, settings, start, callback, .. } = self;
         let start = start.transpose()?;
         let mut ledger = Ledger::new(&space, settings.ranker(), settings.limits(callback));
-        if search.reads_history() {
+        let overlaps = !settings.in_order && objective.workers().is_some_and(|all| all.overlap());
+        if overlaps || search.reads_history() {
             ledger.history.keeps_points = true;
             ledger.retain(Retention::Recent);
         }
         let caches = settings.cache && !settings.noisy;
         let mut evaluator = Evaluator::new(&space, objective, ledger, caches);
+        evaluator.dispatcher =
+            overlaps.then(|| Box::new(Dispatcher::new(search.proposer(&space), settings.seed)));
         let mut races = Races::new();
         let Err(stop) = step_until_stopped(search, &mut evaluator, &mut races, start, &settings);
+        let stop = evaluator.finish_pending(stop);
 
         let noisy = evaluator.is_noisy();
         let Ledger { best, trace, evaluations, failures, first_failure, .. } = evaluator.ledger;
@@ -287,7 +299,7 @@ impl Settings {
     }
 
     /// With no target, only an infinitely good value ends the run.
-    fn target(&self) -> Cost {
+    pub(crate) fn target(&self) -> Cost {
         Cost::new(self.target.map_or(f64::NEG_INFINITY, |value| self.direction.orient(value)))
     }
 
@@ -300,51 +312,4 @@ impl Settings {
             callback,
         }
     }
-}
-
-fn step_until_stopped<S: Space>(
-    search: &mut dyn Search<S>,
-    evaluator: &mut Evaluator<'_, S>,
-    races: &mut Races<S::Gene>,
-    start: Option<Vec<S::Gene>>,
-    settings: &Settings,
-) -> Result<std::convert::Infallible, Stop> {
-    let space = evaluator.space();
-    let mut rng = seeded(settings.seed);
-    if settings.noisy {
-        evaluator.assume_noise();
-    }
-    if space.size() == Some(1) {
-        let mut only = vec![S::Gene::default(); space.width()];
-        space.sample(&mut only, &mut rng);
-        evaluator.evaluate(&only)?;
-        return Err(Stop::Exhausted);
-    }
-    if let Some(genes) = start {
-        evaluator.evaluate(&genes)?;
-    }
-    let checks_noise = settings.check_noise && settings.budget >= BUDGET_FOR_NOISE_TESTS;
-    let mut noise_test = NoiseTest::default();
-    let mut idle_steps = 0;
-    while evaluator.iteration < settings.iterations {
-        let asked = evaluator.evaluations() + evaluator.lookups;
-        if evaluator.is_noisy() {
-            races.step(evaluator, |evaluator| search.step(evaluator, &mut rng))?;
-            if races.assured_cost() <= settings.target() {
-                return Err(Stop::Target);
-            }
-        } else {
-            search.step(evaluator, &mut rng)?;
-            if checks_noise && noise_test.finds_noise(evaluator)? {
-                evaluator.assume_noise();
-            }
-        }
-        evaluator.iteration += 1;
-        let idle = asked == evaluator.evaluations() + evaluator.lookups;
-        idle_steps = if idle { idle_steps + 1 } else { 0 };
-        if idle_steps == MAX_IDLE_STEPS {
-            return Err(Stop::Converged);
-        }
-    }
-    Err(Stop::Iterations)
 }

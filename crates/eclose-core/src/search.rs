@@ -1,6 +1,6 @@
 //! What an algorithm must provide.
 
-use crate::{Cost, Error, Evaluator, Findings, Population, Rng, Space, Stop};
+use crate::{Cost, Error, Evaluator, Findings, Population, Proposer, Rng, Space, Stop};
 
 /// An algorithm at work.
 pub trait Search<S: Space> {
@@ -18,6 +18,12 @@ pub trait Search<S: Space> {
     /// asked once, before the run.
     fn reads_history(&self) -> bool {
         false
+    }
+
+    /// What is to choose points for the workers that its steps leave free. It is asked once, before
+    /// a run with several workers. With none, good recent points are [varied](Space::vary).
+    fn proposer(&self, _space: &S) -> Option<Box<dyn Proposer<S>>> {
+        None
     }
 
     /// Adds what it has learnt besides the best point. It is called once, when the run ends.

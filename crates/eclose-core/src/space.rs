@@ -41,6 +41,18 @@ pub trait Space {
     /// Overwrites `genes` with a random point.
     fn sample(&self, genes: &mut [Self::Gene], rng: &mut Rng);
 
+    /// Moves `genes` to a random point nearby. The way from one point to a better one, `from` and
+    /// `to`, suggests a direction and a distance. By default any point is nearby.
+    fn vary(
+        &self,
+        genes: &mut [Self::Gene],
+        _from: &[Self::Gene],
+        _to: &[Self::Gene],
+        rng: &mut Rng,
+    ) {
+        self.sample(genes, rng);
+    }
+
     /// Appends bytes that two points share only if they are the same point.
     fn identify(&self, genes: &[Self::Gene], identity: &mut Vec<u8>);
 

@@ -115,8 +115,8 @@ pub(crate) struct Pair {
     pub(crate) key: String,
     /// The [`Setting`] as JSON.
     pub(crate) setting: String,
-    /// Whether its evaluations are a program's, and so worth a journal.
-    pub(crate) is_outside: bool,
+    /// A hash of its problem alone, if that is a program, whose evaluations are worth a journal.
+    pub(crate) program_key: Option<String>,
     pub(crate) subject: Arc<dyn Subject>,
     experiment_seed: u64,
     seed: u64,
@@ -141,7 +141,8 @@ impl Pair {
         let pair = Self {
             key: digest(&json),
             setting: json,
-            is_outside: task.spec.name == "command",
+            program_key: (task.spec.name == "command")
+                .then(|| digest(format!("{VERSION} {} {:?}", task.spec, task.files))),
             subject: task.subject.clone(),
             experiment_seed: seed,
             seed: pair_seed,

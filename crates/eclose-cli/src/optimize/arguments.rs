@@ -11,7 +11,8 @@ use crate::options::Search;
 
 const EXAMPLES: &str = "\
 The program of --command reads one line of JSON for each point, and answers with one line: a
-number, or {\"value\": v, \"constraints\": [g, ...]}, where g <= 0 is feasible. In Python:
+number, or {\"value\": v, \"constraints\": [g, ...]}, where g <= 0 is feasible. Other lines are its
+log. In Python:
   import json, sys
   for line in sys.stdin:
       print(sum(x * x for x in json.loads(line)), flush=True)
@@ -23,7 +24,7 @@ Examples:
       --workers 8 --timeout 600 --journal run.jsonl";
 
 /// Named one by one, so that a conflict's message lists only the flags that were given.
-const PROGRAM_FLAGS: [&str; 10] = [
+const PROGRAM_FLAGS: [&str; 11] = [
     "bits",
     "reals",
     "lower",
@@ -33,6 +34,7 @@ const PROGRAM_FLAGS: [&str; 10] = [
     "maximize",
     "workers",
     "timeout",
+    "tolerance",
     "show_stderr",
 ];
 
@@ -92,13 +94,19 @@ pub(super) struct ProgramArguments {
     /// Higher values are better
     #[arg(long, alias = "maximise")]
     pub(super) maximize: bool,
-    /// Copies of the program to run at once; the result does not depend on it
+    /// How far from zero each of an answer's "equalities" may be [default: 1e-6]
+    #[arg(long, value_name = "T", allow_hyphen_values = true, value_parser = number)]
+    pub(super) tolerance: Option<f64>,
+    /// Copies of the program to run at once; each gets a point as soon as it is free
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub(super) workers: usize,
+    /// Let workers wait for each other, so that the run is that of one worker
+    #[arg(long)]
+    pub(super) in_order: bool,
     /// Fail a point that takes longer, and restart the program [default: no limit]
     #[arg(long, value_name = "SECONDS", allow_hyphen_values = true, value_parser = seconds)]
     pub(super) timeout: Option<Duration>,
-    /// Show all the program's error output, and not only its last line after a failure
+    /// Show all the program's log, and not only its last line after a failure
     #[arg(long)]
     pub(super) show_stderr: bool,
 }
@@ -127,7 +135,7 @@ pub(super) struct Output {
     /// Keep every evaluation in FILE; the same command resumes from it
     #[arg(long, value_name = "FILE")]
     pub(super) journal: Option<PathBuf>,
-    /// Use the journal although the command has changed: it is still the same function
+    /// Use the journal with no check that the command and its values are still the same
     #[arg(long, requires = "journal")]
     pub(super) same_objective: bool,
     /// Draw the convergence, the stages and linked variables into FILE.svg, or FILE.csv as numbers

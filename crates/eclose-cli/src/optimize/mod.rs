@@ -8,10 +8,11 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use eclose_command::{AnySpace, Options, Program, SpaceOptions};
 use eclose_core::{
-    Direction, Error, Journal, JsonSpace, Objective, Parallel, Report, Run, Spec, Stop,
+    DEFAULT_TOLERANCE, Direction, Error, Journal, JsonSpace, Objective, Parallel, Recheck, Report,
+    Run, Space, Spec, Stop,
 };
 use eclose_lifecycle::{Genome, algorithm};
 use eclose_plot::Figure;
@@ -49,12 +50,13 @@ fn run_problem(spec: &Spec, arguments: &Arguments) -> Result<()> {
         Subject { space, direction, name, optimum: benchmark.optimum() }
     }
     let name = problems().complete(spec)?.to_string();
-    let bar = Bar::for_fast_objective();
     match problems().make(spec)? {
-        Problem::Bits(bits) => optimize(&subject(&bits, name), &bits, arguments, &bar),
+        Problem::Bits(bits) => {
+            optimize(&subject(&bits, name), &bits, arguments, &bar(bits.space(), arguments))
+        }
         Problem::Reals(reals) => {
             let objective = Parallel::new(|x: &[f64]| reals.value(x));
-            optimize(&subject(&reals, name), objective, arguments, &bar)
+            optimize(&subject(&reals, name), objective, arguments, &bar(reals.space(), arguments))
         }
     }
 }
@@ -68,8 +70,17 @@ fn run_command(command: &str, arguments: &Arguments) -> Result<()> {
         upper: flags.upper.clone(),
         space: flags.space.clone(),
     };
-    let space = space.build()?;
-    let bar = Bar::for_slow_objective();
+    match space.build()? {
+        AnySpace::Bits(space) => run_program(command, space, arguments),
+        AnySpace::Reals(space) => run_program(command, space, arguments),
+    }
+}
+
+fn run_program<S>(command: &str, space: S, arguments: &Arguments) -> Result<()>
+where
+    S: Genome + JsonSpace + Clone,
+{
+    let (flags, mut bar) = (&arguments.program, bar(&space, arguments));
     let options = Options {
         workers: flags.workers,
         timeout: flags.timeout,
@@ -79,16 +90,18 @@ fn run_command(command: &str, arguments: &Arguments) -> Result<()> {
         ..Options::default()
     };
     let program = Program::new(command, options)?;
+    bar.follow(program.activity(), arguments.limits.time_limit);
     let direction = if flags.maximize { Direction::Maximize } else { Direction::Minimize };
-    let (name, optimum) = (command.trim().to_owned(), None);
-    match space {
-        AnySpace::Bits(space) => {
-            optimize(&Subject { space, direction, name, optimum }, program, arguments, &bar)
-        }
-        AnySpace::Reals(space) => {
-            optimize(&Subject { space, direction, name, optimum }, program, arguments, &bar)
-        }
-    }
+    let subject = Subject { space, direction, name: command.trim().to_owned(), optimum: None };
+    optimize(&subject, program, arguments, &bar)
+}
+
+fn budget(space: &impl Space, arguments: &Arguments) -> u64 {
+    arguments.limits.budget.unwrap_or_else(|| Run::default_budget(space))
+}
+
+fn bar(space: &impl Space, arguments: &Arguments) -> Bar {
+    Bar::new(budget(space, arguments))
 }
 
 fn optimize<S: Genome + JsonSpace + Clone>(
@@ -112,23 +125,38 @@ fn optimize<S: Genome + JsonSpace + Clone>(
     drop(objective);
     bar.clear();
     let report = match result {
-        Err(Error::NoValidValue { .. }) if interrupt.load(Relaxed) => {
+        Err(Error::NoValidValue { .. } | Error::Objective(_)) if interrupt.load(Relaxed) => {
             return Err(Interrupted("interrupted before any valid value".into()).into());
         }
+        Err(error @ Error::OtherObjective { .. }) => bail!(
+            "{error}; name a new journal, or say that it is still the same function \
+             (--same-objective)"
+        ),
         result => result?,
     };
+    if report.noisy && !arguments.noisy {
+        bar.note()(
+            "The program gave different values for one point, so the run went on as with --noisy. \
+             The best value is an estimate.",
+        );
+    }
 
     let summary = Summary::new(subject, &report, &arguments.algorithm)?;
     let printed = if arguments.output.json { print_json(&summary) } else { print(&summary) };
     if let Some(path) = &arguments.output.plot {
         plot(&report, path)?;
     }
-    if let Some(error) = report.error {
-        return Err(error.into());
-    }
-    if report.stop == Stop::Interrupted {
-        let resume = arguments.output.journal.as_ref().map(|_| "; the same command resumes");
-        return Err(Interrupted(format!("interrupted{}", resume.unwrap_or_default())).into());
+    let has_journal = arguments.output.journal.is_some();
+    match report.error {
+        Some(error @ Error::Objective(_)) if has_journal => {
+            bail!("{error}\nThe journal is kept. Once this is mended, the same command goes on.")
+        }
+        Some(error) => return Err(error.into()),
+        None if report.stop == Stop::Interrupted => {
+            let resume = if has_journal { "; the same command resumes" } else { "" };
+            return Err(Interrupted(format!("interrupted{resume}")).into());
+        }
+        None => {}
     }
     printed
 }
@@ -137,23 +165,31 @@ fn configure<'a, S: JsonSpace + Clone>(
     Subject { space, direction, name, .. }: &Subject<S>,
     arguments: &Arguments,
 ) -> Result<Run<'a, S>> {
-    let Arguments { limits, output, .. } = arguments;
+    let Arguments { limits, output, program, .. } = arguments;
+    let is_outside = arguments.problem.is_none();
     let mut run = Run::new(space.clone())
         .direction(*direction)
         .seed(arguments.search.seed)
-        .budget(limits.budget.unwrap_or_else(|| Run::default_budget(space)))
+        .budget(budget(space, arguments))
         .target(limits.target)
         .time_limit(limits.time_limit)
         .stall(limits.stall)
         .iterations(limits.iterations)
-        .cache(arguments.cache || arguments.command.is_some())
+        .tolerance(program.tolerance.unwrap_or(DEFAULT_TOLERANCE))
+        .in_order(program.in_order)
+        .cache(arguments.cache || is_outside)
+        .check_noise(is_outside && arguments.algorithm.name == "auto")
         .noisy(arguments.noisy);
     if let Some(start) = &arguments.start {
         run = run.start(space.point(&space.read_start(&spell_out(start, space.dimension()))?));
     }
     Ok(match &output.journal {
-        Some(path) if output.same_objective => run.journal(path),
-        Some(path) => run.journal(Journal::of(name, path)),
+        Some(path) if output.same_objective => {
+            run.journal(Journal::from(path).recheck(Recheck::Never))
+        }
+        Some(path) if is_outside => run.journal(Journal::of(name, path)),
+        // A problem is cheap to ask, and its file may have been edited.
+        Some(path) => run.journal(Journal::of(name, path).recheck(Recheck::Thorough)),
         None => run,
     })
 }

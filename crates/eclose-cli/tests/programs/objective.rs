@@ -33,6 +33,16 @@ fn answer(name: &str, line: &str, call: usize) -> String {
     let constrained = |value: f64, g: f64| format!(r#"{{"value": {value}, "constraints": [{g}]}}"#);
     match name {
         "squares" => squares.to_string(),
+        // Every process draws the same noise, as one with a fixed seed does.
+        "noisy" => (squares + shift() + (call as f64 * 7.3).sin()).to_string(),
+        "shifted" => (squares + shift()).to_string(),
+        "on-a-plane" => {
+            format!(r#"{{"value": {squares}, "equalities": [{}]}}"#, x.iter().sum::<f64>() - 3.0)
+        }
+        "uneven" => {
+            thread::sleep(Duration::from_micros(squares.to_bits() % 5_000));
+            squares.to_string()
+        }
         "first" => x[0].to_string(),
         "negated" => (-x[0]).to_string(),
         "parabola" => (4.0 * x[0] - 3.0).powi(2).to_string(),
@@ -58,6 +68,11 @@ fn answer(name: &str, line: &str, call: usize) -> String {
         },
         _ => squares.to_string(),
     }
+}
+
+/// A number from a file that the command does not name.
+fn shift() -> f64 {
+    fs::read_to_string("shift").map_or(0.0, |text| text.parse().unwrap())
 }
 
 fn crash() -> ! {

@@ -2,6 +2,8 @@
 //!
 //! Each system gives a `Process` with the same methods. Dropping one kills it.
 
+#[cfg(unix)]
+mod blocked;
 #[cfg(not(unix))]
 mod threaded;
 #[cfg(unix)]
@@ -10,9 +12,9 @@ mod unix;
 use std::process::Command;
 
 #[cfg(not(unix))]
-pub(crate) use threaded::{Process, was_told_to_end};
+pub(crate) use threaded::{Process, was_killed};
 #[cfg(unix)]
-pub(crate) use unix::{Process, was_told_to_end};
+pub(crate) use unix::{Process, was_killed};
 
 /// A command line, as the system's shell runs it.
 pub(crate) fn shell(line: &str) -> Command {

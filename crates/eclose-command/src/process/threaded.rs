@@ -57,6 +57,11 @@ impl Process {
         None
     }
 
+    /// Whether the program can do nothing until it gets more input, if the system can tell.
+    pub(crate) fn waits_for_input(&self) -> bool {
+        false
+    }
+
     pub(crate) fn exit_status(&mut self) -> Option<ExitStatus> {
         self.child.try_wait().ok()?
     }
@@ -82,7 +87,7 @@ impl Drop for Process {
     }
 }
 
-/// Whether a program ended by a signal that asks a whole job to end.
-pub(crate) fn was_told_to_end(_status: ExitStatus) -> bool {
+/// Whether a program ended by a signal that comes from outside it.
+pub(crate) fn was_killed(_status: ExitStatus) -> bool {
     false
 }

@@ -108,6 +108,11 @@ impl Process {
         Some(ioctl_fionread(&self.unread).ok()? as usize + self.unsent.len())
     }
 
+    /// Whether the program can do nothing until it gets more input, if the system can tell.
+    pub(crate) fn waits_for_input(&self) -> bool {
+        super::blocked::waits_for_input(self.child.id())
+    }
+
     pub(crate) fn exit_status(&mut self) -> Option<ExitStatus> {
         self.child.try_wait().ok()?
     }
@@ -139,8 +144,11 @@ impl Drop for Process {
     }
 }
 
-/// Whether a program, or the shell around it, ended by a signal that asks a whole job to end.
-pub(crate) fn was_told_to_end(status: ExitStatus) -> bool {
+/// Whether a program, or the shell around it, ended by a signal that comes from outside it: from a
+/// user, a scheduler, or the system when memory runs out.
+pub(crate) fn was_killed(status: ExitStatus) -> bool {
+    use Signal as S;
     let signal = status.signal().or(status.code().map(|code| code - 128));
-    [Signal::HUP, Signal::INT, Signal::TERM].iter().any(|asked| signal == Some(asked.as_raw()))
+    let outside = [S::HUP, S::INT, S::QUIT, S::KILL, S::TERM, S::USR1, S::USR2, S::XCPU];
+    outside.iter().any(|outside| signal == Some(outside.as_raw()))
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use eclose_command::{Options, Program};
-use eclose_core::{Bits, Error, Objective, Report, Run, Stop, random};
+use eclose_core::{Bits, Error, Journal, Objective, Recheck, Report, Run, Stop, random};
 
 fn solve_bits(
     bits: usize,
@@ -48,7 +48,8 @@ fn each_worker_starts_once_and_ends_by_itself() {
 
 #[test]
 fn a_program_that_answers_once_and_exits_loses_no_point() {
-    for command in ["read x; echo 2", "read x; printf 2"] {
+    // The last leaves its output open in another process, as a fork on a busy machine may.
+    for command in ["read x; echo 2", "read x; printf 2", "read x; printf 2; sleep 600 &"] {
         let report = solve(command, 20, Options::default()).0.unwrap();
         assert_eq!((report.best_value, report.evaluations, report.failures), (2.0, 20, 0));
     }
@@ -74,7 +75,7 @@ fn a_broken_program_ends_the_run_with_the_end_of_its_error_output() {
 
 #[test]
 fn two_lines_for_one_point_are_never_taken_for_two_answers() {
-    assert!(refusal(r"while read x; do printf '1\n2\n'; done").contains("exactly one line"));
+    assert!(refusal(r"while read x; do printf '1\n2\n'; done").contains("exactly one answer"));
 }
 
 #[test]
@@ -124,9 +125,11 @@ fn starting_up_is_not_part_of_the_timeout() {
 
 #[test]
 fn quick_crashes_do_not_condemn_a_slow_program() {
-    let command = "read x; [ $ECLOSE_WORKER = 0 ] || exit 1; sleep 1; echo 1";
-    let report = solve(command, 33, Options { workers: 33, ..Options::default() }).0.unwrap();
-    assert_eq!((report.failures, report.stop), (32, Stop::Budget));
+    let folder = tempfile::tempdir().unwrap();
+    let command = "read x; [ $ECLOSE_WORKER = 0 ] || { echo >> crashes; exit 1; }
+        until [ $(cat crashes | wc -l) -ge 30 ]; do sleep 0.1; done; sleep 1; echo 1";
+    let report = solve(command, 33, Options { workers: 33, ..within(folder.path()) }).0.unwrap();
+    assert!(report.failures >= 30 && report.stop == Stop::Budget);
 }
 
 #[test]
@@ -136,40 +139,141 @@ fn a_crash_is_seen_although_a_child_keeps_the_output_open() {
 }
 
 #[test]
-fn an_evaluation_ended_by_the_signal_to_the_whole_job_has_not_failed() {
+fn a_point_whose_worker_was_killed_is_asked_again_once() {
+    for ending in ["kill -KILL $$", "kill -TERM $$", "kill -USR1 $$", "exit 137"] {
+        let folder = tempfile::tempdir().unwrap();
+        let command = format!(
+            "while read x; do echo $x >> asked; mkdir once 2> /dev/null && {ending}; echo 1; done"
+        );
+        let report = solve(&command, 3, within(folder.path())).0.unwrap();
+        let asked = fs::read_to_string(folder.path().join("asked")).unwrap();
+        let asked: Vec<_> = asked.lines().collect();
+        assert_eq!((report.failures, asked.len(), asked[0]), (0, 4, asked[1]));
+    }
+    let (result, notes) = solve("read x; kill -KILL $$", 1, Options::default());
+    assert!(result.is_err() && notes.contains("Failed at"), "{notes}");
+}
+
+#[test]
+fn a_crash_just_before_the_whole_job_ends_is_no_failure() {
     static INTERRUPT: AtomicBool = AtomicBool::new(false);
-    let folder = tempfile::tempdir().unwrap();
-    let command = "read x; echo 1; read x; touch signalled; kill -TERM $$";
-    let options = Options { interrupt: Some(&INTERRUPT), ..within(folder.path()) };
-    let report = thread::scope(|scope| {
-        let run = scope.spawn(|| solve(command, 100, options).0.unwrap());
-        while !folder.path().join("signalled").exists() {
-            thread::sleep(Duration::from_millis(5));
-        }
-        INTERRUPT.store(true, Relaxed);
-        run.join().unwrap()
-    });
+    // The error output is echoed before the worker's end is dealt with.
+    let note = Arc::new(|line: &str| _ = INTERRUPT.fetch_or(line == "signalled", Relaxed));
+    let options =
+        Options { interrupt: Some(&INTERRUPT), note, show_stderr: true, ..Options::default() };
+    let command = "read x; echo 1; read x; echo signalled >&2; exit 1";
+    let report = solve_bits(8, command, 100, options).unwrap();
     assert_eq!((report.evaluations, report.failures, report.stop), (1, 0, Stop::Interrupted));
 }
 
 #[test]
-fn a_program_that_breaks_in_mid_run_is_pointed_out() {
-    let command = r#"read x; echo 1; while read x; do echo '{"failure": "no licence"}'; done"#;
-    let notes = |budget| solve(command, budget, Options::default()).1;
-    assert!(notes(21).contains("The last 20 points all failed") && !notes(20).contains("The last"));
+fn a_program_that_breaks_ends_the_run_and_goes_on_once_mended() {
+    for (workers, broken) in
+        [(1, "exit 1"), (4, "exit 1"), (1, "echo nan"), (4, r#"echo '{"failure": "no licence"}'"#)]
+    {
+        let folder = tempfile::tempdir().unwrap();
+        let command = format!(
+            "while read x; do echo >> asked
+            if [ ! -e mended ] && [ $(wc -l < asked) -gt 30 ]; then {broken}; else echo 1; fi; done"
+        );
+        let resume = || {
+            let options = Options { workers, note: Arc::new(|_| ()), ..within(folder.path()) };
+            let run = Run::new(Bits::new(64).unwrap()).journal(folder.path().join("run.jsonl"));
+            let mut program = Program::new(&command, options).unwrap();
+            run.budget(5_000).stall(99).optimize(&random::Params::default(), &mut program)
+        };
+        let report = resume().unwrap();
+        assert!(report.error.unwrap().to_string().contains("has stopped working"));
+        assert!(workers > 1 || report.failures == 4, "{}", report.failures);
+        assert!(resume().unwrap_err().to_string().contains("now fails"));
+        fs::write(folder.path().join("mended"), "").unwrap();
+        let report = resume().unwrap();
+        assert!(report.error.is_none() && report.replayed >= 26);
+        // A slow worker's last value may come after the first failures, which then stay.
+        assert!(workers > 1 || report.failures == 0);
+    }
+}
+
+#[test]
+fn a_streak_of_bad_points_costs_few_checks_and_does_not_end_the_run() {
+    let command =
+        r#"read good; echo 1; while read x; do [ $x = $good ] && echo 1 || echo nan; done"#;
+    let notes = Arc::new(Mutex::new(0));
+    let count = Arc::clone(&notes);
+    let note = Arc::new(move |_: &str| *count.lock().unwrap() += 1);
+    let report = solve_bits(64, command, 60, Options { note, ..Options::default() }).unwrap();
+    assert_eq!((report.failures, report.stop, *notes.lock().unwrap()), (59, Stop::Budget, 2));
+}
+
+#[test]
+fn lines_that_are_no_answer_are_log() {
+    for output in [
+        r"Warning: slow\n1\n",
+        r"1\ndone with 3 folds\n",
+        r#"{"epoch": 1, "loss": 0.5}\n[0.5]\n\n1\n"#,
+        r"10%%\r100%%\r1\r\n",
+        r"\377\376\n1\n",
+    ] {
+        let command = format!("echo loading; while read x; do printf '{output}'; done");
+        let report = solve(&command, 20, Options::default()).0.unwrap();
+        assert_eq!((report.best_value, report.failures), (1.0, 0), "{output}");
+    }
+    let flood = "read x; yes line | head -n 100000; sleep 0.3; echo 1";
+    assert_eq!(solve(flood, 1, Options::default()).0.unwrap().failures, 0);
+}
+
+#[test]
+fn the_first_wrong_key_ends_the_run() {
+    for (good, answer, key) in [
+        (0, r#"{"value": 1, "constraint": [1]}"#, "`constraint`"),
+        (0, r#"{"vaule": 1}"#, "`vaule`"),
+        (3, r#"{"value": 1, "equality": 0}"#, "`equality`"),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let command = format!(
+            "while read x; do echo >> asked
+            [ $(wc -l < asked) -le {good} ] && echo 1 || echo '{answer}'; done"
+        );
+        let result = solve(&command, 100, within(folder.path())).0;
+        let error = result.map_or_else(|error| error, |report| report.error.unwrap());
+        assert!(error.to_string().contains(&format!("key {key} is not known")), "{error}");
+        assert_eq!(fs::read(folder.path().join("asked")).unwrap().len(), good + 1);
+    }
+}
+
+#[test]
+fn a_program_that_only_logs_gets_the_hint_with_its_log() {
+    let options = Options { timeout: Some(Duration::from_millis(200)), ..Options::default() };
+    let (result, notes) = solve("while read x; do echo loss is 3; done", 2, options);
+    assert!(result.is_err() && notes.contains("flush") && notes.contains("loss is 3"), "{notes}");
+}
+
+#[test]
+fn a_last_line_that_was_meant_as_the_answer_names_the_cure() {
+    assert!(refusal("read x; echo '[1.5]'").contains("float(value)"));
+    assert!(refusal(r#"read x; echo '{"loss": 1}'"#).contains("key `loss`"));
+    // Only some systems show that a program waits for its next point.
+    if fs::read_to_string("/proc/self/syscall").is_ok() {
+        let options = Options { timeout: Some(Duration::from_secs(20)), ..Options::default() };
+        let (_, notes) = solve("while read x; do echo None; done", 1, options);
+        assert!(notes.contains("`return`"), "{notes}");
+    }
 }
 
 #[test]
 fn a_run_that_resumes_among_crashes_goes_on_as_an_unbroken_one_would() {
     let folder = tempfile::tempdir().unwrap();
-    let resume = |command, budget| {
+    let resume = |command: String, budget| {
         let options = Options { note: Arc::new(|_| ()), ..Options::default() };
-        let run = Run::new(Bits::new(64).unwrap()).journal(folder.path().join("run.jsonl"));
-        let mut program = Program::new(command, options).unwrap();
+        let journal = Journal::from(folder.path().join("run.jsonl")).recheck(Recheck::Never);
+        let run = Run::new(Bits::new(64).unwrap()).journal(journal);
+        let mut program = Program::new(&command, options).unwrap();
         run.budget(budget).optimize(&random::Params::default(), &mut program).unwrap()
     };
-    resume("read x; echo 1", 1);
-    let report = resume("read x; exit 1", 36);
+    resume("read x; echo 1".into(), 1);
+    let first = fs::read_to_string(folder.path().join("run.jsonl")).unwrap();
+    let first = first.split(['[', ']']).nth(3).unwrap();
+    let report = resume(format!("read x; [ $x = [{first}] ] && echo 1"), 36);
     assert_eq!((report.failures, report.stop), (35, Stop::Budget));
 }
 

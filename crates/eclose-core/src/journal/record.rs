@@ -1,12 +1,14 @@
 //! The lines of a journal: a header, and then one for each evaluation.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{Error, JsonSpace, Outcome};
 
 const FORMAT: &str = "eclose-journal";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Header {
@@ -36,7 +38,19 @@ impl Header {
     }
 
     /// Refuses the header in `line` if its journal is not of this run's space and objective.
-    pub(super) fn admit(&self, line: &[u8]) -> Result<(), String> {
+    pub(super) fn admit(&self, path: &Path, line: &[u8]) -> Result<(), Error> {
+        let found = self.read_alike(line).map_err(|problem| Error::file(path, problem))?;
+        match (&found.objective, &self.objective) {
+            (Some(theirs), Some(ours)) if theirs != ours => Err(Error::OtherObjective {
+                path: path.into(),
+                problem: format!("the journal holds values of `{theirs}`, not of `{ours}`"),
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    /// The header in `line`, if it has a known format and this space.
+    fn read_alike(&self, line: &[u8]) -> Result<Self, String> {
         let found = match serde_json::from_slice::<Self>(line) {
             Ok(found) if found.format == FORMAT => found,
             Err(error) if String::from_utf8_lossy(line).contains(FORMAT) => {
@@ -57,13 +71,7 @@ impl Header {
                 show(&self.space),
             ));
         }
-        match (&found.objective, &self.objective) {
-            (Some(theirs), Some(ours)) if theirs != ours => Err(format!(
-                "the journal holds values of `{theirs}`, not of `{ours}`; name a new file, or say \
-                 that they are one function (--same-objective)"
-            )),
-            _ => Ok(()),
-        }
+        Ok(found)
     }
 }
 
@@ -76,14 +84,38 @@ fn describe(error: &serde_json::Error) -> String {
     error.to_string().replace(" at line 1 column", " at column")
 }
 
+/// Where an evaluation stands among those of a run whose workers did not wait for each other.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Order {
+    /// The trials that started before it.
+    pub(super) trial: u64,
+    /// The trials that had started, and the ordered lines that the run had, when it finished.
+    pub(super) started: u64,
+    pub(super) finished: u64,
+    /// Whether the outcome is a copy of an earlier line's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) copy: bool,
+}
+
+/// One evaluation.
+pub(super) struct Entry<G> {
+    pub(super) genes: Vec<G>,
+    pub(super) outcome: Outcome,
+    pub(super) order: Option<Order>,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Entry {
+struct Line {
     point: Value,
     value: Option<Number>,
     #[serde(default)]
     constraints: Vec<Number>,
+    #[serde(default)]
+    equalities: Vec<Number>,
     failure: Option<String>,
+    order: Option<Order>,
 }
 
 /// A number, or the text `nan`, `inf` or `-inf`, which JSON has no numbers for.
@@ -109,6 +141,7 @@ pub(super) fn write_entry<S: JsonSpace>(
     space: &S,
     genes: &[S::Gene],
     outcome: &Outcome,
+    order: Option<Order>,
     line: &mut Vec<u8>,
 ) {
     line.extend(br#"{"point":"#);
@@ -121,25 +154,33 @@ pub(super) fn write_entry<S: JsonSpace>(
         Some(reason) => field(r#","failure":"#, reason.into()),
         None => field(r#","value":"#, number(outcome.value())),
     }
-    if !outcome.constraints().is_empty() {
-        field(r#","constraints":"#, outcome.constraints().iter().map(|&g| number(g)).collect());
+    for (opening, numbers) in
+        [(r#","constraints":"#, outcome.constraints()), (r#","equalities":"#, outcome.equalities())]
+    {
+        if !numbers.is_empty() {
+            field(opening, numbers.iter().map(|&x| number(x)).collect());
+        }
+    }
+    if let Some(order) = order {
+        line.extend(br#","order":"#);
+        serde_json::to_writer(&mut *line, &order).expect("writing to memory succeeds");
     }
     line.extend(b"}\n");
 }
 
-pub(super) fn read_entry<S: JsonSpace>(
-    space: &S,
-    line: &[u8],
-) -> Result<(Vec<S::Gene>, Outcome), String> {
-    let entry: Entry = serde_json::from_slice(line).map_err(|error| describe(&error))?;
-    let genes = space.read_point(&entry.point).map_err(|error| match error {
+pub(super) fn read_entry<S: JsonSpace>(space: &S, line: &[u8]) -> Result<Entry<S::Gene>, String> {
+    let line: Line = serde_json::from_slice(line).map_err(|error| describe(&error))?;
+    let genes = space.read_point(&line.point).map_err(|error| match error {
         Error::Variable { name, .. } => format!("its `{name}` does not fit the space"),
         _ => "its point does not fit the space".to_owned(),
     })?;
-    let constraints = entry.constraints.into_iter().map(|Number(g)| g).collect();
-    match (entry.failure, entry.value) {
-        (Some(reason), _) => Ok((genes, Outcome::failed(reason))),
-        (None, Some(Number(value))) => Ok((genes, Outcome::constrained(value, constraints))),
-        (None, None) => Err("it has neither a value nor a failure".into()),
-    }
+    let outcome = match (line.failure, line.value) {
+        (Some(reason), _) => Outcome::failed(reason),
+        (None, Some(Number(value))) => Outcome::new(value),
+        (None, None) => return Err("it has neither a value nor a failure".into()),
+    };
+    let plain = |numbers: Vec<Number>| numbers.into_iter().map(|Number(x)| x).collect::<Vec<_>>();
+    let outcome =
+        outcome.with_constraints(plain(line.constraints)).with_equalities(plain(line.equalities));
+    Ok(Entry { genes, outcome, order: line.order })
 }

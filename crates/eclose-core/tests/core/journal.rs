@@ -6,7 +6,8 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use eclose_core::{
-    Bits, Error, Journal, Outcome, Parallel, Reals, Report, Run, Variable, Variables, random,
+    Bits, Error, Journal, Outcome, Parallel, Reals, Recheck, Report, Run, Variable, Variables,
+    random,
 };
 use tempfile::TempDir;
 
@@ -51,6 +52,32 @@ fn version_1_opens() {
     assert_eq!((report.best_value, report.violation, report.replayed), (-2.0, 0.0, 1));
     let best = variables.read(&report.best_point).to_string();
     assert_eq!(best, r#"{"rate":0.0314159265359,"kernel":"round"}"#);
+}
+
+#[test]
+fn version_2_opens_with_its_equalities_and_its_order() {
+    let (_folder, path) = new_path();
+    let fixture = include_bytes!("../fixtures/journal-2.jsonl");
+    fs::write(&path, fixture).unwrap();
+    let finish = |run: Run<'_, Reals>| {
+        let mut search = run.ask_tell(random::Params { population: 2 }).unwrap();
+        assert!(search.ask().unwrap().is_none());
+        search.finish().unwrap()
+    };
+    let report = finish(run(&path, 5));
+    assert_eq!((report.best_value, report.failures, report.replayed), (3.0, 1, 5));
+    assert_eq!(finish(run(&path, 5).tolerance(0.01)).best_value, 1.0);
+    assert_eq!(fs::read(&path).unwrap(), fixture);
+}
+
+#[test]
+fn a_closure_is_rechecked_on_request() {
+    let (_folder, path) = new_path();
+    let checked = || run(&path, 20).journal(Journal::from(&path).recheck(Recheck::Quick));
+    assert_eq!([(); 2].map(|()| solve(checked()).unwrap().1), [20, 1]);
+    assert_refused_untouched(&path, "now answers 30.0, and not", || {
+        checked().minimize(&random::Params::default(), |_| 30.0).err()
+    });
 }
 
 #[test]
@@ -126,9 +153,9 @@ fn other_files_and_damage_are_refused() {
     for (contents, cause) in [
         ("my notes".to_owned(), "not an eclose journal"),
         (r#"{"a": 1}"#.to_owned(), "not an eclose journal"),
-        (journal.replace(r#""version":1"#, r#""version":2"#), "format version 2"),
+        (journal.replace(r#""version":2"#, r#""version":3"#), "format version 3"),
         (journal.replacen(r#"{"point""#, r#"{"po"#, 1), "line 2 is damaged"),
-        (journal.replace(r#""version":1"#, r#""version":one"#), "header is damaged"),
+        (journal.replace(r#""version":2"#, r#""version":two"#), "header is damaged"),
         (journal.clone() + "{\"point\":[0,0],\"value\":0,}\n", "line 5 is damaged: trailing comma"),
         (journal + r#"{"point":[0,5],"value":0}"#, "line 5 is damaged: its `x[1]`"),
     ] {

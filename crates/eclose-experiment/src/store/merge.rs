@@ -6,7 +6,7 @@ use std::path::Path;
 
 use eclose_core::stream_atomically;
 
-use super::{Manifest, RECORDS, Store, index};
+use super::{CHECKS, Manifest, RECORDS, Store, index};
 use crate::Error;
 
 impl Store {
@@ -32,17 +32,25 @@ impl Store {
         let records = folder.join(RECORDS);
         fs::create_dir_all(&records).map_err(Error::writing(&records))?;
         for source in sources {
-            for path in index::files(&source.as_ref().join(RECORDS))? {
-                let copy = records.join(path.file_name().unwrap_or_default());
-                let mut original = File::open(&path).map_err(Error::reading(&path))?;
-                let length = original.metadata().map_err(Error::reading(&path))?.len();
-                // Names are random and files only grow, so a copy that is as long is up to date.
-                if !copy.metadata().is_ok_and(|existing| existing.len() >= length) {
-                    stream_atomically(&copy, |file| io::copy(&mut original, file))
-                        .map_err(Error::writing(&copy))?;
-                }
+            for part in [RECORDS, CHECKS] {
+                copy_files(&source.as_ref().join(part), &folder.join(part))?;
             }
         }
         Self::with_manifest(folder, manifest)
     }
+}
+
+fn copy_files(source: &Path, folder: &Path) -> Result<(), Error> {
+    for path in index::files(source)? {
+        fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+        let copy = folder.join(path.file_name().unwrap_or_default());
+        let mut original = File::open(&path).map_err(Error::reading(&path))?;
+        let length = original.metadata().map_err(Error::reading(&path))?.len();
+        // Files of records have random names and only grow, so a copy as long is up to date.
+        if !copy.metadata().is_ok_and(|existing| existing.len() >= length) {
+            stream_atomically(&copy, |file| io::copy(&mut original, file))
+                .map_err(Error::writing(&copy))?;
+        }
+    }
+    Ok(())
 }

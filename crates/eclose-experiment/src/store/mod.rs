@@ -27,6 +27,7 @@ pub use runner::{RunOptions, Shard};
 const MANIFEST: &str = "experiment.json";
 const RECORDS: &str = "records";
 const JOURNALS: &str = "journals";
+const CHECKS: &str = "checks";
 /// The pairs that a note names before it only counts them.
 const MOST_NAMED: usize = 8;
 

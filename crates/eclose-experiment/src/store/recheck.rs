@@ -1,96 +1,86 @@
-//! Asking a program for one stored point again. A hash covers only the files that a config names,
-//! and not the modules and the data that a program finds by itself.
+//! Making sure that a program still gives the values of its stored runs. A hash covers only the
+//! files that a config names, and not the modules and the data that a program finds by itself.
+//!
+//! The journal of one finished run is kept for each program, which is checked against it just as a
+//! run that resumes would be.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader};
-use std::sync::atomic::AtomicBool;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use eclose_core::Outcome;
-use eclose_plot::exact;
+use eclose_core::{Error::Objective, Error::OtherObjective, Recheck};
 use rayon::prelude::*;
-use serde::Deserialize;
-use serde_json::Value;
 
-use super::{JOURNALS, State, Store, index};
+use super::{CHECKS, JOURNALS, RunOptions, Store, index};
+use crate::experiment::Pair;
 use crate::{Error, Experiment};
-
-/// The relative difference that another CPU or another order of a sum can make.
-const ROUNDING: f64 = 1e-9;
-
-/// What a program once answered, as in a line of a journal.
-#[derive(Deserialize)]
-struct Answer {
-    point: Value,
-    value: f64,
-    #[serde(default)]
-    constraints: Vec<f64>,
-}
-
-impl Answer {
-    fn agrees_with(&self, now: &Outcome) -> bool {
-        let are_met = |constraints: &[f64]| constraints.iter().all(|&excess| excess <= 0.0);
-        (now.value() - self.value).abs() <= ROUNDING * self.value.abs()
-            && are_met(now.constraints()) == are_met(&self.constraints)
-    }
-}
 
 impl Store {
     /// Refuses to go on if a program no longer gives the values that are stored for it.
     pub(super) fn recheck(
         &self,
         experiment: &Experiment,
-        interrupt: Option<&'static AtomicBool>,
+        options: &RunOptions,
     ) -> Result<(), Error> {
         let problems = experiment.pairs.par_chunks(self.plan().algorithms.len()).enumerate();
-        problems.filter(|(_, pairs)| pairs[0].is_outside).try_for_each(|(problem, pairs)| {
-            let keys: Vec<&str> = pairs.iter().map(|pair| pair.key.as_str()).collect();
-            let stored = self.answer_in_records(problem)?;
-            let Some(stored) = stored.or_else(|| self.answer_in_journals(&keys)) else {
-                return Ok(());
-            };
-            let ask = || pairs[0].subject.ask(&stored.point, interrupt);
-            match ask() {
-                // A program that does not repeat itself tells nothing.
-                Some(now) if !stored.agrees_with(&now) && ask().as_ref() == Some(&now) => {
-                    Err(changed(&self.plan().problems[problem].label, &stored, &now))
+        let programs = problems.filter(|(_, pairs)| pairs[0].program_key.is_some());
+        programs.try_for_each(|(problem, pairs)| self.recheck_program(problem, pairs, options))
+    }
+
+    fn recheck_program(
+        &self,
+        problem: usize,
+        pairs: &[Pair],
+        options: &RunOptions,
+    ) -> Result<(), Error> {
+        let label = &self.plan().problems[problem].label;
+        let count = pairs.len() * self.plan().runs as usize;
+        let has_work =
+            (problem * count..(problem + 1) * count).any(|run| self.is_pending(run, options));
+        // A few more evaluations are nothing beside new runs.
+        let depth = if has_work { Recheck::Thorough } else { Recheck::Quick };
+        let finished = self.kept_journal(&pairs[0]).map(|path| (path, depth));
+        let unfinished = self.unfinished_journals(pairs).map(|path| (path, Recheck::Quick));
+        for (path, depth) in finished.into_iter().chain(unfinished) {
+            match pairs[0].subject.recheck(&path, depth, options.interrupt) {
+                Err(OtherObjective { problem, .. }) => {
+                    return Err(Error::Refused(format!(
+                        "the stored runs of `{label}` are stale: {problem}; list the module or the \
+                         data that changed in the problem's `depends` to make new runs, or put it \
+                         back. If the program draws random numbers, set `noisy = true`"
+                    )));
                 }
-                _ => Ok(()),
+                Err(Objective(cause)) if has_work && !options.is_interrupted() => {
+                    return Err(Error::Refused(format!(
+                        "`{label}` cannot be checked against its stored runs: {cause}"
+                    )));
+                }
+                Ok(true) | Err(Objective(_)) => break,
+                // Another shard may remove a journal at any moment.
+                Ok(false) | Err(_) => {}
             }
-        })
+        }
+        Ok(())
     }
 
-    fn answer_in_records(&self, problem: usize) -> Result<Option<Answer>, Error> {
-        let count = self.plan().algorithms.len() * self.plan().runs as usize;
-        let mut runs = problem * count..(problem + 1) * count;
-        let Some(run) = runs.find(|&run| self.state(run) == State::Stored) else { return Ok(None) };
-        Ok(self.index.read(run..run + 1, true)?.pop().and_then(|record| {
-            Some(Answer {
-                point: record.details.best_point,
-                value: record.measures.get("best_value").filter(|value| value.is_finite())?,
-                constraints: vec![record.measures.get("violation")?],
-            })
-        }))
+    /// Removes the journal of a stored run, or keeps it if it is its program's first. Should either
+    /// fail, the journal stays where it is, and serves from there.
+    pub(super) fn retire_journal(&self, pair: &Pair, journal: &Path) {
+        _ = match self.kept_journal(pair).filter(|kept| !kept.exists()) {
+            Some(kept) => fs::create_dir_all(self.folder.join(CHECKS))
+                .and_then(|()| fs::rename(journal, kept)),
+            None => fs::remove_file(journal),
+        };
     }
 
-    /// Another shard may remove a journal at any moment, so one that cannot be read is passed over.
-    fn answer_in_journals(&self, keys: &[&str]) -> Option<Answer> {
-        index::files(&self.folder.join(JOURNALS)).ok()?.iter().find_map(|path| {
-            let (key, _) = path.file_name()?.to_str()?.split_once('-')?;
-            let file = keys.contains(&key).then(|| File::open(path))?.ok()?;
-            let mut lines = BufReader::new(file).lines().map_while(Result::ok);
-            lines.find_map(|line| serde_json::from_str(&line).ok())
-        })
+    fn kept_journal(&self, pair: &Pair) -> Option<PathBuf> {
+        Some(self.folder.join(CHECKS).join(format!("{}.jsonl", pair.program_key.as_ref()?)))
     }
-}
 
-fn changed(label: &str, stored: &Answer, now: &Outcome) -> Error {
-    let change = match [now.value(), stored.value].map(exact) {
-        [now, before] if now == before => "other constraints than before".to_owned(),
-        [now, before] => format!("{now}, and not {before},"),
-    };
-    Error::Refused(format!(
-        "`{label}` now answers {change} for a stored point, so its stored runs are stale; list the \
-         module or the data that changed in the problem's `depends` to make new runs, or put it \
-         back. If the program draws random numbers, set `noisy = true`"
-    ))
+    fn unfinished_journals(&self, pairs: &[Pair]) -> impl Iterator<Item = PathBuf> {
+        let is_ours = move |path: &PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            pairs.iter().any(|pair| name.starts_with(&pair.key))
+        };
+        index::files(&self.folder.join(JOURNALS)).into_iter().flatten().filter(is_ours)
+    }
 }

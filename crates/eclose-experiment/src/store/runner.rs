@@ -59,6 +59,12 @@ pub struct RunOptions {
     pub interrupt: Option<&'static AtomicBool>,
 }
 
+impl RunOptions {
+    pub(super) fn is_interrupted(&self) -> bool {
+        self.interrupt.is_some_and(|flag| flag.load(Relaxed))
+    }
+}
+
 impl Store {
     /// How many runs [`run`](Self::run) would make.
     pub fn pending(&self, options: &RunOptions) -> usize {
@@ -75,7 +81,7 @@ impl Store {
         (index < self.plan().run_count()).then_some(index)
     }
 
-    fn is_pending(&self, index: usize, options: &RunOptions) -> bool {
+    pub(super) fn is_pending(&self, index: usize, options: &RunOptions) -> bool {
         let state = self.state(index);
         state == State::Missing || state == State::Failed && options.retry_failed
     }
@@ -83,7 +89,7 @@ impl Store {
     /// Makes the pending runs on rayon's threads, and stores each as it finishes. `finished` is
     /// called after each. Afterwards the store also knows what other processes have added.
     ///
-    /// An outside program is first asked for one stored point, and is refused if its answer has changed.
+    /// An outside program is first asked for stored points, and is refused if its answers have changed.
     pub fn run(
         &mut self,
         experiment: &Experiment,
@@ -96,7 +102,7 @@ impl Store {
                 self.folder.display()
             )));
         }
-        self.recheck(experiment, options.interrupt)?;
+        self.recheck(experiment, options)?;
         if self.pending(options) == 0 {
             return Ok(());
         }
@@ -130,17 +136,17 @@ impl Store {
         turn: &AtomicUsize,
         finished: &impl Fn(),
     ) -> Result<(), Error> {
-        let is_interrupted = || options.interrupt.is_some_and(|flag| flag.load(Relaxed));
         let (runs, mut line) = (self.plan().runs as usize, Vec::new());
         while let Some(index) = self.run_at(options.shard, turn.fetch_add(1, Relaxed))
-            && !is_interrupted()
+            && !options.is_interrupted()
         {
             if !self.is_pending(index, options) {
                 continue;
             }
             let (pair, run) = (&experiment.pairs[index / runs], (index % runs) as u32);
             let journal = pair
-                .is_outside
+                .program_key
+                .is_some()
                 .then(|| self.folder.join(JOURNALS).join(run_id(&pair.key, run) + ".jsonl"));
             if let Some(folder) = journal.as_ref().and_then(|path| path.parent()) {
                 fs::create_dir_all(folder).map_err(Error::writing(folder))?;
@@ -151,15 +157,15 @@ impl Store {
                 Err(cause @ eclose_core::Error::File { .. }) => {
                     return Err(Error::Refused(cause.to_string()));
                 }
-                Err(cause) if !is_interrupted() => pair.failure(run, &cause),
+                Err(cause) if !options.is_interrupted() => pair.failure(run, &cause),
                 _ => break,
             };
             line::write(&mut line, pair, &record);
             writer.append(&line)?;
-            if let Some(journal) = journal {
+            // A failed run goes on from its journal when it is retried.
+            if let Some(journal) = journal.filter(|_| record.error.is_none()) {
                 writer.sync()?;
-                // One that stays does no harm.
-                _ = fs::remove_file(journal);
+                self.retire_journal(pair, &journal);
             }
             finished();
         }

@@ -4,23 +4,20 @@ use std::borrow::Borrow;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Once};
 use std::time::Duration;
 
 use eclose_command::{AnySpace, Options, Program, SpaceOptions};
 use eclose_core::{
-    Algorithm, Catalogue, Direction, Error, JsonSpace, Objective, Outcome, Run, Spec,
+    Algorithm, Catalogue, DEFAULT_TOLERANCE, Direction, Error, Journal, JsonSpace, Recheck, Run,
+    Spec, check_range,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::search::{self, Stored};
 use super::{Job, Runner, Subject, Task, file_digest, file_digests};
 use crate::{Facts, Limits, Record};
-
-/// The endings of the files that a command is taken to run, and not to write.
-const SCRIPTS: [&str; 11] = ["py", "sh", "r", "jl", "js", "ts", "rb", "pl", "m", "lua", "jar"];
 
 pub(super) static COMMAND: LazyLock<Catalogue<Params>> =
     LazyLock::new(|| Catalogue::new("problem").with("command", Ok::<Params, Error>));
@@ -49,6 +46,8 @@ pub(super) struct Params {
     /// Whether one point can give different values.
     #[serde(default)]
     noisy: bool,
+    /// How far from zero an equality may be; 1e-6 by default.
+    tolerance: Option<f64>,
     /// The seconds after which an answer counts as failed.
     timeout: Option<f64>,
     /// The best value, if it is known.
@@ -71,6 +70,7 @@ struct Outside<S> {
     space: S,
     /// The files that decide its values, each with the hash that the runs are stored under.
     inputs: Vec<(PathBuf, String)>,
+    noise_note: Once,
 }
 
 pub(super) fn task(spec: &Spec, folder: &Path) -> Result<Task, Error> {
@@ -95,28 +95,18 @@ pub(super) fn task(spec: &Spec, folder: &Path) -> Result<Task, Error> {
         directory: Some(folder.to_owned()),
         ..Options::default()
     };
-    Program::new(&params.command, options.clone())?;
+    let scripts = Program::new(&params.command, options.clone())?.scripts();
+    check_range("tolerance", params.tolerance.unwrap_or_default(), 0.0..=f64::MAX)?;
     let depends = params.depends.iter().map(|path| folder.join(path));
-    let paths: Vec<_> = scripts(&params.command, folder).chain(space_file).chain(depends).collect();
+    let paths: Vec<_> = scripts.into_iter().chain(space_file).chain(depends).collect();
     let files = file_digests(&paths)?;
     let inputs = paths.into_iter().zip(files.clone()).collect();
-    let identity = params.command.clone();
+    let (identity, noise_note) = (params.command.clone(), Once::new());
     let subject: Arc<dyn Subject> = match space.build()? {
-        AnySpace::Bits(space) => Arc::new(Outside { params, options, space, inputs }),
-        AnySpace::Reals(space) => Arc::new(Outside { params, options, space, inputs }),
+        AnySpace::Bits(space) => Arc::new(Outside { params, options, space, inputs, noise_note }),
+        AnySpace::Reals(space) => Arc::new(Outside { params, options, space, inputs, noise_note }),
     };
     Ok(Task { subject, spec: COMMAND.complete(spec)?, identity, files })
-}
-
-/// The files of the program itself: its first word, and any script among the others.
-fn scripts(command: &str, folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let words = shlex::split(command).unwrap_or_default().into_iter().enumerate();
-    let is_program = |(index, word): &(usize, String)| {
-        let ending = Path::new(word).extension().unwrap_or_default();
-        *index == 0 && Path::new(word).is_relative()
-            || SCRIPTS.iter().any(|script| ending.eq_ignore_ascii_case(script))
-    };
-    words.filter(is_program).map(|(_, word)| folder.join(word)).filter(|path| path.is_file())
 }
 
 impl<S: Stored + JsonSpace> Subject for Outside<S> {
@@ -138,20 +128,35 @@ impl<S: Stored + JsonSpace> Subject for Outside<S> {
     }
 
     fn runner(self: Arc<Self>, algorithm: &Spec, limits: Limits) -> Result<Runner, Error> {
+        let checks_noise = algorithm.name == "auto";
         let algorithm = search::checked(algorithm, &self.space)?;
-        Ok(Box::new(move |job| self.run(&algorithm, &limits, job)))
+        Ok(Box::new(move |job| {
+            let run = self.new_run().check_noise(checks_noise).seed(job.seed);
+            self.run(search::limited(run, &limits), &algorithm, &limits, job)
+        }))
     }
 
-    fn ask(&self, point: &Value, interrupt: Option<&'static AtomicBool>) -> Option<Outcome> {
-        let genes = self.space.read_point(point).ok().filter(|_| !self.params.noisy)?;
-        let answer = self.program(interrupt).ok()?.evaluate(&self.space, &genes).ok();
-        answer.filter(|outcome| !outcome.value().is_nan())
+    fn recheck(
+        &self,
+        journal: &Path,
+        depth: Recheck,
+        interrupt: Option<&'static AtomicBool>,
+    ) -> Result<bool, Error> {
+        self.new_run().recheck_journal(journal, depth, &mut self.program(interrupt)?)
     }
 }
 
 impl<S: Stored + JsonSpace> Outside<S> {
     fn direction(&self) -> Direction {
         if self.params.maximize { Direction::Maximize } else { Direction::Minimize }
+    }
+
+    fn new_run<'a>(&self) -> Run<'a, S> {
+        Run::new(self.space.clone())
+            .direction(self.direction())
+            .cache(true)
+            .noisy(self.params.noisy)
+            .tolerance(self.params.tolerance.unwrap_or(DEFAULT_TOLERANCE))
     }
 
     fn program(&self, interrupt: Option<&'static AtomicBool>) -> Result<Program, Error> {
@@ -170,21 +175,30 @@ impl<S: Stored + JsonSpace> Outside<S> {
 
     fn run(
         &self,
+        mut run: Run<'_, S>,
         algorithm: &dyn Algorithm<S>,
         limits: &Limits,
         job: &Job<'_>,
     ) -> Result<Record, Error> {
         self.check_inputs()?;
         let mut program = self.program(job.interrupt)?;
-        let run = Run::new(self.space.clone()).direction(self.direction()).seed(job.seed);
-        let mut run = search::limited(run, limits).cache(true).noisy(self.params.noisy);
         if let Some(journal) = job.journal {
-            run = run.journal(journal);
+            // The store has checked the program once for all its runs.
+            run = run.journal(Journal::from(journal).recheck(Recheck::Never));
         }
         let report = run.optimize(algorithm, &mut program);
         self.check_inputs()?;
         let mut report = report?;
         report.error.take().map_or(Ok(()), Err)?;
+        if report.noisy && !self.params.noisy {
+            let command = &self.params.command;
+            self.noise_note.call_once(|| {
+                (self.options.note)(&format!(
+                    "`{command}` gave different values for one point. `auto` goes on as if it were \
+                     declared noisy; set `noisy = true` to tell every algorithm from the start."
+                ));
+            });
+        }
         let text = |genes: &[S::Gene]| {
             serde_json::from_str(&self.space.point_text(genes)).unwrap_or_default()
         };

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock};
 
-use eclose_core::{Bits, Description, Error, Outcome, Reals, Spec};
+use eclose_core::{Bits, Description, Error, Reals, Recheck, Spec};
 use eclose_lifecycle::Genome;
 use eclose_rules::Learner;
 use serde_json::Value;
@@ -47,9 +47,15 @@ pub(crate) trait Subject: Send + Sync {
     /// Checks an algorithm against the subject.
     fn runner(self: Arc<Self>, algorithm: &Spec, limits: Limits) -> Result<Runner, Error>;
 
-    /// What a fresh copy of an outside program answers for a stored point, unless it is noisy.
-    fn ask(&self, _point: &Value, _interrupt: Option<&'static AtomicBool>) -> Option<Outcome> {
-        None
+    /// Fails if an outside program no longer gives the answers in a journal. Returns whether the
+    /// journal had any.
+    fn recheck(
+        &self,
+        _journal: &Path,
+        _depth: Recheck,
+        _interrupt: Option<&'static AtomicBool>,
+    ) -> Result<bool, Error> {
+        Ok(false)
     }
 }
 

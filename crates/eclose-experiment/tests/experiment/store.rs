@@ -199,7 +199,7 @@ mod with_a_program {
         write("data", "1\n");
         run(folder.path(), CONFIG, all());
         for (answer, cause) in [
-            ("2\n", "now answers 2, and not 1,"),
+            ("2\n", "now answers 2.0, and not 1.0,"),
             ("{\"value\": 1, \"constraints\": [3]}\n", "other constraints"),
         ] {
             write("data", answer);
@@ -215,6 +215,37 @@ mod with_a_program {
         let folder = tempdir().unwrap();
         fs::write(folder.path().join("f.sh"), "while read point; do echo $$; done").unwrap();
         assert_eq!([(); 2].map(|()| run(folder.path(), CONFIG, all()).1), [2, 0]);
+    }
+
+    #[test]
+    fn a_change_far_beyond_the_jitter_is_noticed() {
+        let folder = tempdir().unwrap();
+        let write = |name, text| fs::write(folder.path().join(name), text).unwrap();
+        write("f.sh", "while read point; do n=$((n + 1)); echo $(cat data).0000000$n; done");
+        write("data", "1");
+        run(folder.path(), CONFIG, all());
+        let more = CONFIG.replace("'random'", "['random', 'umda']");
+        write("data", "-999");
+        assert!(attempt(folder.path(), &more).unwrap_err().contains("are stale"));
+        write("data", "1");
+        assert_eq!(run(folder.path(), &more, all()).1, 2);
+    }
+
+    #[test]
+    fn a_run_whose_program_breaks_has_failed_and_goes_on_when_retried() {
+        let folder = tempdir().unwrap();
+        let script = "while read point; do echo >> asked
+            [ -e mended ] || [ $(wc -l < asked) -le 30 ] || exit 1; echo 1; done";
+        fs::write(folder.path().join("f.sh"), script).unwrap();
+        let config = CONFIG.replace("runs = 2\nbudget = 3", "runs = 1\nbudget = 50");
+        let status = |options| {
+            column(&reported(&run(folder.path(), &config, options).0, "runs.csv"), "status")
+        };
+        assert_eq!([status(all()), status(all())], [["failed"]; 2]);
+        fs::write(folder.path().join("mended"), "").unwrap();
+        fs::write(folder.path().join("asked"), "").unwrap();
+        assert_eq!(status(RunOptions { retry_failed: true, ..all() }), ["ok"]);
+        assert_eq!(fs::read(folder.path().join("asked")).unwrap().len(), 1 + 20);
     }
 
     #[test]

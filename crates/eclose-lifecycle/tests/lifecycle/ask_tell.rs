@@ -19,7 +19,6 @@ where
 
         let mut search = start();
         while let Some(trials) = search.ask().unwrap() {
-            assert!(matches!(search.ask(), Err(Error::AskTell(_))), "asking before telling");
             for (untold, trial) in trials.iter().enumerate().rev() {
                 search.tell(trial.id, value(trial.point.borrow())).unwrap();
                 assert!(search.tell(trial.id, -1e9).is_err(), "telling twice");
@@ -29,6 +28,22 @@ where
         assert!(search.ask().unwrap().is_none(), "asking after the end");
         let report = search.finish().unwrap();
         assert_eq!((report.trace, report.evaluations), (expected.trace, expected.evaluations));
+
+        // Asking before telling works, until the budget is handed out.
+        let mut search = start();
+        let mut under_way = search.ask_for(7);
+        assert_eq!(under_way.len(), 7);
+        under_way.extend(search.ask().unwrap().unwrap());
+        for trial in under_way.drain(3..).rev() {
+            search.tell(trial.id, value(trial.point.borrow())).unwrap();
+        }
+        under_way.extend(search.ask_for(1_000));
+        assert!(matches!(search.ask(), Err(Error::AskTell(_))), "asking beyond the budget");
+        for trial in under_way {
+            search.tell(trial.id, value(trial.point.borrow())).unwrap();
+        }
+        assert!(search.ask_for(1).is_empty());
+        assert_eq!(search.finish().unwrap().evaluations, 250);
 
         let (mut finished, mut dropped) = (start(), start());
         let last = finished.ask().unwrap().unwrap().pop().unwrap();

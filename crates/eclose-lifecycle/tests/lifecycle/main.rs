@@ -12,6 +12,7 @@ mod parameters;
 mod pinned;
 mod reals;
 mod resume;
+mod workers;
 
 use eclose_lifecycle::{Algorithm, Genome, Spec, algorithm};
 

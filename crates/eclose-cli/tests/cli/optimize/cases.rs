@@ -74,11 +74,12 @@ fn check_budgets_and_ties(desk: &Desk, space: &str) {
     let points = |flags: &str| {
         let points = desk.solve("constant", &format!("{space} --budget 101 {flags}")).1;
         let different: BTreeSet<_> = points.iter().cloned().collect();
-        assert_eq!(different.len(), points.len(), "a point was sent twice");
+        let tests_for_noise = if desk.algorithm == "auto" { 2 } else { 0 };
+        assert!(points.len() - different.len() <= tests_for_noise, "a point was sent twice");
         different
     };
     let first = points("--seed 0 --threads 1");
-    assert_eq!(first, points("--seed 0 --threads 8 --workers 8"));
+    assert_eq!(first, points("--seed 0 --threads 8 --workers 8 --in-order"));
     assert_ne!(first, points("--seed 1"));
 }
 
@@ -95,7 +96,7 @@ fn integers_are_whole() {
         for (objective, best) in [("parabola", 1), ("negated", 9)] {
             let (result, points) = desk.solve(objective, "--space n.toml");
             assert_eq!(result["best_point"], json!({ "n": best }));
-            assert!(points.len() <= 19 && points.iter().all(|point| !point.contains('.')));
+            assert!(points.len() <= 19 + 2 && points.iter().all(|point| !point.contains('.')));
         }
     });
 }
@@ -149,7 +150,28 @@ fn a_flaky_program_is_restarted_and_its_failures_are_logged() {
         }
         *all_logs.lock().unwrap() += &log;
     });
-    for reason in ["the mesh is tangled", "timed out", "it answered `oops`"] {
+    for reason in ["the mesh is tangled", "timed out", "`oops`"] {
         assert!(all_logs.lock().unwrap().contains(reason), "{reason}");
     }
+}
+
+#[test]
+fn equalities_are_met_within_the_tolerance() {
+    let desk = Desk::new("auto");
+    let solve = |flags: &str| desk.solve("on-a-plane", &format!("{BOX} {flags}")).0;
+    let near = |tolerance| solve(&format!("--start 1,1,1.001 --budget 1 {tolerance}"));
+    assert_eq!([&near("")["feasible"], &near("--tolerance 0.01")["feasible"]], [false, true]);
+    let best = solve("--budget 600");
+    assert!(best["feasible"] == true && (best["best_value"].as_f64().unwrap() - 3.0).abs() < 1e-3);
+}
+
+#[test]
+fn noise_that_was_not_declared_is_found_and_said() {
+    let output =
+        Desk::new("auto").command("noisy", &format!("{BOX} --budget 300")).output().unwrap();
+    assert!(
+        result(&output)["noisy"] == true
+            && String::from_utf8_lossy(&output.stderr).contains("--noisy")
+    );
+    assert_eq!(Desk::new("auto").solve("squares", &format!("{BOX} --budget 60")).0["noisy"], false);
 }

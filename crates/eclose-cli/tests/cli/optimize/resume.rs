@@ -1,6 +1,5 @@
 //! Runs that are killed and resumed from their journal.
 
-use std::collections::BTreeSet;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
 use std::thread;
@@ -8,7 +7,7 @@ use std::thread;
 use eclose_core::{Bits, Reals};
 use serde_json::Value;
 
-use super::{Desk, for_each_algorithm, refusal};
+use super::{Desk, for_each_algorithm, refusal, result};
 
 const SPACE: &str = r#"variable = [
     { name = "rate", type = "real", lower = 1e-5, upper = 10.0, scale = "log", start = 0.01 },
@@ -26,16 +25,19 @@ fn kill_after(points: usize, mut command: Command) -> bool {
     command.env("KILL_AFTER", points.to_string()).output().unwrap().status.signal() == Some(9)
 }
 
-/// Resumes, and checks that the program is sent no point that the journal holds.
+/// Resumes, and checks that all of the journal is used, and that only the rest is paid for, apart
+/// from the one point that checks the program.
 fn resume(desk: &Desk, objective: &str, flags: &str) -> Value {
-    let read = |line: &String| serde_json::from_str::<Value>(line).ok();
     let entries = desk.lines("run.jsonl");
-    let finished: BTreeSet<_> =
-        entries[1..].iter().filter_map(read).map(|entry| entry["point"].to_string()).collect();
+    let finished = entries[1..].iter().filter(|line| line.ends_with('}')).count();
     desk.take_points();
-    let (mut result, sent) = desk.solve(objective, flags);
-    assert!(sent.iter().filter_map(read).all(|point| !finished.contains(&point.to_string())));
-    assert_eq!(result["replayed"], finished.len());
+    let output = desk.command(objective, flags).output().unwrap();
+    let checks = 1 + String::from_utf8_lossy(&output.stderr).matches("asked again").count();
+    let mut result = result(&output);
+    assert_eq!(result["replayed"], finished);
+    let paid =
+        desk.take_points().len() + finished - result["evaluations"].as_u64().unwrap() as usize;
+    assert!((checks..=checks + 1).contains(&paid), "{paid} evaluations beside the run's own");
     result["replayed"] = 0.into();
     result
 }
@@ -51,7 +53,7 @@ fn a_tuning_run_survives_failures_a_kill_and_an_extension() {
     desk.write("space.toml", SPACE);
     other_desk.write("space.toml", SPACE);
     let flags = |rest: &str| format!("--space space.toml --timeout 2 --journal run.jsonl {rest}");
-    let broken = |budget: u32| flags(&format!("--workers 8 --budget {budget}"));
+    let broken = |budget: u32| flags(&format!("--workers 8 --in-order --budget {budget}"));
 
     let (extended, (unbroken, points)) = thread::scope(|scope| {
         let unbroken = scope.spawn(|| other_desk.solve(TUNE, &flags("--budget 500")));
@@ -98,4 +100,59 @@ fn another_algorithm_keeps_the_best_and_another_command_must_be_vouched_for() {
     assert!(refusal(&mut desk.command("squares again", &flags)).contains("--same-objective"));
     let (vouched, sent) = desk.solve("squares again", &format!("{flags} --same-objective"));
     assert_eq!((&vouched["best_point"], sent.len()), (&first["best_point"], 0));
+}
+
+#[test]
+fn kills_with_eight_workers_lose_only_what_was_under_way() {
+    let desk = Desk::new("auto");
+    let flags = "--reals 5 --lower -5 --upper 5 --workers 8 --budget 400 --journal run.jsonl";
+    let mut kept = Vec::new();
+    for points in [20, 90, 171, 333] {
+        assert!(kill_after(points, desk.command("uneven $PPID", flags)));
+        let lines = desk.lines("run.jsonl");
+        assert!(lines.starts_with(&kept));
+        kept = lines;
+    }
+    // Each kill can cut eight points short, and each start checks the program with up to two.
+    assert!(kept.len() > 333 - 4 * (8 + 2));
+    let finished = resume(&desk, "uneven $PPID", flags);
+    assert_eq!((&finished["evaluations"], desk.lines("run.jsonl").len()), (&400.into(), 401));
+    assert_eq!(resume(&desk, "uneven $PPID", flags), finished);
+}
+
+#[test]
+fn a_program_whose_values_have_changed_is_refused_unless_vouched_for() {
+    for (objective, noise) in [("shifted", ""), ("noisy", ""), ("noisy", "--noisy")] {
+        let desk = Desk::new("auto");
+        let flags =
+            |rest| format!("--reals 2 --lower -5 --upper 5 --journal run.jsonl {noise} {rest}");
+        let (first, _) = desk.solve(objective, &flags("--budget 80"));
+        let (again, _) = desk.solve(objective, &flags("--budget 80"));
+        assert_eq!((&again["best_value"], &again["replayed"]), (&first["best_value"], &80.into()));
+
+        desk.write("shift", "100");
+        let journal = desk.lines("run.jsonl");
+        let message = refusal(&mut desk.command(objective, &flags("--budget 90")));
+        assert!(
+            message.contains("now answers") && message.contains("--same-objective"),
+            "{message}"
+        );
+        assert_eq!(desk.lines("run.jsonl"), journal);
+        desk.solve(objective, &flags("--budget 90 --same-objective"));
+    }
+}
+
+#[test]
+fn an_edit_of_the_script_is_caught_away_from_the_best_point() {
+    let desk = Desk::new("random");
+    let script =
+        |other| format!("while read x; do [ $x = [0,0,0] ] && echo -1 || echo {other}; done");
+    let mut command = desk.optimize("--bits 3 --journal run.jsonl");
+    command.args(["--command", "sh f.sh"]);
+    desk.write("f.sh", &script(1));
+    result(&command.output().unwrap());
+    desk.write("f.sh", &script(-2));
+    let later = std::time::SystemTime::now() + std::time::Duration::from_secs(60);
+    std::fs::File::open(desk.folder.path().join("f.sh")).unwrap().set_modified(later).unwrap();
+    assert!(refusal(&mut command).contains("now answers -2"));
 }

@@ -1,0 +1,59 @@
+//! Points for workers that the algorithm leaves free.
+
+use rand::RngExt;
+
+use crate::{Evaluator, Rng, Space};
+
+/// Chooses one more point while an algorithm waits for its own.
+///
+/// A [`Search`](crate::Search) offers one through [`proposer`](crate::Search::proposer). The
+/// outcomes go into the history and the best point, and count in the budget.
+pub trait Proposer<S: Space> {
+    /// Overwrites `genes` with a point of the space, in view of the evaluator's
+    /// [history](Evaluator::history) and the points that are [pending](crate::History::pending).
+    /// A point that is known or pending is replaced with another.
+    fn propose(&mut self, evaluator: &Evaluator<'_, S>, rng: &mut Rng, genes: &mut [S::Gene]);
+}
+
+/// Proposes uniform points.
+pub(crate) struct Uniform;
+
+impl<S: Space> Proposer<S> for Uniform {
+    fn propose(&mut self, evaluator: &Evaluator<'_, S>, rng: &mut Rng, genes: &mut [S::Gene]) {
+        evaluator.space().sample(genes, rng);
+    }
+}
+
+/// The proposer of every search that has none of its own: it [varies](Space::vary) a good recent
+/// point by the difference of two others, as differential evolution does (Storn and Price 1997).
+#[derive(Default)]
+pub(crate) struct Variation {
+    ranking: Vec<usize>,
+}
+
+/// The latest points that are ranked. More give larger steps for longer, and cost time to sort.
+const WINDOW: usize = 100;
+
+/// With fewer valid points than this, their differences say little, and points are uniform.
+const FEWEST_POINTS: usize = 6;
+
+/// The best points, of which one is varied. More explore more, and converge later.
+const LEADERS: usize = 3;
+
+impl<S: Space> Proposer<S> for Variation {
+    fn propose(&mut self, evaluator: &Evaluator<'_, S>, rng: &mut Rng, genes: &mut [S::Gene]) {
+        let (space, history) = (evaluator.space(), evaluator.history());
+        let costs = history.costs();
+        let window = history.len().saturating_sub(WINDOW)..history.len();
+        self.ranking.clear();
+        self.ranking.extend(window.filter(|&index| !costs[index].is_failed()));
+        if self.ranking.len() < FEWEST_POINTS {
+            return space.sample(genes, rng);
+        }
+        self.ranking.sort_by_key(|&index| costs[index]);
+        let mut draw = |among: usize| history.point(self.ranking[rng.random_range(..among)]);
+        genes.clone_from_slice(draw(LEADERS));
+        let (from, to) = (draw(self.ranking.len()), draw(self.ranking.len() / 2));
+        space.vary(genes, from, to, rng);
+    }
+}
