@@ -15,7 +15,7 @@ pub(crate) struct Source {
     /// By a column's name, the decimal mark of numbers that were not written as `1234.5`.
     pub(crate) decimal_marks: BTreeMap<String, DecimalMark>,
     /// By a column's name, the order of dates such as `01/02/2024`. SQL sees one cell at a time, and
-    /// so cannot work it out as `predict` does.
+    /// a short table may not show it to `predict` either.
     pub(crate) date_orders: BTreeMap<String, DateOrder>,
     /// By a column's name, that name with the padding that the header gave it, which SQLite keeps.
     pub(crate) padded_names: BTreeMap<String, String>,

@@ -40,7 +40,7 @@ impl TrainingSet {
         target: Option<&str>,
         options: &ReadOptions,
     ) -> Result<Self, Error> {
-        Self::new(Table::read(path.as_ref(), options)?.with_target(target)?)
+        Self::new(Table::read_for(path, target, options)?.with_target(target)?)
     }
 
     /// Takes columns in memory, of which the one named `target` holds the classes.

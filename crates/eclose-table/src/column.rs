@@ -19,6 +19,8 @@ pub struct Column {
     pub(crate) name: String,
     pub(crate) values: Values,
     pub(crate) set_aside: Option<SetAside>,
+    /// It was set aside for nothing but the order of its numbers.
+    pub(crate) follows_row_order: bool,
     pub(crate) spelling: Spelling,
     pub(crate) notation: Notation,
     pub(crate) padded_name: Option<String>,
@@ -154,6 +156,7 @@ impl Column {
             name: name.into(),
             values,
             set_aside: None,
+            follows_row_order: false,
             spelling,
             notation: Notation::default(),
             padded_name: None,

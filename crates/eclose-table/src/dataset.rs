@@ -33,6 +33,7 @@ impl Table {
         }
         self.columns.iter_mut().for_each(Column::bound_infinities);
         self.settle_spellings(target);
+        self.settle_row_numbers(target);
         let column = &mut self.columns[target];
         let classes = classes_of(column)
             .map_err(|cause| Error::Target { name: column.name.clone(), cause })?;
@@ -92,6 +93,23 @@ impl Table {
             if index != target && could_be_used && classes_tell_spellings_apart(column, &classes) {
                 restore_spellings(column, "since the target tells them apart", &mut self.notes);
             }
+        }
+    }
+
+    /// Numbers in the order of the rows are used after all, if there is nothing else to use.
+    fn settle_row_numbers(&mut self, target: usize) {
+        let others = self.columns.iter_mut().enumerate().filter(|(index, _)| *index != target);
+        let others: Vec<&mut Column> = others.map(|(_, column)| column).collect();
+        let is_last_resort = others.iter().all(|column| column.set_aside.is_some());
+        for column in others.into_iter().filter(|column| column.follows_row_order) {
+            let name = excerpt(column.name());
+            let outcome = if is_last_resort {
+                column.set_aside = None;
+                "it is used, since no other column is left".into()
+            } else {
+                format!("if it measures something, set `numeric` to {name}")
+            };
+            self.notes.push(format!("{name} seems to number the rows; {outcome}"));
         }
     }
 

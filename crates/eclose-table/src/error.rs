@@ -56,6 +56,16 @@ impl Error {
     pub(crate) fn at(line: u64, cause: impl Into<String>) -> Self {
         Self::Line { line, cause: cause.into() }
     }
+
+    /// Adds which sheet was read, if a column is lacking and the workbook has other sheets.
+    pub(crate) fn after_choice(self, choice_of_sheet: Option<&str>) -> Self {
+        match (self, choice_of_sheet) {
+            (Self::NoColumn { name, hint }, Some(choice)) => {
+                Self::NoColumn { name, hint: format!("{hint}; eclose {choice}") }
+            }
+            (error, _) => error,
+        }
+    }
 }
 
 impl From<std::io::Error> for Error {

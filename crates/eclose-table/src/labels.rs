@@ -30,6 +30,12 @@ impl Labels {
         self.ends.len() as u32 - 1
     }
 
+    #[cfg(feature = "parquet")]
+    pub(crate) fn clear(&mut self) {
+        self.text.clear();
+        self.ends.clear();
+    }
+
     pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         (0..self.len() as u32).map(|code| self.get(code))
     }

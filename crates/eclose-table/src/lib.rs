@@ -1,4 +1,4 @@
-//! Reads CSV, ARFF, KEEL and xlsx files as people save them into typed columns.
+//! Reads CSV, ARFF, KEEL, xlsx and Parquet files as people save them into typed columns.
 //!
 //! [`Table::read`] works out the format, the separator, the header and each column's type. Where a
 //! file can be read in two ways it returns an error that names the line and the option to set.
@@ -29,6 +29,8 @@
 //! assert_eq!(data.class_codes(), [1, 0, 1]);
 //! # Ok::<(), eclose_table::Error>(())
 //! ```
+//!
+//! The cargo features `xlsx` and `gzip` are on by default, and `parquet` is not.
 //!
 //! [`RowReader`] streams a file of any size, and [`LabelMatcher`] matches its texts to known labels.
 

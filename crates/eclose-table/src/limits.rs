@@ -10,6 +10,8 @@ pub const MOST_CELLS: usize = 500_000_000;
 pub const MOST_CLASSES: usize = 1000;
 /// The most bytes in a workbook, packed or unpacked.
 pub const MOST_WORKBOOK_BYTES: usize = 2 << 30;
+/// The most bytes of text in a sheet, counting a text in each cell that shares it.
+pub const MOST_SHEET_BYTES: u64 = 16 << 30;
 /// The most items of one column of lists that can be tested. The rarest are left out.
 pub const MOST_ITEMS: usize = 500;
 /// The most such items times the number of rows.

@@ -25,6 +25,9 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(value_parser = clap::builder::BoolishValueParser::new()))]
     #[cfg_attr(feature = "clap", arg(hide_possible_values = true))]
     pub header: Option<bool>,
+    /// The number of rows that the header takes
+    #[cfg_attr(feature = "clap", arg(long, value_name = "ROWS", help_heading = HEADING))]
+    pub header_rows: Option<usize>,
     /// The number of lines above the table
     #[cfg_attr(feature = "clap", arg(long, value_name = "LINES", help_heading = HEADING))]
     pub skip: Option<u64>,

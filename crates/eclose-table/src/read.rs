@@ -1,13 +1,12 @@
 //! Reads a whole file into a [`Table`].
 
-use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
 use crate::cell::Context;
 use crate::column::Column;
 use crate::error::{Error, Result};
-use crate::format::Source;
+use crate::format::{Input, Source};
 use crate::infer::{Builder, Builders, Outcome, ends_with_sums, feed, plan_columns};
 use crate::options::ReadOptions;
 use crate::table::Table;
@@ -18,33 +17,48 @@ const COPY_IN_MEMORY: usize = 8 << 20;
 impl Table {
     /// Reads a file of any supported format, or standard input if the path is `-`.
     pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
+        Self::read_for(path, None, options)
+    }
+
+    /// As [`read`](Self::read), for a column that will be the target. Its name picks the sheet of
+    /// a workbook and the row of the header.
+    pub fn read_for(
+        path: impl AsRef<Path>,
+        target: Option<&str>,
+        options: &ReadOptions,
+    ) -> Result<Self> {
         let path = path.as_ref();
-        match open(path)? {
-            Some(mut file) if file.metadata()?.is_file() => {
-                let draft = Draft::read(&mut file, Some(path), options)?;
-                draft.complete(file, options)
+        // A number is more likely a position than a name.
+        let expected = target.filter(|target| target.trim().parse::<usize>().is_err());
+        let request = Request { options, expected: expected.as_slice() };
+        match Input::open(path)? {
+            Input::File(file) => {
+                let draft = Draft::read(Input::File(file.try_clone()?), Some(path), request)?;
+                draft.complete(request, || {
+                    (&file).rewind().and_then(|()| file.try_clone()).map(Input::File)
+                })
             }
-            Some(pipe) => Self::from_reader(pipe, options),
-            None => Self::from_reader(io::stdin().lock(), options),
+            Input::Stream(stream) => Self::from_stream(stream, request),
         }
     }
 
     /// Reads any supported format from a stream, or from bytes in memory.
     pub fn from_reader(reader: impl Read, options: &ReadOptions) -> Result<Self> {
+        Self::from_stream(reader, Request { options, expected: &[] })
+    }
+
+    fn from_stream(reader: impl Read, request: Request) -> Result<Self> {
         let mut copy = tempfile::spooled_tempfile(COPY_IN_MEMORY);
-        let draft = Draft::read(Tee { reader, copy: &mut copy }, None, options)?;
-        draft.complete(copy, options)
+        let draft = Draft::read(Input::stream(Tee { reader, copy: &mut copy }), None, request)?;
+        draft.complete(request, || copy.rewind().map(|()| Input::stream(copy)))
     }
 }
 
-/// The file, or `None` for standard input.
-pub(crate) fn open(path: &Path) -> Result<Option<File>> {
-    if path == Path::new("-") {
-        return Ok(None);
-    }
-    let opened =
-        if path.is_dir() { Err(io::ErrorKind::IsADirectory.into()) } else { File::open(path) };
-    opened.map(Some).map_err(|cause| Error::Open { path: path.to_owned(), cause })
+#[derive(Clone, Copy)]
+struct Request<'a> {
+    options: &'a ReadOptions,
+    /// Names that the header should have.
+    expected: &'a [&'a str],
 }
 
 struct Tee<R, W> {
@@ -67,21 +81,26 @@ struct Draft {
     notes: Vec<String>,
     has_header: bool,
     declared_target: Option<usize>,
+    choice_of_sheet: Option<String>,
     weights: Option<Vec<f64>>,
     weight_column: Option<usize>,
 }
 
 impl Draft {
-    fn read(reader: impl Read, path: Option<&Path>, options: &ReadOptions) -> Result<Self> {
-        let mut source = Source::open(Box::new(reader), options, &[])?;
-        let (plans, weight_column) = plan_columns(&source.headings, options)?;
+    fn read(input: Input, path: Option<&Path>, request: Request) -> Result<Self> {
+        let Request { options, expected } = request;
+        let mut source = Source::open(input, options, expected)?;
+        let choice_of_sheet = source.traits.choice_of_sheet.clone();
+        let (plans, weight_column) = plan_columns(&source.headings, options)
+            .map_err(|error| error.after_choice(choice_of_sheet.as_deref()))?;
         let mut draft = Self {
             columns: vec![None; plans.len()],
             unfinished: plans.into_iter().map(Builder::new).enumerate().collect(),
-            context: Context::new(options, source.point_hint),
+            context: Context::new(options, source.traits.point_hint),
             notes: Vec::new(),
-            has_header: source.has_header,
-            declared_target: source.declared_target,
+            has_header: source.traits.has_header,
+            declared_target: source.traits.declared_target,
+            choice_of_sheet,
             weights: None,
             weight_column,
         };
@@ -109,10 +128,14 @@ impl Draft {
         Ok(())
     }
 
-    fn complete(mut self, mut again: impl Read + Seek, options: &ReadOptions) -> Result<Table> {
+    fn complete<'a>(
+        mut self,
+        request: Request,
+        again: impl FnOnce() -> io::Result<Input<'a>>,
+    ) -> Result<Table> {
+        let Request { options, expected } = request;
         if !self.unfinished.is_empty() {
-            again.rewind()?;
-            self.pass(&mut Source::open(Box::new(again), options, &[])?, None)?;
+            self.pass(&mut Source::open(again()?, options, expected)?, None)?;
         }
         let Self { columns, notes, has_header, declared_target, weights, weight_column, .. } = self;
         let columns: Vec<Column> =
@@ -125,6 +148,7 @@ impl Draft {
             missing_markers,
             has_header,
             declared_target,
+            choice_of_sheet: self.choice_of_sheet,
             ..Table::new(columns)?
         };
         if ends_with_sums(table.columns()) {

@@ -1,15 +1,15 @@
 //! Reads a table a row at a time, for files larger than memory.
 
 use std::collections::VecDeque;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 
-use crate::cell::{Context, Reading, Tally, check_unit, is_value, truth_value};
-use crate::error::{Error, Result, counted};
-use crate::format::{Record, Source};
+use crate::cell::{Context, Reading, Tally, check_unit, is_value, parse_time, truth_value};
+use crate::error::{Error, Result, counted, excerpt};
+use crate::format::{Input, Record, Source};
 use crate::kind::Kind;
 use crate::names::{Names, positional_name};
-use crate::options::ReadOptions;
+use crate::options::{DateOrder, ReadOptions};
 
 /// How far to read ahead for a cell that settles 1,234 or 01/02/2024.
 const LOOK_AHEAD_BYTES: usize = 8 << 20;
@@ -38,6 +38,9 @@ pub struct RowReader {
     units: Vec<Option<Option<String>>>,
     /// For each column, the first year that two digits stand for, if that has been said.
     first_years: Vec<Option<i16>>,
+    /// For each column, the order that its dates are likely to have.
+    date_orders: Vec<Option<DateOrder>>,
+    notes: Vec<String>,
     /// For numbers and for dates, what each column showed when the reader looked ahead.
     surveys: [Vec<Tally>; 2],
 }
@@ -55,10 +58,7 @@ impl RowReader {
     /// Opens a file, or standard input if the path is `-`. `expected` names columns that the file
     /// may have: a line that holds them is the header, however much it looks like data.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions, expected: &[&str]) -> Result<Self> {
-        match crate::read::open(path.as_ref())? {
-            Some(file) => Self::from_reader(file, options, expected),
-            None => Self::from_reader(io::stdin().lock(), options, expected),
-        }
+        Self::new(Input::open(path.as_ref())?, options, expected)
     }
 
     /// As [`open`](Self::open), from a stream.
@@ -67,15 +67,21 @@ impl RowReader {
         options: &ReadOptions,
         expected: &[&str],
     ) -> Result<Self> {
-        let source = Source::open(Box::new(reader), options, expected)?;
+        Self::new(Input::stream(reader), options, expected)
+    }
+
+    fn new(input: Input<'static>, options: &ReadOptions, expected: &[&str]) -> Result<Self> {
+        let source = Source::open(input, options, expected)?;
         Ok(Self {
             names: source.names(),
             record: Record::default(),
             ahead: VecDeque::new(),
-            context: Context::new(options, source.point_hint),
+            context: Context::new(options, source.traits.point_hint),
             columns: source.headings.iter().map(|_| None).collect(),
             units: vec![None; source.headings.len()],
             first_years: vec![None; source.headings.len()],
+            date_orders: vec![None; source.headings.len()],
+            notes: Vec::new(),
             surveys: Default::default(),
             source,
         })
@@ -88,12 +94,14 @@ impl RowReader {
 
     /// Whether the names came from the file, and are not just positions.
     pub fn has_header(&self) -> bool {
-        self.source.has_header
+        self.source.traits.has_header
     }
 
     /// The index of the column with this name, whatever its case and padding.
     pub fn find(&self, name: &str) -> Result<usize> {
-        Names::new(self.names.iter().map(String::as_str)).find(name)
+        Names::new(self.names.iter().map(String::as_str))
+            .find(name)
+            .map_err(|error| error.after_choice(self.source.traits.choice_of_sheet.as_deref()))
     }
 
     /// Names the columns after those of a headerless table that had `columns` of them, with its
@@ -122,6 +130,11 @@ impl RowReader {
     /// Has two-digit years in a column stand for the hundred from `first_year`, and not from 1969.
     pub fn expect_years(&mut self, column: usize, first_year: Option<i16>) {
         self.first_years[column] = first_year;
+    }
+
+    /// Has a column's dates be in this order, with a note, where the file does not show theirs.
+    pub fn expect_order(&mut self, column: usize, order: Option<DateOrder>) {
+        self.date_orders[column] = order;
     }
 
     /// Has a line of nothing but separators be a row of missing cells, so that results line up with
@@ -192,7 +205,7 @@ impl RowReader {
 
     /// Everything that has been skipped or read as missing so far, a sentence each.
     pub fn notes(&self) -> Vec<String> {
-        let mut notes = self.source.notes();
+        let mut notes = [self.source.notes(), self.notes.clone()].concat();
         notes.extend(
             self.tallies().flat_map(|(name, tally)| tally.notes(name, &self.context, None)),
         );
@@ -204,6 +217,13 @@ impl RowReader {
         let (cell, line) = (self.record.get(column), self.record.line);
         if self.source.markers.is_missing(cell) {
             return Ok(f64::NAN);
+        }
+        // A sheet stores a time as a share of a day, and that is its number.
+        if self.source.traits.is_sheet
+            && kind == Kind::Numeric
+            && let Some(seconds) = parse_time(cell)
+        {
+            return Ok(seconds / 86_400.0);
         }
         let state = match &mut self.columns[column] {
             Some(state) if state.tally.kind == kind => state,
@@ -248,6 +268,16 @@ impl RowReader {
         let mut evidence = state.tally.evidence.clone();
         evidence.merge(&self.surveys[usize::from(kind == Kind::Date)][column].evidence);
         state.convention = self.context.settle(kind, &evidence);
+        if let (None, Kind::Date, Some(order)) = (state.convention, kind, self.date_orders[column])
+            && self.context.asked(kind).is_none()
+            && evidence.allows(order as usize)
+        {
+            state.convention = Some(order as usize);
+            let (name, order) = (excerpt(&self.names[column]), format!("{order:?}").to_lowercase());
+            self.notes.push(format!(
+                "{name}: read dates as {order}, as in training; for another order, set `date-order`"
+            ));
+        }
         state.convention.ok_or_else(|| evidence.refusal(kind, &self.names[column]))
     }
 

@@ -16,6 +16,8 @@ pub struct Table {
     pub(crate) missing_markers: Vec<String>,
     /// The target that the file itself names.
     pub(crate) declared_target: Option<usize>,
+    /// Which sheet was read, if the workbook has others.
+    pub(crate) choice_of_sheet: Option<String>,
 }
 
 impl Table {
@@ -43,6 +45,7 @@ impl Table {
             missing_markers,
             has_header: true,
             declared_target: None,
+            choice_of_sheet: None,
         })
     }
 
@@ -77,6 +80,7 @@ impl Table {
     /// position from 1. The error gives the nearest name.
     pub fn find(&self, name_or_position: &str) -> Result<usize> {
         find_column(&self.columns.iter().map(Column::name).collect::<Vec<_>>(), name_or_position)
+            .map_err(|error| error.after_choice(self.choice_of_sheet.as_deref()))
     }
 
     /// A column: see [`find`](Self::find).

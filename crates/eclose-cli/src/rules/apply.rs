@@ -20,7 +20,7 @@ use crate::options::{print, print_json};
 struct Inputs {
     /// A model that `fit --out` saved, or that you wrote
     model: PathBuf,
-    /// A CSV, TSV, ARFF, KEEL or xlsx file, or - for standard input
+    /// A CSV, TSV, ARFF, KEEL, xlsx or Parquet file, or - for standard input
     table: PathBuf,
     /// Print one JSON object
     #[arg(long)]

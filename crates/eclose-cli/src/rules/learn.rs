@@ -19,7 +19,7 @@ use crate::options::{Search, print_json};
 /// What to learn, and how.
 #[derive(Args)]
 struct Task {
-    /// A CSV, TSV, ARFF, KEEL or xlsx file, or - for standard input
+    /// A CSV, TSV, ARFF, KEEL, xlsx or Parquet file, or - for standard input
     table: PathBuf,
     /// The column to predict, by name or position from 1 [default: the last]
     #[arg(long, value_name = "COLUMN")]
@@ -189,7 +189,8 @@ impl Task {
 
     /// Reads the table and says what was understood.
     fn read(&self, options: &ReadOptions) -> Result<TrainingSet> {
-        let table = naming(&self.table, Table::read(&self.table, options))?;
+        let table =
+            naming(&self.table, Table::read_for(&self.table, self.target.as_deref(), options))?;
         let dataset = naming(&self.table, table.with_target(self.target.as_deref()))?;
         // Before any error about the columns, which the summary explains.
         let mut summary = dataset.summary();

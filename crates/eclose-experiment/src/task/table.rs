@@ -60,8 +60,8 @@ pub(crate) fn training_set(spec: &Spec, folder: &Path) -> Result<TrainingSet, Er
     let options = read_options(spec)?;
     let path = path_in(spec, "path", folder);
     let path = path.ok_or_else(|| Error::parameter("path", "must name the table's file"))?;
-    let table = Table::read(path, &options).map_err(wrong("path"))?;
     let target = spec.parameters.get("target").map(text);
+    let table = Table::read_for(path, target.as_deref(), &options).map_err(wrong("path"))?;
     TrainingSet::new(table.with_target(target.as_deref()).map_err(wrong("target"))?)
         .map_err(failure)
 }

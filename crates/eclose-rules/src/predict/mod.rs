@@ -165,6 +165,7 @@ impl Model {
             if feature.kind == Kind::Number {
                 rows.expect_unit(column, self.source.unit(feature));
             }
+            rows.expect_order(column, self.source.date_orders.get(&feature.name).copied());
             rows.expect_years(column, self.source.first_year(feature));
         }
         let (mut scorer, mut memo) = (Scorer::new(self), Memo::new(columns.len() + 1));

@@ -104,6 +104,7 @@ fn a_model_remembers_the_centuries_of_its_dates() {
         let model = fit_exactly(&table, ["born < 1960-01-01", "born >= 1960-01-01"]);
         // Alone, these years would be of one century.
         assert_eq!(labels(&model, "born\n21/06/35\n21/06/20\n"), ["true", "false"]);
+        assert_eq!(labels(&model, "born\n01/02/30\n"), ["true"]);
     }
 }
 

@@ -43,6 +43,13 @@ pub(crate) fn write_date(seconds: f64, out: &mut String) {
     written.expect("writing to a string cannot fail");
 }
 
+/// As `31 Jan 55 12:30:00`, which leaves the century to be chosen with the rest of the column.
+pub(crate) fn write_short_date(seconds: f64, out: &mut String) {
+    let moment = moment(seconds);
+    let (day, year) = (moment.strftime("%d %b"), moment.year().rem_euclid(100));
+    write!(out, "{day} {year:02} {}", moment.time()).expect("writing to a string cannot fail");
+}
+
 /// The seconds since 1970 of a date that can be read in only one way, such as [`format_date`]'s.
 /// A time with an offset is converted to UTC.
 pub fn parse_date(text: &str) -> Option<f64> {

@@ -13,7 +13,7 @@ mod value;
 pub(crate) use century::Years;
 pub(crate) use convention::{Context, PointHint, Reading};
 pub use date::{USUAL_FIRST_YEAR, format_date, format_time, parse_date, parse_time};
-pub(crate) use date::{seconds_since_epoch, write_date};
+pub(crate) use date::{seconds_since_epoch, write_date, write_short_date};
 pub(crate) use example::Example;
 pub use missing::MISSING_TEXTS;
 pub(crate) use missing::{Markers, is_placeholder};

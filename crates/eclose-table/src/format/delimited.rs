@@ -4,7 +4,7 @@
 //! instead of swallowing the rest of the file.
 
 use super::lines::{Lines, too_long};
-use super::record::Record;
+use super::record::{Record, Records};
 use crate::error::{Error, Result};
 use crate::limits::MOST_ROW_BYTES;
 
@@ -21,9 +21,15 @@ impl<'a> Delimited<'a> {
     pub(super) fn new(lines: Lines<'a>, separator: u8) -> Self {
         Self { lines, separator, positions: Vec::new() }
     }
+}
 
-    /// Reads the next row. An empty line has no cells.
-    pub(super) fn read(&mut self, record: &mut Record) -> Result<bool> {
+impl Records for Delimited<'_> {
+    fn separator(&self) -> Option<u8> {
+        Some(self.separator)
+    }
+
+    /// An empty line has no cells.
+    fn read(&mut self, record: &mut Record) -> Result<bool> {
         let Some((mut rest, number)) = self.lines.next()? else { return Ok(false) };
         // Joined files each bring their byte-order mark.
         rest = rest.strip_prefix('\u{feff}').unwrap_or(rest);

@@ -1,9 +1,10 @@
 //! Works out what separates the cells of a text file.
 
 use super::delimited::{Delimited, NO_SEPARATOR};
-use super::layout::{commonest_width, named_cells};
+use super::header::named_cells;
+use super::layout::commonest_width;
 use super::lines::Lines;
-use super::record::Record;
+use super::record::{Record, Records};
 use crate::cell::parse_number;
 
 /// In order of preference: a comma also appears in numbers and in prose.
@@ -47,7 +48,11 @@ fn sample(head: &[u8], separator: u8) -> Vec<Record> {
 /// The share of rows that are split into the usual number of cells.
 fn evenness(rows: &[Record]) -> f64 {
     let width = commonest_width(rows);
-    rows.iter().filter(|row| width > 1 && row.len() == width).count() as f64
+    // R's header has no cell above the names of the rows.
+    let is_even = |(at, row): &(usize, &Record)| {
+        row.len() == width || *at == 0 && row.len() + 1 == width && row.len() > 1 && rows.len() < 6
+    };
+    rows.iter().enumerate().filter(|row| width > 1 && is_even(row)).count() as f64
         / rows.len().max(1) as f64
 }
 

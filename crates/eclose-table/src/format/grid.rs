@@ -2,12 +2,13 @@
 
 use std::collections::VecDeque;
 
-use super::delimited::Delimited;
-use super::layout::{Layout, whole_header};
+use super::header::{column_names, has_row_names};
+use super::heading::Heading;
+use super::layout::Layout;
 use super::non_rows::{HeaderCopies, Repeat, hides_rows, is_comment, is_ruled_line, lacks_values};
-use super::record::Record;
+use super::record::{Record, Records};
+use super::rows::{Opened, Rows, Traits};
 use super::totals::{Totals, starts_with_total};
-use super::xlsx::Sheet;
 use crate::error::{Error, Result, counted, excerpt};
 use crate::limits::MOST_COLUMNS;
 use crate::options::ReadOptions;
@@ -18,11 +19,6 @@ const HEAD_BYTES: usize = 2 << 20;
 const FOOTER_ROWS: usize = 30;
 /// In a table no wider than this, a row may well have lost all its cells.
 const NARROW: usize = 3;
-
-pub(super) enum Cells<'a> {
-    Text(Delimited<'a>),
-    Sheet(Sheet),
-}
 
 /// Why a line is not a row of the table.
 #[derive(Clone, Copy)]
@@ -46,13 +42,16 @@ const SKIPS: [&str; 7] = [
     "below the table",
 ];
 
-pub(super) struct Grid<'a> {
-    cells: Cells<'a>,
+pub(super) struct Grid<R> {
+    cells: R,
     /// Rows that were read to look ahead.
     waiting: VecDeque<Record>,
-    pub(super) header: Option<Record>,
+    /// It is empty if there is no header.
+    pub(super) names: Vec<String>,
+    /// The header's main row.
+    header: Option<Record>,
     copies: Option<HeaderCopies>,
-    pub(super) width: usize,
+    width: usize,
     /// The numbers of cells that a row may have, counting empty ones at its end.
     accepted_widths: [usize; 3],
     is_last_column_full: bool,
@@ -61,7 +60,7 @@ pub(super) struct Grid<'a> {
     /// The lines ahead that hold nothing but separators.
     empty_rows: VecDeque<u64>,
     /// Whether those, and a sheet's empty rows, are rows of missing cells.
-    pub(super) keeps_empty_rows: bool,
+    keeps_empty_rows: bool,
     /// Whether those after the last row are rows too, and not what a spreadsheet left behind.
     may_end_empty: bool,
     last_line: u64,
@@ -71,17 +70,13 @@ pub(super) struct Grid<'a> {
     skipped: [(usize, u64, String); SKIPS.len()],
 }
 
-impl<'a> Grid<'a> {
-    pub(super) fn new(
-        mut cells: Cells<'a>,
-        options: &ReadOptions,
-        expected: &[String],
-    ) -> Result<Self> {
+impl<R: Records> Grid<R> {
+    pub(super) fn new(mut cells: R, options: &ReadOptions, expected: &[String]) -> Result<Self> {
         let (mut head, mut bytes, mut record) = (Vec::new(), 0, Record::default());
         let mut empty_rows = VecDeque::new();
         while head.len() < HEAD_ROWS
             && (bytes < HEAD_BYTES || head.len() < 8)
-            && cells.read(&mut record, &mut empty_rows)?
+            && read_filled(&mut cells, &mut record, &mut empty_rows)?
         {
             if record.len() > MOST_COLUMNS {
                 let cause =
@@ -95,21 +90,29 @@ impl<'a> Grid<'a> {
             return Err(Error::Invalid("the file is empty: it has no header and no rows".into()));
         }
 
-        let layout = Layout::find(&head, options.header, expected);
-        let header = layout.header.map(|at| whole_header(&head[..=at]));
-        let first_row = layout.start + layout.unit_rows;
+        let layout = Layout::find(&head, options, expected);
+        let (header_rows, first_row) = (layout.header_rows.clone(), layout.header_rows.end);
+        let header = layout.header.map(|at| &head[at]);
+        let (mut names, used) = layout.header.map_or_else(Default::default, |main| {
+            column_names(&head[header_rows.clone()], main - header_rows.start, expected)
+        });
         let body = &head[first_row..];
-        let full_width = header.as_ref().map_or(layout.width, Record::len);
+        if names.len() + 1 == layout.width && has_row_names(body, layout.width, cells.separator()) {
+            names.insert(0, String::new());
+        }
+        let full_width = if header.is_some() { names.len() } else { layout.width };
         // Columns at the end with no name and no cells are left by trailing separators.
-        let extents = header.iter().chain(body).map(Record::extent);
-        let width = extents.max().unwrap_or(0).clamp(1, full_width.max(1));
+        let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+        let width =
+            body.iter().map(Record::extent).fold(named, usize::max).clamp(1, full_width.max(1));
         let mut grid = Self {
             cells,
             waiting: VecDeque::new(),
             last_line: head[..first_row].last().map_or(head[0].line - 1, |row| row.last_line),
             gaps: (0, 0),
-            copies: header.as_ref().and_then(|row| HeaderCopies::new(row, &layout.is_ordered)),
-            header,
+            copies: HeaderCopies::new(&head[header_rows.clone()], &layout.is_ordered),
+            header: header.cloned(),
+            names,
             width,
             accepted_widths: [width, full_width, layout.width.max(width)],
             is_last_column_full: body
@@ -123,43 +126,34 @@ impl<'a> Grid<'a> {
             is_ordered: layout.is_ordered,
             skipped: Default::default(),
         };
-        head[..layout.header.unwrap_or(layout.start)]
-            .iter()
-            .for_each(|row| grid.skip(Skip::Title, row));
-        head[layout.start..first_row].iter().for_each(|row| grid.skip(Skip::Units, row));
+        for (at, row) in head[..first_row].iter().enumerate() {
+            if at < header_rows.start || !used[at - header_rows.start] {
+                let is_below = layout.header.is_some_and(|main| at > main);
+                grid.skip(if is_below { Skip::Units } else { Skip::Title }, row);
+            }
+        }
         grid.waiting = head.split_off(first_row).into();
         Ok(grid)
     }
 
-    pub(super) fn read(&mut self, record: &mut Record) -> Result<bool> {
-        loop {
-            match self.waiting.pop_front() {
-                Some(waiting) => *record = waiting,
-                None if self.cells.read(record, &mut self.empty_rows)? => {}
-                None => return Ok(self.may_end_empty && self.read_empty_row(record, u64::MAX)),
-            }
-            if self.width == 1 && record.line > self.last_line + 1 {
-                // With one column, an empty line between rows is a missing cell.
-                self.waiting.push_front(std::mem::take(record));
-                record.start(self.last_line + 1);
-            }
-            let follows_gap = record.line > self.last_line + 1;
-            if let Some(reason) = self.reason_to_skip(record)? {
-                self.skip(reason, record);
-            } else if self.starts_footer(record, follows_gap)? {
-                self.skip(Skip::Footer, record);
-                std::mem::take(&mut self.waiting)
-                    .iter()
-                    .for_each(|row| self.skip(Skip::Footer, row));
-            } else {
-                self.check_quotes(record)?;
-                self.check_width(record)?;
-                if follows_gap {
-                    self.cross_gap(record);
-                }
-                self.last_line = record.last_line;
-                return Ok(true);
-            }
+    pub(super) fn opened<'a>(self) -> Opened<'a>
+    where
+        R: 'a,
+    {
+        let heading = |column: usize| {
+            let name = self.names.get(column);
+            let is_unnamed = name.is_some_and(String::is_empty);
+            let name = name.cloned().unwrap_or_default();
+            let header = self.header.as_ref().filter(|row| !is_unnamed && row.get(column) == name);
+            let padded =
+                header.map(|row| row.padded(column).to_owned()).filter(|padded| *padded != name);
+            Heading { name, padded, is_unnamed, ..Heading::default() }
+        };
+        let has_header = self.header.is_some();
+        Opened {
+            headings: (0..self.width).map(heading).collect(),
+            traits: Traits { has_header, is_sheet: self.is_sheet(), ..Traits::default() },
+            rows: Box::new(self),
         }
     }
 
@@ -188,8 +182,8 @@ impl<'a> Grid<'a> {
         false
     }
 
-    pub(super) fn is_sheet(&self) -> bool {
-        matches!(self.cells, Cells::Sheet(_))
+    fn is_sheet(&self) -> bool {
+        self.cells.separator().is_none()
     }
 
     fn reason_to_skip(&mut self, record: &Record) -> Result<Option<Skip>> {
@@ -232,7 +226,7 @@ impl<'a> Grid<'a> {
         }
         let mut next = Record::default();
         while self.waiting.len() < FOOTER_ROWS
-            && self.cells.read(&mut next, &mut self.empty_rows)?
+            && read_filled(&mut self.cells, &mut next, &mut self.empty_rows)?
         {
             self.waiting.push_back(std::mem::take(&mut next));
         }
@@ -242,9 +236,9 @@ impl<'a> Grid<'a> {
     #[inline]
     fn is_remark(&self, row: &Record) -> bool {
         let is_sparse = || self.width > 2 && row.get(1).is_empty() && row.extent() == 1;
-        let is_wrapped_row = || match &self.cells {
-            Cells::Text(text) => row.get(0).split(char::from(text.separator)).count() == self.width,
-            Cells::Sheet(_) => false,
+        let is_wrapped_row = || {
+            let pieces = |separator| row.get(0).split(char::from(separator)).count();
+            self.cells.separator().map(pieces) == Some(self.width)
         };
         (row.len() < self.width || is_sparse())
             && lacks_values(row, &self.is_ordered)
@@ -252,11 +246,11 @@ impl<'a> Grid<'a> {
     }
 
     fn check_quotes(&self, record: &Record) -> Result<()> {
-        match &self.cells {
-            Cells::Text(text)
+        match self.cells.separator() {
+            Some(separator)
                 if record.last_line > record.line
                     && self.width > 1
-                    && hides_rows(record, text.separator, &self.is_ordered) =>
+                    && hides_rows(record, separator, &self.is_ordered) =>
             {
                 let cause = format!(
                     "a stray quote here and another on line {} enclose the rows between them; \
@@ -278,7 +272,8 @@ impl<'a> Grid<'a> {
             return Ok(false);
         }
         let mut next = Record::default();
-        if self.waiting.is_empty() && self.cells.read(&mut next, &mut self.empty_rows)? {
+        if self.waiting.is_empty() && read_filled(&mut self.cells, &mut next, &mut self.empty_rows)?
+        {
             self.waiting.push_back(next);
         }
         Ok(self.waiting.is_empty())
@@ -296,22 +291,18 @@ impl<'a> Grid<'a> {
         if fits {
             return Ok(());
         }
-        let cure = match &self.cells {
-            Cells::Sheet(_) => "name every column, or clear the cells beside the table",
-            Cells::Text(text)
-                if found == 1 && record.get(0).contains(char::from(text.separator)) =>
-            {
+        let cure = match self.cells.separator() {
+            None => "name every column, or clear the cells beside the table",
+            Some(separator) if found == 1 && record.get(0).contains(char::from(separator)) => {
                 "the whole line is inside one pair of quotes; remove them, or export the file again"
             }
-            Cells::Text(_)
-                if found > width && self.waiting.iter().any(|row| row.len() == found) =>
-            {
+            Some(_) if found > width && self.waiting.iter().any(|row| row.len() == found) => {
                 "name every column in the header, put quotes around cells that hold the separator, set `separator`, or set `skip`"
             }
-            Cells::Text(_) if found > width => {
+            Some(_) if found > width => {
                 "put quotes around a cell that holds the separator, or set `separator`"
             }
-            Cells::Text(_) => "complete the row or remove it",
+            Some(_) => "complete the row or remove it",
         };
         let model = match &self.header {
             Some(header) => format!("the header on line {} has", header.line),
@@ -332,38 +323,74 @@ impl<'a> Grid<'a> {
         *count += 1;
         self.last_line = self.last_line.max(record.last_line);
     }
+}
 
-    pub(super) fn notes(&self) -> impl Iterator<Item = String> {
+impl<R: Records> Rows for Grid<R> {
+    fn read(&mut self, record: &mut Record) -> Result<bool> {
+        loop {
+            match self.waiting.pop_front() {
+                Some(waiting) => *record = waiting,
+                None if read_filled(&mut self.cells, record, &mut self.empty_rows)? => {}
+                None => return Ok(self.may_end_empty && self.read_empty_row(record, u64::MAX)),
+            }
+            if self.width == 1 && record.line > self.last_line + 1 {
+                // With one column, an empty line between rows is a missing cell.
+                self.waiting.push_front(std::mem::take(record));
+                record.start(self.last_line + 1);
+            }
+            let follows_gap = record.line > self.last_line + 1;
+            if let Some(reason) = self.reason_to_skip(record)? {
+                self.skip(reason, record);
+            } else if self.starts_footer(record, follows_gap)? {
+                self.skip(Skip::Footer, record);
+                std::mem::take(&mut self.waiting)
+                    .iter()
+                    .for_each(|row| self.skip(Skip::Footer, row));
+            } else {
+                self.check_quotes(record)?;
+                self.check_width(record)?;
+                if follows_gap {
+                    self.cross_gap(record);
+                }
+                self.last_line = record.last_line;
+                return Ok(true);
+            }
+        }
+    }
+
+    fn keep_empty_rows(&mut self) {
+        self.keeps_empty_rows = true;
+    }
+
+    fn notes(&self) -> Vec<String> {
         let skipped = self.skipped.iter().zip(SKIPS).filter(|((count, ..), _)| *count > 0);
         let skipped = skipped.map(|((count, line, text), what)| {
             format!("skipped {} {what} (line {line}: {text})", counted(*count, "line"))
         });
         let (count, first) = self.gaps;
-        skipped.chain((count > 0).then(|| {
-            format!(
-                "skipped {} among the rows (line {first})",
-                counted(count as usize, "empty line")
-            )
-        }))
+        skipped
+            .chain((count > 0).then(|| {
+                format!(
+                    "skipped {} among the rows (line {first})",
+                    counted(count as usize, "empty line")
+                )
+            }))
+            .collect()
     }
 }
 
-impl Cells<'_> {
-    /// The next row that is not empty. A lone `""` is a row: one missing cell.
-    /// The lines that it passes with nothing but separators are added to `empty_rows`.
-    fn read(&mut self, record: &mut Record, empty_rows: &mut VecDeque<u64>) -> Result<bool> {
-        loop {
-            let found = match self {
-                Self::Text(text) => text.read(record)?,
-                Self::Sheet(sheet) => sheet.read(record),
-            };
-            if !found
-                || record.filled().next().is_some()
-                || (record.len() == 1 && record.has_quotes)
-            {
-                return Ok(found);
-            }
-            empty_rows.extend((record.len() > 1).then_some(record.line));
+/// The next row that is not empty. A lone `""` is a row: one missing cell.
+/// The lines that it passes with nothing but separators are added to `empty_rows`.
+fn read_filled(
+    cells: &mut impl Records,
+    record: &mut Record,
+    empty_rows: &mut VecDeque<u64>,
+) -> Result<bool> {
+    while cells.read(record)? {
+        if record.filled().next().is_some() || (record.len() == 1 && record.has_quotes) {
+            return Ok(true);
         }
+        empty_rows.extend((record.len() > 1).then_some(record.line));
     }
+    Ok(false)
 }

@@ -1,52 +1,43 @@
 //! Finds the header, and the titles and units around it, among a file's first rows.
 
+use std::ops::Range;
+
 use foldhash::{HashMap, HashSet};
 
+use super::header::named_cells;
 use super::non_rows::{is_comment, is_ruled_line};
 use super::record::Record;
+use super::signs::Signs;
 use crate::cell::{is_placeholder, is_value, parse_number};
-use crate::names::name_key;
+use crate::options::ReadOptions;
 
 /// A header is looked for this many rows down.
 const DEEPEST_HEADER: usize = 50;
-/// Surveys put the question and its code under each name.
-const MOST_UNIT_ROWS: usize = 3;
-/// Above a column of numbers, these are not its name or its unit.
-const NO_VALUE: [&str; 3] = ["unknown", "missing", "none"];
+/// A header has at most this many rows above its main one, and as many below.
+const MOST_FURTHER_ROWS: usize = 3;
+/// A word among numbers counts twice towards this, and other oddities once. Any lower, and a first
+/// row with a new category and a missing cell would be lost.
+const LEAST_EVIDENCE: usize = 3;
 
 /// Where the table lies among the first rows that are not empty.
 pub(super) struct Layout {
+    /// The header's main row.
     pub(super) header: Option<usize>,
-    /// The first row that is neither above the table nor its header.
-    pub(super) start: usize,
-    /// The rows from `start` that give units or descriptions rather than values.
-    pub(super) unit_rows: usize,
+    /// All its rows, which may be none. Titles come before them, and data after.
+    pub(super) header_rows: Range<usize>,
     /// The usual number of cells in a row.
     pub(super) width: usize,
     /// For each column, whether it mostly holds numbers or dates.
     pub(super) is_ordered: Vec<bool>,
 }
 
-/// What the cells of one row say about it.
-#[derive(Default)]
-struct Signs {
-    /// Numbers or dates, in columns of them.
-    values: usize,
-    /// Words, in columns of numbers or dates.
-    words: usize,
-    /// Texts that other rows have in the same column.
-    recurring: usize,
-    /// Texts that no other row has, in columns whose texts otherwise recur.
-    novel: usize,
-}
-
 impl Layout {
-    /// `expected` holds the keys of columns' names; `has_header` is the user's word on it.
-    pub(super) fn find(rows: &[Record], has_header: Option<bool>, expected: &[String]) -> Self {
+    /// `expected` holds the keys of columns' names.
+    pub(super) fn find(rows: &[Record], options: &ReadOptions, expected: &[String]) -> Self {
         let width = commonest_width(rows);
         let body = &rows[(rows.len() / 2).clamp(1, DEEPEST_HEADER).min(rows.len())..];
         let is_ordered = (0..width).map(|column| holds_values(body, column)).collect();
-        let mut layout = Self { header: None, start: 0, unit_rows: 0, width, is_ordered };
+        let mut layout = Self { header: None, header_rows: 0..0, width, is_ordered };
 
         let is_title = |row: &Record| match row.len() < width {
             true => row.len() == 1 || is_comment(row),
@@ -58,25 +49,93 @@ impl Layout {
             }
         };
         let first = rows.iter().position(|row| !is_title(row)).unwrap_or(0);
-        layout.header = match has_header {
-            Some(false) => None,
-            Some(true) => layout.find_header(rows, first, expected).or(Some(first)),
-            None => layout.find_header(rows, first, expected),
-        };
-        layout.start = layout.header.map_or(first, |header| header + 1);
-        if layout.header.is_some() {
-            let below = layout.start..layout.start + MOST_UNIT_ROWS;
-            layout.unit_rows = below.take_while(|&at| layout.gives_units(rows, at)).count();
+        // The user has said where the table starts.
+        let top = options.skip.map(|_| {
+            rows.iter().position(|row| row.len() >= width || !is_comment(row)).unwrap_or(0)
+        });
+        let start = top.unwrap_or(first);
+        layout.header_rows = start..start;
+        if options.header == Some(false) || options.header_rows == Some(0) {
+            return layout;
         }
+        let is_asked_for = options.header.is_some() || options.header_rows.is_some();
+        let found = layout.find_header(rows, first, expected).or(is_asked_for.then_some(start));
+        let Some(found) = found else { return layout };
+
+        let mut stretch = layout.stretch(rows, found);
+        if let Some(top) = top {
+            stretch = top..layout.stretch(rows, top).end.max(if stretch.start <= top {
+                stretch.end
+            } else {
+                0
+            });
+        }
+        if let Some(count) = options.header_rows {
+            let start = if top.is_none() && count == 1 { found } else { stretch.start };
+            stretch = start..start.saturating_add(count).min(rows.len());
+        }
+        layout.header = Some(if stretch.contains(&found) { found } else { stretch.start });
+        layout.header_rows = stretch;
         layout
     }
 
+    /// The header's rows: the one at `main`, any names of groups above it, and the rows below it
+    /// that are no data.
+    fn stretch(&self, rows: &[Record], main: usize) -> Range<usize> {
+        let names_groups = |&at: &usize| {
+            rows[at].len() == rows[main].len()
+                && rows[at].filled().count() > 1
+                && !follows_gap(rows, at + 1)
+        };
+        let above = (0..main).rev().take(MOST_FURTHER_ROWS).take_while(names_groups).count();
+        let below = (main + 1..rows.len()).take(MOST_FURTHER_ROWS);
+        main - above..main + 1 + below.take_while(|&at| self.continues_header(rows, at)).count()
+    }
+
+    /// Whether a row under the header holds more names, units or questions, and no data.
+    fn continues_header(&self, rows: &[Record], at: usize) -> bool {
+        let (row, above, signs) = (&rows[at], &rows[at - 1], self.signs(rows, at));
+        // Under a name that spans columns, even numbers are names: `Sales,,` and `2023,2024`.
+        let mut unnamed =
+            (1..above.extent()).filter(|&column| above.get(column).is_empty()).peekable();
+        let completes_names =
+            unnamed.peek().is_some() && unnamed.all(|column| !row.get(column).is_empty());
+        let is_data = signs.recurring > signs.ticks || (signs.values > 0 && !completes_names);
+        // A dash stands under a column that has no unit.
+        let has_dashes = row.filled().count() > 1 && row.filled().all(|cell| cell == "-");
+        let has_labels = signs.words + signs.novel > 0 || (completes_names && signs.gaps > 0);
+        let repeats = row.filled().count() - row.filled().collect::<HashSet<_>>().len();
+        let evidence = 2 * (signs.words + usize::from(completes_names))
+            + signs.novel
+            + signs.gaps
+            + repeats.min(signs.novel / 2);
+        let is_unlike_data = has_labels && evidence >= LEAST_EVIDENCE;
+        self.width > 1 && !is_data && (is_unlike_data || has_dashes || is_ruled_line(row))
+    }
+
+    /// The row that names most of the expected columns, or else that looks most like a header.
     fn find_header(&self, rows: &[Record], first: usize, expected: &[String]) -> Option<usize> {
+        let likeliest = self.likeliest_header(rows, first, expected);
+        // A text that many rows hold is a value, even if a column was expected to have that name.
+        let is_value = |at: usize| {
+            let holders = rows[at + 1..].iter().take(DEEPEST_HEADER);
+            holders.filter(|row| named_cells(row, expected) > 0).count() > 2
+        };
+        let named = |at: usize| named_cells(&rows[at], expected);
+        let candidates = (first..rows.len().min(DEEPEST_HEADER)).rev();
+        let best = candidates.max_by_key(|&at| (named(at), rows[at].len()))?;
+        let is_sure = named(best) > 1 || (named(best) == 1 && !is_value(best));
+        let misses_it = |at| named(at) < named(best) && !self.stretch(rows, at).contains(&best);
+        if is_sure && likeliest.is_none_or(misses_it) { Some(best) } else { likeliest }
+    }
+
+    fn likeliest_header(
+        &self,
+        rows: &[Record],
+        first: usize,
+        expected: &[String],
+    ) -> Option<usize> {
         let candidates = first..rows.len().min(DEEPEST_HEADER);
-        let named = candidates.clone().rev().map(|at| (named_cells(&rows[at], expected), at));
-        if let Some((1.., at)) = named.max_by_key(|&(named, at)| (named, rows[at].len())) {
-            return Some(at);
-        }
         let expects_positions = expected.iter().any(|name| {
             name.strip_prefix("column ").is_some_and(|rest| rest.parse::<u32>().is_ok())
         });
@@ -116,68 +175,8 @@ impl Layout {
     }
 
     fn signs(&self, rows: &[Record], at: usize) -> Signs {
-        let row = &rows[at];
-        // A header comes again where files were joined, and that does not make it data.
-        let names: HashSet<&str> = row.cells().collect();
-        let is_copy = |other: &Record| {
-            other.cells().eq(row.cells())
-                || names.len() == other.len() && other.cells().all(|cell| names.contains(cell))
-        };
-        let copies_are_rare =
-            rows.iter().filter(|other| is_copy(other)).count() <= 2.max(rows.len() / 10);
-        let others: Vec<&Record> =
-            rows[at + 1..].iter().filter(|other| !(copies_are_rare && is_copy(other))).collect();
-
-        let mut signs = Signs::default();
-        for (column, cell) in
-            row.cells().enumerate().take(self.width).filter(|(_, cell)| !cell.is_empty())
-        {
-            let below =
-                others.iter().map(|other| other.get(column)).filter(|cell| !cell.is_empty());
-            if self.is_ordered[column] && is_value(cell) {
-                signs.values += 1;
-            } else if below.clone().any(|other| other == cell) {
-                signs.recurring += 1;
-            } else if self.is_ordered[column] {
-                let is_no_value = NO_VALUE.iter().any(|word| word.eq_ignore_ascii_case(cell));
-                signs.words += usize::from(!is_placeholder(cell) && !is_no_value);
-            } else {
-                let distinct = below.clone().collect::<HashSet<_>>().len();
-                signs.novel += usize::from(distinct > 0 && distinct * 4 <= below.count());
-            }
-        }
-        signs
+        Signs::of(&rows[at], rows, &rows[at + 1..], &self.is_ordered)
     }
-
-    fn gives_units(&self, rows: &[Record], at: usize) -> bool {
-        let Some(row) = rows.get(at) else { return false };
-        let signs = self.signs(rows, at);
-        let leaves_text_empty =
-            (0..self.width).all(|column| self.is_ordered[column] || row.get(column).is_empty());
-        // A dash stands under a column that has no unit.
-        let dashes = row.cells().filter(|&cell| cell == "-").count();
-        let has_units = signs.words + signs.novel.min(signs.words) > 1
-            || leaves_text_empty && (signs.words > 0 || dashes > 1);
-        self.width > 1 && (has_units || is_ruled_line(row)) && signs.values + signs.recurring == 0
-    }
-}
-
-/// The last of these rows. In a header of two rows, a name that spans both stands in the upper one.
-pub(super) fn whole_header(rows: &[Record]) -> Record {
-    let at = rows.len() - 1;
-    let (mut header, lower) = (rows[at].clone(), &rows[at]);
-    if let [.., upper, _] = rows
-        && upper.len() == lower.len()
-        && upper.filled().count() > 1
-        && !upper.filled().any(is_value)
-        && !follows_gap(rows, at)
-    {
-        header.start(lower.line);
-        for (name, above) in lower.cells().zip(upper.cells()) {
-            header.push(if name.is_empty() { above } else { name });
-        }
-    }
-    header
 }
 
 fn follows_gap(rows: &[Record], at: usize) -> bool {
@@ -204,15 +203,6 @@ fn holds_values(rows: &[Record], column: usize) -> bool {
     let rows = rows.iter().filter(|row| !row.get(0).starts_with("# ") || is_value(row.get(column)));
     let cells = rows.map(|row| row.get(column)).filter(|cell| !is_placeholder(cell)).take(30);
     cells.clone().filter(|cell| is_value(cell)).count() * 4 > cells.count() * 3
-}
-
-/// How many of these keys of names the row holds.
-pub(super) fn named_cells(row: &Record, names: &[String]) -> usize {
-    if names.is_empty() {
-        return 0;
-    }
-    let cells: HashSet<String> = row.filled().map(name_key).collect();
-    names.iter().filter(|name| cells.contains(*name)).count()
 }
 
 /// The commonest number of cells among the rows that have several; the earliest of equals.

@@ -14,12 +14,21 @@ pub(super) struct Lines<'a> {
     is_exhausted: bool,
     /// The number of the line last returned.
     pub(super) number: u64,
+    /// A line that starts with this is returned empty, and so may be in any encoding.
+    pub(super) comment_sign: Option<u8>,
 }
 
 impl<'a> Lines<'a> {
     pub(super) fn new(reader: impl Read + 'a) -> Self {
         let reader = Box::new(reader);
-        Self { reader, buffer: Vec::new(), start: 0, is_exhausted: false, number: 0 }
+        Self {
+            reader,
+            buffer: Vec::new(),
+            start: 0,
+            is_exhausted: false,
+            number: 0,
+            comment_sign: None,
+        }
     }
 
     /// The next bytes, a chunk or more where there are that many, without consuming them.
@@ -50,6 +59,11 @@ impl<'a> Lines<'a> {
         self.number += 1;
         let line = &self.buffer[self.start..self.start + length];
         self.start += length + ending;
+        if self.comment_sign.is_some()
+            && line.trim_ascii_start().first() == self.comment_sign.as_ref()
+        {
+            return Ok(Some(("", self.number)));
+        }
         let line = str::from_utf8(line).map_err(|_| {
             let cause = "the text is not UTF-8; name its encoding: for Western European text, set `encoding` to windows-1252";
             Error::at(self.number, cause)

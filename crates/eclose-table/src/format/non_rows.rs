@@ -8,7 +8,8 @@ use crate::names::name_key;
 
 /// Knows the header when it comes again, as it does where files were joined.
 pub(super) struct HeaderCopies {
-    keys: Vec<String>,
+    /// The keys of the cells in each row of the header.
+    keys: Vec<Vec<String>>,
     /// For each first letter, a bit for each length of name. This rules out nearly every row.
     shapes: Box<[u64; 256]>,
 }
@@ -21,15 +22,18 @@ pub(super) enum Repeat {
 
 impl HeaderCopies {
     /// `None` where a row of data could hold the same texts, such as `a,b`.
-    pub(super) fn new(header: &Record, is_ordered: &[bool]) -> Option<Self> {
-        let mut shapes = Box::new([0; 256]);
-        for (letter, length) in header.cells().map(shape) {
-            shapes[letter] |= length;
+    pub(super) fn new(header: &[Record], is_ordered: &[bool]) -> Option<Self> {
+        let is_telling = |row: &&Record| {
+            row.cells().enumerate().any(|(column, name)| {
+                !is_value(name) && (name.len() > 2 || is_ordered.get(column) == Some(&true))
+            })
+        };
+        let (mut shapes, mut keys) = (Box::new([0; 256]), Vec::new());
+        for row in header.iter().filter(is_telling) {
+            row.cells().map(shape).for_each(|(letter, length)| shapes[letter] |= length);
+            keys.push(row.cells().map(name_key).collect());
         }
-        let is_telling = header.cells().enumerate().any(|(column, name)| {
-            !is_value(name) && (name.len() > 2 || is_ordered.get(column) == Some(&true))
-        });
-        is_telling.then(|| Self { keys: header.cells().map(name_key).collect(), shapes })
+        (!keys.is_empty()).then_some(Self { keys, shapes })
     }
 
     #[inline]
@@ -39,10 +43,11 @@ impl HeaderCopies {
             return None;
         }
         let keys: Vec<String> = row.cells().map(name_key).collect();
-        if keys == self.keys {
+        if self.keys.contains(&keys) {
             return Some(Repeat::SameOrder);
         }
-        (HashSet::from_iter(&keys) == HashSet::from_iter(&self.keys)).then_some(Repeat::OtherOrder)
+        let cells = HashSet::from_iter(&keys);
+        self.keys.iter().any(|row| HashSet::from_iter(row) == cells).then_some(Repeat::OtherOrder)
     }
 }
 

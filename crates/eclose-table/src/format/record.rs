@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::error::Result;
+
 /// For each length, a mask of that many bytes. Looking it up is quicker than a 128-bit shift.
 const LOW_BYTES: [u128; 16] = {
     let (mut masks, mut length) = ([0; 16], 0);
@@ -109,6 +111,15 @@ impl Record {
     pub(super) fn extent(&self) -> usize {
         (0..self.len()).rfind(|&column| !self.get(column).is_empty()).map_or(0, |last| last + 1)
     }
+}
+
+/// Lines or a sheet's rows, split into cells, of which some may be titles or remarks.
+pub(super) trait Records {
+    /// Reads the next into `record`; false at the end.
+    fn read(&mut self, record: &mut Record) -> Result<bool>;
+
+    /// What parts the cells, unless this is a sheet.
+    fn separator(&self) -> Option<u8>;
 }
 
 /// Also takes off the invisible marks that come along when text is copied from a page.

@@ -1,11 +1,15 @@
 //! Tells the columns that cannot help to predict.
 
+use foldhash::HashSet;
+
 use crate::column::{Categories, Column, SetAside, Values};
 use crate::format::Heading;
 use crate::names::fold;
 
 /// Fewer rows than this may all differ by chance.
 const FEWEST_ROWS: usize = 10;
+/// Numbers that count the rows may jump once in this many.
+const ROWS_FOR_A_BREAK: usize = 20;
 
 /// Words that end like the name of an identifier.
 const NOT_IDS: [&str; 14] = [
@@ -14,6 +18,23 @@ const NOT_IDS: [&str; 14] = [
 ];
 /// So many whole numbers that all differ and leave few gaps do not come from measuring.
 const MANY_ROWS: usize = 100;
+/// After another word, these name an identifier: `patient number`, `invoice_no`.
+const ID_ENDINGS: [&str; 13] = [
+    "number",
+    "no",
+    "nr",
+    "n°",
+    "num",
+    "nbr",
+    "nummer",
+    "#",
+    "key",
+    "code",
+    "ref",
+    "reference",
+    "identifier",
+];
+/// These may also name a measure, so their numbers must lie close together.
 const COUNTERS: [&str; 15] = [
     "index", "idx", "row", "rownames", "no", "nr", "n°", "number", "key", "#", "obs", "case",
     "record", "serial", "seq",
@@ -36,10 +57,7 @@ pub(super) fn reason_to_set_aside(column: &Column, heading: &Heading) -> Option<
     };
     match column.values() {
         _ if is_constant => Some(SetAside::Constant),
-        Values::Numbers(cells)
-            if is_numbered(column.name(), heading.is_unnamed, cells)
-                || heading.may_number_rows && counts_rows(cells) =>
-        {
+        Values::Numbers(cells) if is_numbered(column.name(), heading.is_unnamed, cells) => {
             Some(SetAside::Identifier)
         }
         Values::Categories(categories)
@@ -52,11 +70,25 @@ pub(super) fn reason_to_set_aside(column: &Column, heading: &Heading) -> Option<
     }
 }
 
-/// Whether the cells are 0, 1, 2… or 1, 2, 3… In a file sorted by class, that gives the class away.
-pub(super) fn counts_rows(cells: &[f64]) -> bool {
-    cells.len() >= FEWEST_ROWS
-        && [0.0, 1.0].contains(&cells[0])
-        && cells.windows(2).all(|pair| pair[1] == pair[0] + 1.0)
+/// Whether the cells are whole numbers that rise from row to row, or fall, or nearly always rise by
+/// 1. In a file that is sorted by class, they would give the class away.
+pub(super) fn follows_row_order(column: &Column) -> bool {
+    let Values::Numbers(cells) = column.values() else { return false };
+    let present = || cells.iter().copied().filter(|cell| !cell.is_nan());
+    let steps = || present().zip(present().skip(1)).map(|(cell, next)| next - cell);
+    // Files that were joined, or blocks of classes, each count from their own start.
+    let counts = || {
+        let mut breaks = steps().filter(|&step| step != 1.0);
+        breaks.nth(cells.len() / ROWS_FOR_A_BREAK).is_none() && are_distinct(present())
+    };
+    (steps().all(|step| step > 0.0) || steps().all(|step| step < 0.0) || counts())
+        && present().count() >= FEWEST_ROWS.max(cells.len() / 2)
+        && present().all(|cell| cell.fract() == 0.0)
+}
+
+fn are_distinct(mut numbers: impl Iterator<Item = f64>) -> bool {
+    let mut seen = HashSet::default();
+    numbers.all(|number| seen.insert(number.to_bits()))
 }
 
 pub(super) fn is_mostly_distinct(labels: usize, cells: usize) -> bool {
@@ -78,7 +110,12 @@ fn is_numbered(name: &str, is_unnamed: bool, cells: &[f64]) -> bool {
     let words = || name.split(['_', ' ', '.', '-']).filter(|word| !word.is_empty());
     let is_id = has_camel_id
         || (name.ends_with("id") && !NOT_IDS.iter().any(|word| name.ends_with(word)))
-        || words().next() == Some("id");
+        || words().next() == Some("id")
+        || ["mrn", "ssn", "identifier"].contains(&name.as_str())
+        || words().nth(1).and(words().next_back()).is_some_and(|word| ID_ENDINGS.contains(&word))
+        || last_camel_word
+            .as_ref()
+            .is_some_and(|word| *word != name && ID_ENDINGS.contains(&word.as_str()));
     let is_counter = is_unnamed
         // As pandas and R name a column that had no name.
         || name.starts_with("unnamed: ")

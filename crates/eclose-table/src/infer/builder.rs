@@ -12,7 +12,7 @@ use super::texts::Texts;
 use super::{aside, lists};
 use crate::cell::{Context, Markers};
 use crate::column::{Column, SetAside, Values};
-use crate::error::{Result, excerpt};
+use crate::error::Result;
 use crate::format::{Heading, Record};
 use crate::kind::Kind;
 use crate::spelling::merge_spellings;
@@ -130,14 +130,8 @@ impl Builder {
         };
         let guess = || aside::reason_to_set_aside(&column, heading).filter(is_fair);
         column.set_aside = self.plan.set_aside.or_else(guess);
-        if column.set_aside.is_none()
-            && !is_vouched_for
-            && matches!(&column.values, Values::Numbers(cells) if aside::counts_rows(cells))
-        {
-            let name = excerpt(name);
-            notes.push(format!(
-                "{name} rises by 1 a row; if it only numbers the rows, set `ignore` to {name}"
-            ));
+        if column.set_aside.is_none() && !is_vouched_for && aside::follows_row_order(&column) {
+            (column.set_aside, column.follows_row_order) = (Some(SetAside::Identifier), true);
         }
         Ok(Outcome::Done(Box::new(column)))
     }

@@ -28,7 +28,7 @@ pub(crate) fn feed(
     path: Option<&Path>,
 ) -> Result<Option<Vec<f64>>> {
     let (markers, most_rows) = (source.markers.clone(), MOST_CELLS / source.headings.len());
-    let mut uncounted = path.filter(|_| source.is_text());
+    let mut uncounted = path.filter(|_| source.traits.is_plain_text);
     let (mut batch, mut next) = (Vec::new(), Vec::new());
     let (mut rows, mut weights) = (0, Vec::new());
     read_batch(source, &mut batch)?;

@@ -30,7 +30,7 @@ pub(super) fn find_separator(texts: &Labels, are_numbers: bool) -> Option<char> 
 
 /// The separator of texts that are known to be lists.
 pub(super) fn likeliest_separator(texts: &Labels) -> char {
-    let first = || present(texts).next().unwrap_or(SEPARATORS[0]).0;
+    let first = || present(texts).find(|&(_, proof)| proof == 1).unwrap_or(SEPARATORS[0]).0;
     find_separator(texts, false).unwrap_or_else(first)
 }
 

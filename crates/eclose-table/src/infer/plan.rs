@@ -28,7 +28,7 @@ pub(crate) fn plan_columns(
     options: &ReadOptions,
 ) -> Result<(Vec<Plan>, Option<usize>)> {
     let declared = |heading: &Heading| {
-        let set_aside = (!heading.is_input).then_some(SetAside::Ignored);
+        let set_aside = heading.is_ignored.then_some(SetAside::Ignored);
         let has_decimal_comma = options.decimal == Some(DecimalMark::Comma);
         Plan { kind: heading.kind, set_aside, has_decimal_comma, ..Plan::default() }
     };

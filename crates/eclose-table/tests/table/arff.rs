@@ -77,3 +77,18 @@ fn a_broken_line_gets_its_number_and_cause() {
     );
     assert_refused(read_with("@relation t\n@attribute a real\n", ""), &["@data"]);
 }
+
+#[test]
+fn what_weka_reads_is_read() {
+    let header = b"% Z\xfcrich\n@relation r\n@attribute day date \"yyyy-MM-dd'T'HH:mm:ssXXX\"\n\
+        @attribute born date dd/MM/yy\n@attribute x numeric% note\n@attribute y {a,5%}\n@data% rows\n";
+    let rows = b"2024-03-01T12:30:00Z,01/02/55,1,a% one, two\n\
+        2024-03-02T12:30:00+02:00,01/02/85,Infinity,5%\n?,?,-Infinity,?%none\n";
+    let expected = [
+        "day date 2024-03-01 12:30:00|2024-03-02 10:30:00|?",
+        "born date 1955-02-01|1985-02-01|?",
+        "x numeric 1|inf|-inf",
+        "y categorical a|5%|?",
+    ];
+    assert_eq!(contents(&read([&header[..], rows].concat())), expected);
+}

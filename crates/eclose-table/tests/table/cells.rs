@@ -163,3 +163,43 @@ fn day_or_month_first_is_asked_and_never_guessed() {
         &["line 4", "line 3"],
     );
 }
+
+#[test]
+fn two_digit_years_take_the_centuries_that_keep_a_column_together() {
+    for (years, expected) in [
+        ("51|87|99", "1951|1987|1999"),
+        ("45|72|99|05", "1945|1972|1999|2005"),
+        ("31|44|60", "1931|1944|1960"),
+        ("24|39|54", "2024|2039|2054"),
+        ("19|24", "2019|2024"),
+        ("1922|35|28", "1922|1935|1928"),
+        ("2061|72|65", "2061|2072|2065"),
+    ] {
+        let table = read(file_with(years.split('|').map(|year| format!("22 Nov {year}"))));
+        assert_eq!(cells(&table, "x").replace("-11-22", ""), expected);
+    }
+}
+
+#[test]
+fn times_are_read_as_people_write_them() {
+    assert_eq!(
+        column("0:05|17:30:15.5|5:30 PM|12:10 a.m.|5pm|17h30|24:00|NA"),
+        "time 00:05|17:30:15.500|17:30|00:10|17:00|17:30|24:00|?"
+    );
+    assert_eq!(column("36:10|101:05"), "time 36:10|101:05");
+    for texts in ["2:1|0:3", "59:30|1:02:10", "1:20|1:160|1:320"] {
+        assert_eq!(column(texts), format!("categorical {texts}"));
+    }
+}
+
+#[test]
+fn a_number_past_a_limit_lies_just_beyond_it() {
+    let table = read(file_with("5|6|7,5|8|200|<5|< 5|>200|≥200|200+|<=5|<0,5 mg".split('|')));
+    let [low, high] = [5f64.next_down(), 200f64.next_up()];
+    let expected = [low, low, high, 200.0, 200.0, 5.0, 0.5f64.next_down()];
+    assert_eq!(table.columns()[0].as_ordered().unwrap()[5..], expected);
+    assert_noted(table.notes(), &["7 cells", "limit", "<5"]);
+    for texts in ["<50|>=50|<50", "0|1|2|3+|3+", "<10|10-20|>20"] {
+        assert_eq!(column(texts), format!("categorical {texts}"));
+    }
+}

@@ -3,8 +3,9 @@ use eclose_table::{Column, Kind, SetAside};
 use crate::*;
 
 fn people() -> String {
-    let row =
-        |n: usize| format!("{n},{n},K-{n},seen on day {n},1,,{},{},{}\n", n * 977, n + 1, n % 2);
+    let row = |n: usize| {
+        format!("{n},{n},K-{n},seen on day {n},1,,{},{},{}\n", n * 977 % 1000, n * 7 % 40, n % 2)
+    };
     (0..40)
         .map(row)
         .fold(",PersonId,code,remark,one,none,amount_paid,x,y\n".into(), |file, row| file + &row)
@@ -103,17 +104,39 @@ Read 3 rows and 5 columns, with 1 missing cell.
 }
 
 #[test]
-fn a_column_that_numbers_the_rows_is_set_aside_or_noted() {
-    let file = |header: &str| {
-        (1..=20)
-            .fold(header.to_owned(), |file, n| file + &format!("{n},{},u,7,{}\n", n % 3, n / 11))
+fn whole_numbers_in_the_order_of_the_rows_are_set_aside() {
+    let file = |number: fn(i32) -> i32| {
+        (1..=40).fold("dose,a,y\n".to_owned(), |file, n| {
+            file + &format!("{},{},{}\n", number(n), n % 3, n / 21)
+        })
     };
-    for header in ["", "RowNumber,a,b,c,y\n", "Obs,a,b,c,y\n", "...1,a,b,c,y\n"] {
-        assert_eq!(set_aside(&read(file(header)))[0], Some(SetAside::Identifier), "{header}");
+    let orders: [fn(i32) -> i32; 4] = [|n| n, |n| 1000 + n * n, |n| 90 - 2 * n, |n| (n + 20) % 41];
+    for order in orders {
+        let data = read(file(order)).with_target(None).unwrap();
+        assert_eq!(set_aside(data.table())[0], Some(SetAside::Identifier));
+        assert_noted(data.table().notes(), &["number the rows", "`numeric` to \"dose\""]);
+        assert_eq!(set_aside(&read_with(file(order), "numeric = ['dose']").unwrap())[0], None);
     }
-    let table = read(file("dose,a,b,c,y\n"));
-    assert_eq!(set_aside(&table)[0], None);
-    assert_noted(table.notes(), &["numbers the rows", "`ignore` to \"dose\""]);
+    assert_eq!(set_aside(&read(file(|n| n / 2)))[0], None);
+    assert_eq!(set_aside(&read(file(|n| n * 7 % 41)))[0], None);
+    let alone = read_with(file(|n| n), "ignore = ['a']").unwrap().with_target(None).unwrap();
+    assert_eq!(alone.predictors().len(), 1);
+}
+
+#[test]
+fn spellings_stay_apart_if_they_are_codes_or_an_option_says_so() {
+    let genes = ["AaBb", "aaBB", "aabb", "AABB"];
+    assert_eq!(cells(&read(file_with(genes)), "x"), genes.join("|"));
+    let names = ["McDonald", "MCDONALD", "McDonald", "McDonald."];
+    assert_eq!(cells(&read(file_with(names)), "x"), ["McDonald"; 4].join("|"));
+    for texts in [["Polish", "polish"], ["1", "1.0"]] {
+        let table = read_with(file_with(texts), "exact = ['x']").unwrap();
+        assert_eq!(cells(&table, "x"), texts.join("|"));
+    }
+    // Each spelling has both classes alike.
+    let file = file_with(["Red", "Red", "RED", "RED", "Blue"].into_iter().cycle().take(200));
+    let data = read(file).with_target(None).unwrap();
+    assert_eq!(data.table().columns()[0].as_categories().unwrap().labels().len(), 2);
 }
 
 #[test]
@@ -132,7 +155,7 @@ fn a_measure_is_not_an_identifier_for_how_its_name_ends() {
         assert_eq!(reason(name, 500, 977.0), None, "{name}");
     }
     assert_eq!(reason("body mass index", 17, 1.4), None);
-    for name in ["jobId", "PhotoID", "userid", "order_id"] {
+    for name in ["patient_number", "InvoiceNo", "jobId", "PhotoID", "userid", "order_id"] {
         assert_eq!(reason(name, 500, 977.0), Some(SetAside::Identifier), "{name}");
     }
     assert_eq!(reason("Order No", 1001, 1.0), Some(SetAside::Identifier));

@@ -5,10 +5,17 @@ mod arff;
 mod cells;
 mod columns;
 mod dialects;
+#[cfg(feature = "gzip")]
+mod gzip;
+mod headers;
 mod limits;
+mod lists;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod properties;
 mod streaming;
 mod targets;
+#[cfg(feature = "xlsx")]
 mod workbooks;
 
 use eclose_table::{ReadOptions, Table};
@@ -20,6 +27,13 @@ fn options(toml: &str) -> ReadOptions {
 
 fn read_with(file: impl AsRef<[u8]>, toml: &str) -> eclose_table::Result<Table> {
     Table::from_reader(file.as_ref(), &options(toml))
+}
+
+/// Reads a file for a target, as learning does.
+fn read_for(file: impl AsRef<[u8]>, target: &str, toml: &str) -> eclose_table::Result<Table> {
+    let saved = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&saved, file).unwrap();
+    Table::read_for(saved.path(), Some(target), &options(toml))
 }
 
 #[track_caller]

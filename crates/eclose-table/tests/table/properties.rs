@@ -25,7 +25,7 @@ fn assert_holds(table: &Table, rows: &[(f64, String)]) {
     assert_eq!(cells(table, "label"), labels.join("|"));
 }
 
-const PIECES: [&str; 30] = [
+const PIECES: [&str; 34] = [
     ",",
     ",",
     ";",
@@ -50,6 +50,10 @@ const PIECES: [&str; 30] = [
     "é",
     "€",
     "01/02/2024",
+    "21/06/55",
+    "12:30",
+    "<",
+    "inf",
     "Total",
     "#",
     "@attribute b ",

@@ -1,8 +1,11 @@
 use std::io::{Cursor, Write};
 
+use eclose_table::RowReader;
+
 use crate::*;
 
-/// A workbook whose sheets have these names and `<row>` elements. Style 1 is a date.
+/// A workbook whose sheets have these names and `<row>` elements. Styles 1 to 3 are a date, a time
+/// and a duration. Its one shared string is 30,000 letters long.
 fn workbook(sheets: &[(&str, String)]) -> Vec<u8> {
     const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
@@ -35,9 +38,10 @@ fn workbook(sheets: &[(&str, String)]) -> Vec<u8> {
     add("xl/_rels/workbook.xml.rels", format!("<Relationships>{links}</Relationships>"));
     add(
         "xl/styles.xml",
-        r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>"#
+        r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="20"/><xf numFmtId="46"/></cellXfs></styleSheet>"#
             .into(),
     );
+    add("xl/sharedStrings.xml", format!("<sst><si><t>{}</t></si></sst>", "a".repeat(30_000)));
     archive.finish().unwrap().into_inner()
 }
 
@@ -108,4 +112,39 @@ fn a_cell_merged_downwards_fills_its_rows_and_a_margin_is_no_column() {
     let sheet = sheet + r#"<mergeCells><mergeCell ref="B2:B3"/></mergeCells>"#;
     let expected = ["town categorical Ely|Ely|?|Rye", "rooms numeric 1|2|3|4"];
     assert_eq!(contents(&read(workbook(&[("Data", sheet)]))), expected);
+}
+
+#[test]
+fn times_and_durations_are_read_by_the_clock() {
+    let styled = |style: &str| {
+        let days = ["x", "@0.229166666666667", "@0.5", "@1", "@1.25"];
+        let rows: String = (1..).zip(days).map(|(number, cell)| row(number, cell)).collect();
+        workbook(&[("Data", rows.replace(r#"s="1""#, style))])
+    };
+    assert_eq!(contents(&read(styled(r#"s="2""#))), ["x time 05:30|12:00|00:00|06:00"]);
+    assert_eq!(contents(&read(styled(r#"s="3""#))), ["x time 05:30|12:00|24:00|30:00"]);
+}
+
+#[test]
+fn the_sheet_whose_header_has_the_target_is_read() {
+    let variables = ["name|meaning", "price|in euros", "sold|or not"].into_iter().chain(["a|b"; 9]);
+    let lookup: String = (1..).zip(variables).map(|(number, cells)| row(number, cells)).collect();
+    let file = workbook(&[("Codes", lookup), ("Data", sales())]);
+    assert_eq!(cells(&read_for(&file, "sold", "").unwrap(), "sold"), "yes|no|?");
+    let rows = RowReader::from_reader(Cursor::new(file.clone()), &options(""), &["price"]);
+    assert_eq!(rows.unwrap().names(), ["price", "day", "sold"]);
+    let absent = read_for(&file, "profit", "").unwrap().with_target(Some("profit"));
+    assert_refused(absent, &["no column", "\"Codes\", \"Data\"", "`sheet`"]);
+}
+
+#[test]
+fn a_shared_string_is_held_once_however_many_cells_have_it() {
+    let cell = |number| format!(r#"<row r="{number}"><c r="A{number}" t="s"><v>0</v></c></row>"#);
+    let file = workbook(&[("Data", row(1, "remark") + &(2..2000).map(cell).collect::<String>())]);
+    let memory = allocation_counter::measure(|| {
+        let mut rows =
+            RowReader::from_reader(Cursor::new(file), &options(""), &["remark"]).unwrap();
+        assert!(rows.advance().unwrap() && rows.text(0).len() == 30_000);
+    });
+    assert!(memory.bytes_max < 10 << 20, "{memory:?}");
 }

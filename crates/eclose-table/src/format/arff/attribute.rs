@@ -1,11 +1,12 @@
 //! A column as ARFF or KEEL declares it.
 
-use jiff::civil::DateTime;
+use jiff::civil::{Date, DateTime};
 use jiff::fmt::strtime;
 
 use super::tokens::Tokens;
 use crate::cell::{
     is_placeholder, parse_censored, parse_date, parse_number, seconds_since_epoch, write_date,
+    write_short_date,
 };
 use crate::error::excerpt;
 use crate::kind::Kind;
@@ -37,7 +38,7 @@ impl Attribute {
             return Ok(Self { name, values: Declared::Nominal(labels) });
         }
         // KEEL adds a range, as in `real[0, 1]`.
-        let kind = tokens.word()?.to_lowercase();
+        let kind = tokens.keyword()?;
         let values = match kind.split('[').next().unwrap_or_default() {
             "numeric" | "real" | "integer" => Declared::Numbers,
             "string" => Declared::Text,
@@ -70,6 +71,11 @@ impl Attribute {
         matches!(self.values, Declared::Nominal(_))
     }
 
+    /// Whether the text is one of its listed values.
+    pub(super) fn declares(&self, text: &str) -> bool {
+        matches!(&self.values, Declared::Nominal(labels) if labels.find(text).is_some())
+    }
+
     /// The cell that a sparse row leaves out: the format's value number 0.
     pub(super) fn omitted(&self) -> &str {
         match &self.values {
@@ -97,10 +103,12 @@ impl Attribute {
                 ));
             }
             Declared::Dates(format) => {
-                let seconds = format
-                    .as_ref()
-                    .map_or_else(|| parse_date(value), |format| strptime(format, value));
-                write_date(seconds.ok_or_else(|| refuse("a date in the declared format"))?, out);
+                // Java's offsets have more forms than `strptime`'s, such as Z.
+                let declared = format.as_ref().and_then(|format| strptime(format, value));
+                let seconds = declared.or_else(|| parse_date(value));
+                let has_short_year = format.as_ref().is_some_and(|format| format.contains("%y"));
+                let write = if has_short_year { write_short_date } else { write_date };
+                write(seconds.ok_or_else(|| refuse("a date in the declared format"))?, out);
             }
             _ => out.push_str(value),
         }
@@ -126,12 +134,14 @@ fn strptime_format(pattern: &str) -> Result<String, String> {
                 ('d', _) => "%d",
                 ('E', 1..=3) => "%a",
                 ('E', _) => "%A",
-                ('H', _) => "%H",
-                ('h', _) => "%I",
+                ('D', _) => "%j",
+                ('H' | 'k', _) => "%H",
+                ('h' | 'K', _) => "%I",
                 ('a', _) => "%p",
                 ('m', _) => "%M",
                 ('s', _) => "%S",
                 ('S', _) => "%f",
+                ('z', _) => "%Q",
                 ('X', 3) => "%:z",
                 ('Z' | 'X', _) => "%z",
                 (letter, _) => return Err(format!("the date format has {letter:?}, which is not supported; use yyyy-MM-dd HH:mm:ss")),
@@ -144,10 +154,11 @@ fn strptime_format(pattern: &str) -> Result<String, String> {
 /// What the format leaves out is as in 1970-01-01 00:00.
 fn strptime(format: &str, text: &str) -> Option<f64> {
     let parts = strtime::parse(format, text).ok()?;
+    let day = parts.to_date().ok();
     let moment = DateTime::new(
         parts.year().unwrap_or(1970),
-        parts.month().unwrap_or(1),
-        parts.day().unwrap_or(1),
+        parts.month().or(day.map(Date::month)).unwrap_or(1),
+        parts.day().or(day.map(Date::day)).unwrap_or(1),
         parts.hour().unwrap_or(0),
         parts.minute().unwrap_or(0),
         parts.second().unwrap_or(0),

@@ -6,14 +6,15 @@ mod tokens;
 use attribute::Attribute;
 use tokens::Tokens;
 
-use super::Heading;
+use super::heading::Heading;
 use super::lines::{Lines, too_long};
 use super::record::Record;
+use super::rows::{Opened, Rows, Traits};
 use crate::error::{Error, Result, counted, excerpt};
 use crate::limits::{MOST_COLUMNS, MOST_ROW_BYTES};
 use crate::names::Names;
 
-pub(super) struct Arff<'a> {
+struct Arff<'a> {
     lines: Lines<'a>,
     row: RowParser,
 }
@@ -33,66 +34,66 @@ pub(super) fn is_arff(head: &[u8]) -> bool {
     })
 }
 
-impl<'a> Arff<'a> {
-    /// Reads the header. Also returns the columns, and the target if KEEL's `@outputs` names one.
-    pub(super) fn open(mut lines: Lines<'a>) -> Result<(Self, Vec<Heading>, Option<usize>)> {
-        let (mut attributes, mut inputs, mut outputs) = (Vec::new(), None, None);
-        loop {
-            let absent =
-                || Error::Invalid("the ARFF header does not end; add a line with @data".into());
-            let (line, number) = lines.next()?.ok_or_else(absent)?;
-            let (mut tokens, at) = (Tokens::new(line), |cause| Error::at(number, cause));
-            if tokens.is_done() || line.starts_with("```") {
-                continue;
+/// Reads the header.
+pub(super) fn open(mut lines: Lines<'_>) -> Result<Opened<'_>> {
+    lines.comment_sign = Some(b'%');
+    let (mut attributes, mut inputs, mut outputs) = (Vec::new(), None, None);
+    loop {
+        let absent =
+            || Error::Invalid("the ARFF header does not end; add a line with @data".into());
+        let (line, number) = lines.next()?.ok_or_else(absent)?;
+        let (mut tokens, at) = (Tokens::new(line), |cause| Error::at(number, cause));
+        if tokens.is_done() || line.starts_with("```") {
+            continue;
+        }
+        match tokens.keyword().map_err(at)?.as_str() {
+            "@relation" => {}
+            "@attribute" if attributes.len() == MOST_COLUMNS => {
+                return Err(at(format!(
+                    "there are more attributes than the limit of {MOST_COLUMNS}"
+                )));
             }
-            match tokens.word().map_err(at)?.to_lowercase().as_str() {
-                "@relation" => {}
-                "@attribute" if attributes.len() == MOST_COLUMNS => {
-                    return Err(at(format!(
-                        "there are more attributes than the limit of {MOST_COLUMNS}"
-                    )));
-                }
-                "@attribute" => attributes.push(Attribute::parse(&mut tokens).map_err(at)?),
-                "@input" | "@inputs" => inputs = Some((number, tokens.list().map_err(at)?)),
-                "@output" | "@outputs" => outputs = Some((number, tokens.list().map_err(at)?)),
-                "@data" if attributes.is_empty() => {
-                    return Err(at("no @attribute comes before @data".into()));
-                }
-                "@data" if tokens.is_done() => break,
-                _ => {
-                    return Err(at(format!(
-                        "expected @attribute, or @data on a line of its own, but found {}",
-                        excerpt(line)
-                    )));
-                }
+            "@attribute" => attributes.push(Attribute::parse(&mut tokens).map_err(at)?),
+            "@input" | "@inputs" => inputs = Some((number, tokens.list().map_err(at)?)),
+            "@output" | "@outputs" => outputs = Some((number, tokens.list().map_err(at)?)),
+            "@data" if attributes.is_empty() => {
+                return Err(at("no @attribute comes before @data".into()));
+            }
+            "@data" if tokens.is_done() => break,
+            _ => {
+                return Err(at(format!(
+                    "expected @attribute, or @data on a line of its own, but found {}",
+                    excerpt(line)
+                )));
             }
         }
-
-        let names = Names::new(attributes.iter().map(|attribute| attribute.name.as_str()));
-        let find_all = |(line, listed): (u64, Vec<String>)| -> Result<Vec<usize>> {
-            listed
-                .iter()
-                .map(|name| names.find(name).map_err(|error| Error::at(line, error.to_string())))
-                .collect()
-        };
-        let (inputs, outputs) =
-            (inputs.map(find_all).transpose()?, outputs.map(find_all).transpose()?);
-        let heading = |attribute: &Attribute| Heading {
-            name: attribute.name.clone(),
-            padded: None,
-            kind: Some(attribute.kind()),
-            is_nominal: attribute.is_nominal(),
-            is_input: inputs.is_none(),
-            is_unnamed: false,
-            may_number_rows: false,
-        };
-        let mut headings: Vec<Heading> = attributes.iter().map(heading).collect();
-        inputs.into_iter().flatten().for_each(|input| headings[input].is_input = true);
-        let target = outputs.and_then(|outputs| outputs.last().copied());
-        Ok((Self { lines, row: RowParser { attributes, value: String::new() } }, headings, target))
     }
 
-    pub(super) fn read(&mut self, record: &mut Record) -> Result<bool> {
+    let names = Names::new(attributes.iter().map(|attribute| attribute.name.as_str()));
+    let find_all = |(line, listed): (u64, Vec<String>)| -> Result<Vec<usize>> {
+        listed
+            .iter()
+            .map(|name| names.find(name).map_err(|error| Error::at(line, error.to_string())))
+            .collect()
+    };
+    let (inputs, outputs) = (inputs.map(find_all).transpose()?, outputs.map(find_all).transpose()?);
+    let heading = |attribute: &Attribute| Heading {
+        name: attribute.name.clone(),
+        kind: Some(attribute.kind()),
+        is_nominal: attribute.is_nominal(),
+        is_ignored: inputs.is_some(),
+        ..Heading::default()
+    };
+    let mut headings: Vec<Heading> = attributes.iter().map(heading).collect();
+    inputs.into_iter().flatten().for_each(|input| headings[input].is_ignored = false);
+    let declared_target = outputs.and_then(|outputs| outputs.last().copied());
+    let rows = Box::new(Arff { lines, row: RowParser { attributes, value: String::new() } });
+    let traits = Traits { declared_target, has_usual_markers: false, ..Traits::default() };
+    Ok(Opened { rows, headings, traits })
+}
+
+impl Rows for Arff<'_> {
+    fn read(&mut self, record: &mut Record) -> Result<bool> {
         while let Some((line, number)) = self.lines.next()? {
             let mut tokens = Tokens::new(line);
             if !tokens.is_done() && line != "```" {
@@ -189,8 +190,19 @@ impl RowParser {
     ) -> Result<(), String> {
         self.value.clear();
         let is_quoted = tokens.value(spans_spaces, &mut self.value)?;
+        let attribute = &self.attributes[record.len()];
+        // Weka starts a comment at any bare %. Other writers leave `5%` unquoted among the values.
+        let is_last = record.len() + 1 == self.attributes.len();
+        if let Some(end) = self.value.find('%')
+            && is_last
+            && !is_quoted
+            && !attribute.declares(&self.value)
+        {
+            self.value.truncate(self.value[..end].trim_end().len());
+            tokens.skip_rest();
+        }
         if is_quoted || !matches!(self.value.as_str(), "" | "?" | "<null>") {
-            self.attributes[record.len()].write(&self.value, &mut record.text)?;
+            attribute.write(&self.value, &mut record.text)?;
         }
         record.end_cell();
         Ok(())

@@ -61,6 +61,20 @@ impl<'t> Tokens<'t> {
         self.value(false, &mut word).map(|_| word)
     }
 
+    /// A word in lower case, without a comment that touches it.
+    pub(super) fn keyword(&mut self) -> Result<String, String> {
+        let mut word = self.word()?.to_lowercase();
+        if let Some(comment) = word.find('%') {
+            word.truncate(comment);
+            self.skip_rest();
+        }
+        Ok(word)
+    }
+
+    pub(super) fn skip_rest(&mut self) {
+        self.rest = "";
+    }
+
     /// Values up to a closing brace or the end of the line. Commas part them, or else spaces.
     pub(super) fn list(&mut self) -> Result<Vec<String>, String> {
         let (has_commas, mut values) = (self.has_commas(), Vec::new());
