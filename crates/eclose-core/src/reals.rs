@@ -112,6 +112,15 @@ impl Reals {
         }
     }
 
+    /// Gives each discrete coordinate the one gene that stands for its value. Unlike
+    /// [`snap`](Space::snap), it also moves whole numbers on a log scale.
+    pub fn round(&self, genes: &mut [f64]) {
+        self.snap(genes);
+        if let Some(named) = self.named() {
+            named.round(genes);
+        }
+    }
+
     pub(crate) fn with_names(self, named: Arc<Named>) -> Self {
         Self { named: Some(named), ..self }
     }

@@ -29,6 +29,7 @@ static ON_BITS: LazyLock<Algorithms<Bits>> = LazyLock::new(|| {
 
 static ON_REALS: LazyLock<Algorithms<Reals>> = LazyLock::new(|| {
     on_any_genome()
+        .with("gp", boxed::<_, eclose_surrogate::gp::Params>)
         .with("cma-es", boxed::<_, eclose_swarm::cma_es::Params>)
         .with("quasi-newton", boxed::<_, eclose_local::quasi_newton::Params>)
         .with("coordinate", boxed::<_, eclose_local::coordinate::Params>)

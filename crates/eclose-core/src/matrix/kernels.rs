@@ -189,6 +189,50 @@ pub(super) fn cholesky<S: Simd>(simd: S, factor: &mut Array2<f64>) -> bool {
     true
 }
 
+/// Forward substitution in all columns at once. It skips the zeros of a lower triangular `right`.
+#[simd]
+pub(super) fn substitute<S: Simd>(
+    simd: S,
+    factor: &Array2<f64>,
+    right: &mut Array2<f64>,
+    is_lower: bool,
+) {
+    let ((factor, size), width) = (cells(factor), right.ncols());
+    let right = right.as_slice_mut().expect(ROW_MAJOR);
+    for top in (0..size).step_by(TALL) {
+        let height = TALL.min(size - top);
+        let corner: [[f64; TALL]; TALL] =
+            from_fn(|i| read(factor, (top + i.min(height - 1)) * size + top));
+        let reciprocals: [f64; TALL] = from_fn(|i| 1.0 / corner[i][i]);
+        for column in (0..if is_lower { top + height } else { width }).step_by(WIDE) {
+            let depth = if is_lower { column..top } else { 0..top };
+            let mut known =
+                transposed_block(simd, ((factor, size), top), ((right, width), column), depth);
+            for i in (0..TALL).take_while(|&i| i < height) {
+                let start = (top + i) * width + column;
+                let solved = (load(simd, right, start) - known[i]) * reciprocals[i];
+                store(simd, solved, right, start, width - column);
+                accumulate(&mut known, corner[i], solved);
+            }
+        }
+    }
+}
+
+/// The upper triangle of `lower`ᵀ × `lower`, where `lower` is lower triangular.
+#[simd]
+pub(super) fn gram_of_lower<S: Simd>(simd: S, out: &mut Array2<f64>, lower: &Array2<f64>) {
+    let (size, lower) = (out.nrows(), cells(lower));
+    let out = out.as_slice_mut().expect(ROW_MAJOR);
+    for top in (0..size).step_by(TALL) {
+        for column in (top / WIDE * WIDE..size).step_by(WIDE) {
+            let sums = transposed_block(simd, (lower, top), (lower, column), top.max(column)..size);
+            for (row, sum) in (top..size).zip(sums) {
+                store(simd, sum, out, row * size + column, size - column);
+            }
+        }
+    }
+}
+
 /// One Givens rotation for each row of the factor.
 #[simd]
 pub(super) fn rotate_in<S: Simd>(_simd: S, factor: &mut Array2<f64>, row: &mut [f64]) {

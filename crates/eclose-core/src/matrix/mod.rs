@@ -1,4 +1,4 @@
-//! Dense linear algebra on ndarray's arrays, for CMA-ES and the descents.
+//! Dense linear algebra on ndarray's arrays, for CMA-ES, the descents and the Gaussian process.
 //!
 //! ndarray has no factors, and its product fuses multiplications with additions where the processor
 //! can, so a run would depend on the machine. Here sums have a fixed order, nothing is fused and
@@ -47,6 +47,12 @@ pub trait Matrix {
 
     /// Solves Uᵀx = `vector` in place.
     fn solve_transposed(&self, vector: &mut [f64]);
+
+    /// Solves UᵀX = `right` in place.
+    fn solve_transposed_columns(&self, right: &mut Self);
+
+    /// Makes its upper triangle that of (UᵀU)⁻¹, where U is `factor`, and spoils `scratch`.
+    fn set_inverse(&mut self, factor: &Self, scratch: &mut Self);
 
     /// Solves Ux = `vector` in place, where U is as much of the factor as `vector` is long.
     fn solve(&self, vector: &mut [f64]);
@@ -106,6 +112,19 @@ impl Matrix for Array2<f64> {
             vector[i] = x;
             add_scaled(&mut vector[i + 1..], -x, &row[i + 1..]);
         }
+    }
+
+    fn solve_transposed_columns(&self, right: &mut Self) {
+        dispatch!(level(), simd => kernels::substitute(simd, self, right, false));
+    }
+
+    fn set_inverse(&mut self, factor: &Self, scratch: &mut Self) {
+        let size = factor.nrows();
+        self.reset(size, size);
+        scratch.reset(size, size.next_multiple_of(WIDE));
+        scratch.diag_mut().fill(1.0);
+        dispatch!(level(), simd => kernels::substitute(simd, factor, scratch, true));
+        dispatch!(level(), simd => kernels::gram_of_lower(simd, self, scratch));
     }
 
     fn solve(&self, vector: &mut [f64]) {
@@ -187,6 +206,15 @@ mod tests {
             factor.solve_transposed(&mut solution);
             factor.solve(&mut solution);
             assert!(are_close(&expected.dot(&Array1::from(solution)), data.row_slice(0)));
+
+            let (mut upper, mut scratch) = (Array2::default((0, 0)), Array2::default((0, 0)));
+            upper.set_inverse(&factor, &mut scratch);
+            let inverse = Array2::from_shape_fn(upper.dim(), |(i, j)| upper[(i.min(j), i.max(j))]);
+            assert!(are_close(&inverse.dot(&expected), Array2::eye(size).as_slice().unwrap()));
+
+            let mut solutions = random(size, 11);
+            factor.solve_transposed_columns(&mut solutions);
+            assert!(are_close(&factor.t().dot(&solutions), random(size, 11).as_slice().unwrap()));
 
             factor.absorb(&mut data.row(0).to_vec());
             let first = data.slice(s![..1, ..]);

@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use crate::{Error, Reals, suggest};
-use domain::Domain;
+use domain::{Domain, Range};
 pub use values::Values;
 pub use variable::Variable;
 
@@ -125,6 +125,14 @@ impl Named {
     pub(crate) fn identify(&self, genes: &[f64], identity: &mut Vec<u8>) {
         let numbers = self.coordinates.iter().zip(genes).map(|(c, &gene)| c.domain.number(gene));
         identity.extend(numbers.flat_map(f64::to_le_bytes));
+    }
+
+    pub(crate) fn round(&self, genes: &mut [f64]) {
+        for (coordinate, gene) in self.coordinates.iter().zip(genes) {
+            if let Domain::Range(Range { whole: true, log: true, .. }) = coordinate.domain {
+                *gene = libm::log(coordinate.domain.number(*gene));
+            }
+        }
     }
 
     pub(crate) fn describe(&self) -> Vec<Value> {

@@ -20,7 +20,10 @@ use eclose_lifecycle::{Algorithm, Genome, Spec, algorithm};
 fn specs<S: Genome>() -> Vec<Spec> {
     let policies =
         ["relay", "teamwork"].map(|policy| Spec::new("life-cycle").with("policy", policy));
-    S::algorithms().names().map(Spec::new).chain(policies).collect()
+    // A point of `gp` takes a thousand times as long as the others', so it is to give up early.
+    let spec =
+        |name| if name == "gp" { Spec::new(name).with("stall", 25) } else { Spec::new(name) };
+    S::algorithms().names().map(spec).chain(policies).collect()
 }
 
 /// Runs a check on every algorithm. A failure's output ends with the name of the one that failed.

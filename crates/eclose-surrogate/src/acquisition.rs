@@ -1,0 +1,169 @@
+//! What a point is worth evaluating: its expected improvement (Jones, Schonlau and Welch 1998)
+//! times the probability that it is feasible (Gardner and others 2014), as a logarithm.
+//!
+//! The objective and each constraint have a process. Failure counts as one more constraint, which
+//! is 1 where a point failed and −1 elsewhere. Until a point is feasible, only feasibility counts.
+
+use std::cmp::Reverse;
+
+use eclose_core::{Cost, Rng};
+
+use crate::normal::{log_improvement, log_probability};
+use crate::process::{Points, Prediction, Process};
+use crate::warp::warp;
+use crate::window::Observation;
+
+/// The most constraints that have a process at one time: those that are broken most often.
+const MAX_CONSTRAINTS: usize = 6;
+
+/// Something that must be zero or less.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Requirement {
+    Success,
+    Constraint(usize),
+}
+
+impl Requirement {
+    fn value(self, observation: &Observation<'_>) -> Option<f64> {
+        match self {
+            Self::Success => Some(if observation.cost.is_failed() { 1.0 } else { -1.0 }),
+            Self::Constraint(k) => observation.constraints.get(k).copied().filter(|g| !g.is_nan()),
+        }
+    }
+}
+
+pub(crate) struct Acquisition {
+    is_choice: Vec<bool>,
+    objective: Process,
+    requirements: Vec<(Requirement, Process)>,
+    /// The warped value to improve on, if any point is feasible.
+    incumbent: Option<f64>,
+}
+
+impl Acquisition {
+    pub(crate) fn new(is_choice: Vec<bool>) -> Self {
+        Self {
+            objective: Process::new(&is_choice),
+            requirements: Vec::new(),
+            incumbent: None,
+            is_choice,
+        }
+    }
+
+    pub(crate) fn objective(&self) -> &Process {
+        &self.objective
+    }
+
+    /// Fits the processes, and returns the indices of the window from the best to the worst, with
+    /// the values cleared of their noise.
+    pub(crate) fn fit(
+        &mut self,
+        window: &[Observation<'_>],
+        pending: &[Vec<f64>],
+        rng: &mut Rng,
+    ) -> Vec<usize> {
+        self.choose_requirements(window);
+        for (requirement, process) in &mut self.requirements {
+            let values: Vec<_> = window.iter().map(|seen| requirement.value(seen)).collect();
+            regress(process, window, &values, 0.0, pending, rng);
+        }
+
+        let mut costs: Vec<Cost> = window.iter().map(|seen| seen.cost).collect();
+        self.incumbent = None;
+        if costs.iter().any(|cost| cost.is_feasible()) {
+            let values: Vec<_> =
+                costs.iter().map(|cost| cost.has_value().then(|| cost.value())).collect();
+            let lowest = values.iter().flatten().copied().fold(f64::INFINITY, f64::min);
+            let smoothed = regress(&mut self.objective, window, &values, lowest, pending, rng);
+            for (cost, value) in costs.iter_mut().filter(|cost| cost.has_value()).zip(smoothed) {
+                *cost = Cost::with_violation(value, cost.violation());
+            }
+            self.incumbent =
+                costs.iter().min().map(|best| best.value().min(self.best_pending(pending)));
+        }
+        let mut ranking: Vec<usize> = (0..window.len()).collect();
+        ranking.sort_by_key(|&index| costs[index]);
+        ranking
+    }
+
+    /// The score of each point, where higher is better. The objective's deviation is multiplied by
+    /// `exploration`.
+    pub(crate) fn score(&mut self, points: &[Vec<f64>], exploration: f64) -> Vec<f64> {
+        let mut scores = vec![0.0; points.len()];
+        let points = Points::new(points);
+        if let Some(incumbent) = self.incumbent {
+            let predictions = self.objective.predict(&points);
+            for (score, Prediction { mean, variance }) in scores.iter_mut().zip(predictions) {
+                let deviation = exploration * variance.sqrt();
+                *score = libm::log(deviation) + log_improvement((incumbent - mean) / deviation);
+            }
+        }
+        for (_, process) in &mut self.requirements {
+            let predictions = process.predict(&points);
+            for (score, Prediction { mean, variance }) in scores.iter_mut().zip(predictions) {
+                *score += log_probability(-mean / variance.sqrt());
+            }
+        }
+        scores
+    }
+
+    /// Keeps a process for each of the requirements that the window breaks most often.
+    fn choose_requirements(&mut self, window: &[Observation<'_>]) {
+        let count = window.iter().map(|seen| seen.constraints.len()).max().unwrap_or(0);
+        let breaches = |requirement: Requirement| {
+            window.iter().filter(|seen| requirement.value(seen).is_some_and(|g| g > 0.0)).count()
+        };
+        let all = (0..count).map(Requirement::Constraint).chain([Requirement::Success]);
+        let mut broken: Vec<Requirement> =
+            all.filter(|&requirement| breaches(requirement) > 0).collect();
+        broken.sort_by_cached_key(|&requirement| Reverse(breaches(requirement)));
+        broken.truncate(MAX_CONSTRAINTS);
+        self.requirements.retain(|(requirement, _)| broken.contains(requirement));
+        for requirement in broken {
+            if self.requirements.iter().all(|(known, _)| *known != requirement) {
+                self.requirements.push((requirement, Process::new(&self.is_choice)));
+            }
+        }
+    }
+
+    /// The lowest value that is expected of the pending points that are expected to be feasible.
+    fn best_pending(&mut self, pending: &[Vec<f64>]) -> f64 {
+        if pending.is_empty() {
+            return f64::INFINITY;
+        }
+        let points = Points::new(pending);
+        let mut values: Vec<f64> = self.objective.predict(&points).iter().map(|y| y.mean).collect();
+        for (_, process) in &mut self.requirements {
+            let pairs = values.iter_mut().zip(process.predict(&points));
+            pairs.filter(|(_, g)| g.mean > 0.0).for_each(|(value, _)| *value = f64::INFINITY);
+        }
+        values.into_iter().fold(f64::INFINITY, f64::min)
+    }
+}
+
+/// Fits a process to those of the window's points that have a value, warped about `origin`, and
+/// returns its mean at each. The others and the pending ones are believed, so that they are not
+/// tried again for the sake of their variance.
+fn regress(
+    process: &mut Process,
+    window: &[Observation<'_>],
+    values: &[Option<f64>],
+    origin: f64,
+    pending: &[Vec<f64>],
+    rng: &mut Rng,
+) -> Vec<f64> {
+    let points_where = |has_value: bool| {
+        let wanted = window.iter().zip(values).filter(move |(_, y)| y.is_some() == has_value);
+        wanted.map(|(seen, _)| &seen.point)
+    };
+    let mut points: Vec<_> = points_where(true).collect();
+    process.set_points(Points::new(&points));
+    let warped = warp(&values.iter().flatten().copied().collect::<Vec<_>>(), origin, process);
+    process.fit(&warped, rng);
+    let smoothed = process.smooth(&warped);
+    points.extend(points_where(false).chain(pending));
+    if points.len() > warped.len() {
+        process.believe(Points::new(&points));
+    }
+    smoothed
+}
