@@ -27,6 +27,9 @@ pub enum Error {
     /// A spec cannot be read, or names nothing that is known.
     #[error("{0}")]
     Spec(String),
+    /// The algorithm cannot search this space, such as one with too many variables for it.
+    #[error("{0}")]
+    Unsuited(String),
     /// A file cannot be read or written, or does not hold what it should.
     #[error("{}: {problem}", path.display())]
     File {

@@ -1,10 +1,11 @@
-//! Differential evolution as a stage of your own: first alone, and then in a life cycle.
+//! Differential evolution as a stage of your own: alone, in a relay after PSO, and as one more
+//! stage of `auto`.
 
 use eclose_core::{
     Cost, Evaluator, Population, Rng, Search, Space, Stage, check_population, check_range, populate,
 };
 use eclose_lifecycle::{
-    Algorithm, Controller, Error, Patience, Policy, Reals, Run, Stop, algorithm,
+    Algorithm, Auto, Controller, Error, Patience, Policy, Reals, Run, Stop, algorithm,
 };
 use rand::RngExt;
 
@@ -86,7 +87,16 @@ fn main() -> Result<(), Error> {
     let mut cycle = Controller::new(Policy::Relay)
         .stage("pso", pso.build(&space)?, Patience::Iterations(10))
         .stage("differential", differential.build(&space)?, Patience::Iterations(50));
-    let together = Run::new(space).drive(&mut cycle, &mut eclose_core::Closure(function))?;
+    let together =
+        Run::new(space.clone()).drive(&mut cycle, &mut eclose_core::Closure(function))?;
     println!("after PSO: {:e}", together.best_value);
+
+    let stage = differential.build(&space)?;
+    let mut portfolio = Auto::controller(&space)?.stage("differential", stage, Patience::Endless);
+    let report = Run::new(space).drive(&mut portfolio, &mut eclose_core::Closure(function))?;
+    println!("in auto: {:e}", report.best_value);
+    if let Some(log) = report.findings.stages {
+        println!("{:?} spent {:?}", log.names, log.evaluations);
+    }
     Ok(())
 }

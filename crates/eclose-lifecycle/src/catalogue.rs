@@ -74,6 +74,8 @@ pub trait Genome: Space + Sized + 'static {
     const NAME: &'static str;
     /// The stages of a life cycle that is given none.
     const DEFAULT_STAGES: &'static str;
+    /// The stages of `auto`, which is a life cycle of them under the `portfolio` policy.
+    const AUTO_STAGES: &'static str;
 
     /// The algorithms that search it.
     fn algorithms() -> &'static Algorithms<Self>;
@@ -82,6 +84,7 @@ pub trait Genome: Space + Sized + 'static {
 impl Genome for Bits {
     const NAME: &'static str = "bit strings";
     const DEFAULT_STAGES: &'static str = "gaga-sub-ga+hill-climb";
+    const AUTO_STAGES: &'static str = "hill-climb+packing+polynomial+exchange+averaging+pyramid";
 
     fn algorithms() -> &'static Algorithms<Self> {
         &ON_BITS
@@ -91,6 +94,8 @@ impl Genome for Bits {
 impl Genome for Reals {
     const NAME: &'static str = "real vectors";
     const DEFAULT_STAGES: &'static str = "pso+memetic";
+    // What the descents leave to CMA-ES is likely to be rugged, which takes a large population.
+    const AUTO_STAGES: &'static str = "quasi-newton+coordinate+cma-es(population_factor=2.6,growth=1.7,sigma=0.15,surrogate=true)";
 
     fn algorithms() -> &'static Algorithms<Self> {
         &ON_REALS

@@ -39,7 +39,7 @@ pub mod life_cycle;
 mod portfolio;
 mod station;
 
-pub use auto::{Auto, RealCycle};
+pub use auto::Auto;
 pub use catalogue::{Algorithms, Genome, algorithm};
 pub use controller::{Controller, Patience, Policy};
 pub use eclose_core::Spec;

@@ -65,6 +65,14 @@ fn read_stages<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<
 
 impl<S: Genome> Algorithm<S> for Params {
     fn build(&self, space: &S) -> Result<Box<dyn Stage<S>>, Error> {
+        Ok(self.controller(space)?.into_stage(space))
+    }
+}
+
+impl Params {
+    /// The controller with these stages for a space. A portfolio leaves out those that cannot
+    /// search it, unless that leaves none.
+    pub fn controller<S: Genome>(&self, space: &S) -> Result<Controller<'static, S>, Error> {
         let stages = self.stages.clone().map_or_else(|| Spec::parse_list(S::DEFAULT_STAGES), Ok)?;
         check_range("stages", stages.len(), 1..=MAX_STAGES)?;
         let patience = match self.patience_unit {
@@ -73,10 +81,14 @@ impl<S: Genome> Algorithm<S> for Params {
         };
         let mut controller = Controller::new(self.policy);
         if let Some(population) = self.population {
+            if self.policy == Policy::Portfolio {
+                return Err(Error::parameter("population", "is each stage's own in a portfolio"));
+            }
             let least = if self.policy == Policy::Teamwork { stages.len() } else { 1 };
             check_population("population", population, least, space.width())?;
             controller = controller.population(population);
         }
+        let mut left_out = 0;
         for spec in &stages {
             let refuse = |problem| {
                 Error::parameter("stages", format!("has a bad `{}`: {problem}", spec.name))
@@ -84,13 +96,13 @@ impl<S: Genome> Algorithm<S> for Params {
             if spec.parameters.contains_key("stages") {
                 return Err(refuse("a stage cannot have stages of its own".to_owned()));
             }
-            let stage = algorithm::<S>(spec).and_then(|algorithm| algorithm.build(space));
-            controller = controller.stage(
-                &spec.name,
-                stage.map_err(|error| refuse(error.to_string()))?,
-                patience,
-            );
+            let may_leave_out = self.policy == Policy::Portfolio && left_out + 1 < stages.len();
+            match algorithm::<S>(spec).and_then(|algorithm| algorithm.build(space)) {
+                Ok(stage) => controller = controller.stage(&spec.name, stage, patience),
+                Err(Error::Unsuited(_)) if may_leave_out => left_out += 1,
+                Err(error) => return Err(refuse(error.to_string())),
+            }
         }
-        Ok(controller.into_stage(space))
+        Ok(controller)
     }
 }

@@ -1,20 +1,35 @@
-//! The default algorithm: for each genome, the best life cycle that we know.
+//! The default algorithm: for each genome, a portfolio of the best stages that we know. They are
+//! listed in [`Genome::AUTO_STAGES`].
 
 mod bits;
-mod reals;
 mod shares;
 
+use eclose_core::{Algorithm, Error, Reals, Spec, Stage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::reals::RealCycle;
+use crate::{Controller, Genome, Policy, life_cycle};
 
-/// The default algorithm. It has nothing to tune, and it never reads the budget, so any prefix of
-/// a run is a good run.
+/// The default algorithm. It has nothing to tune.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Auto;
 
-/// The default: a life cycle that has nothing to tune.
+impl Auto {
+    /// Its controller for a space, to which a stage of your own can be added.
+    pub fn controller<S: Genome>(space: &S) -> Result<Controller<'static, S>, Error> {
+        let stages = Some(Spec::parse_list(S::AUTO_STAGES)?);
+        life_cycle::Params { stages, policy: Policy::Portfolio, ..Default::default() }
+            .controller(space)
+    }
+}
+
+impl Algorithm<Reals> for Auto {
+    fn build(&self, space: &Reals) -> Result<Box<dyn Stage<Reals>>, Error> {
+        Ok(Self::controller(space)?.into_stage(space))
+    }
+}
+
+/// The default: a portfolio of searches, with nothing to tune.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct NoParams {}

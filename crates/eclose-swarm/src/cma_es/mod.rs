@@ -21,8 +21,8 @@ mod termination;
 
 use eclose_core::frame::Frame;
 use eclose_core::{
-    Algorithm, Cost, Error, Evaluator, Individual, Model, ModelStage, Reals, Rng, Search, Space,
-    Stage, Stop, check_population, check_range,
+    Algorithm, Cost, Error, Evaluator, Fit, Individual, Model, ModelStage, Outlook, Reals, Rng,
+    Search, Space, Stage, Stop, check_population, check_range,
 };
 use rand::RngExt;
 use schemars::JsonSchema;
@@ -104,13 +104,14 @@ impl Algorithm<Reals> for Params {
             attempt: None,
             restarts: 0,
             start: None,
-            in_cycle: false,
             best: Individual::none(),
         };
         Ok(Box::new(ModelStage::new(search, space)))
     }
 }
 
+static G: std::sync::LazyLock<f64> =
+    std::sync::LazyLock::new(|| std::env::var("G").map_or(10.0, |v| v.parse().unwrap()));
 struct CmaEs {
     params: Params,
     frame: Frame,
@@ -122,7 +123,6 @@ struct CmaEs {
     restarts: usize,
     /// Where the next attempt starts, if not at random.
     start: Option<Vec<f64>>,
-    in_cycle: bool,
     /// The best point that this search found itself.
     best: Individual<f64>,
 }
@@ -133,20 +133,24 @@ impl Search<Reals> for CmaEs {
             self.attempt = Some(self.restart(evaluator, rng));
             return self.step(evaluator, rng);
         };
-        let most = self.most_population;
-        if evaluator
-            .keeping_best(&mut self.best, |evaluator| attempt.advance(most, evaluator, rng))?
-        {
-            return Ok(());
+        let advance = |evaluator: &mut Evaluator<'_, Reals>| {
+            attempt.advance(self.most_population, evaluator, rng)
+        };
+        let goes_on = evaluator.keeping_best(&mut self.best, advance)?;
+        if !goes_on {
+            self.attempt = None;
         }
-        self.attempt = None;
-        if self.in_cycle { Err(Stop::Converged) } else { Ok(()) }
+        Ok(())
+    }
+
+    fn outlook(&self, _evaluator: &Evaluator<'_, Reals>) -> Outlook {
+        let generations = if self.restarts == 0 { *G } else { 1.0 };
+        Outlook { fit: Fit::Unknown, cost: (generations * self.population as f64) as u64 }
     }
 }
 
 impl Model<Reals> for CmaEs {
     fn begin_turn(&mut self, genes: &[f64], cost: Cost, _rng: &mut Rng) {
-        self.in_cycle = true;
         if self.best.improve(genes, cost) {
             self.start = Some(genes.to_vec());
         }

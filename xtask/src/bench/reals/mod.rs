@@ -6,13 +6,13 @@ mod practical;
 mod report;
 mod solver;
 
-use std::sync::Arc;
-
 use anyhow::{Context, Result};
 use clap::Args;
-use eclose_lifecycle::{RealCycle, algorithm};
+use eclose_core::{Reals, Spec};
+use eclose_lifecycle::{Genome, algorithm};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use self::bbob::{Extent, Score};
 use self::practical::TASKS;
@@ -121,15 +121,16 @@ fn entrants(wanted: impl Fn(&str) -> bool, options: &Options) -> Result<Vec<Entr
         }
     }
     if wanted("ablation") {
-        let whole = RealCycle::default();
-        for (part, cycle) in [
-            ("coordinate", RealCycle { coordinate: false, ..whole }),
-            ("quasi-newton", RealCycle { quasi_newton: false, ..whole }),
-            ("cma-es", RealCycle { cma_es: false, ..whole }),
-            ("surrogate", RealCycle { surrogate: false, ..whole }),
-        ] {
-            let name = format!("{}{part}", report::ABLATED);
-            enter(&name, Solver::Ours(Arc::new(cycle)), extents(&[5, 20], 15, 1000), both);
+        let stages = Spec::parse_list(Reals::AUTO_STAGES)?;
+        let without_stage = stages.iter().map(|left_out| {
+            let rest = stages.iter().filter(|&stage| stage != left_out);
+            (left_out.name.as_str(), json!(rest.collect::<Vec<_>>()))
+        });
+        let plain = Reals::AUTO_STAGES.replace("surrogate=true", "surrogate=false");
+        for (part, stages) in without_stage.chain([("surrogate", json!(plain))]) {
+            let spec = Spec::new("life-cycle").with("policy", "portfolio").with("stages", stages);
+            let solver = Solver::Ours(algorithm(&spec)?.into());
+            enter(&format!("{}{part}", report::ABLATED), solver, extents(&[5, 20], 15, 1000), both);
         }
     }
     let by_speed = |few| [extents(&[2, 5], few, 1000), extents(&[20, 10, 40], 1, 1000)].concat();
