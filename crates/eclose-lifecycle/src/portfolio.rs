@@ -12,11 +12,13 @@ use eclose_core::{Cost, Fit, Outlook};
 /// what the run pays for the chance that the stage's test misled it.
 const POOR_FIT: f64 = 0.04;
 
-/// The weight of a stage whose assumptions are confirmed.
-const GOOD_FIT: f64 = 8.0;
+/// The weight of a stage whose assumptions are confirmed. A larger one finishes its work sooner,
+/// and delays the tests of the others.
+const GOOD_FIT: f64 = 4.0;
 
-/// The factor on the weight of a stage that made all of the recent gains.
-const LEADER: f64 = 4.0;
+/// The factor on the weight of a stage that made all of the recent gains. A larger one
+/// lets a stage that gains a little for long starve one that would gain more.
+const LEADER: f64 = 3.0;
 
 /// The share of the run so far that a turn is expected to last at least. Longer turns cost less
 /// in handovers, and follow the weights less closely.
@@ -29,7 +31,8 @@ const RETRY_GROWTH: u64 = 2;
 #[derive(Default)]
 struct Account {
     evaluations: u64,
-    /// Its share of the recent gains, from 0 to 1.
+    /// Its share of the recent gains, from 0 to 1. Each gain counts as much as all before it,
+    /// whatever its size, because gains shrink by orders of magnitude as a run goes on.
     credit: f64,
     /// The run's state when it last converged.
     converged_at: Option<Position>,

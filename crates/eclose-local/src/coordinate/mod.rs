@@ -33,9 +33,6 @@ const LEAST_PROGRESS: f64 = 1e4;
 const ADDITIVE_SHARE: f64 = 1e-6;
 const ADDITIVE_ROUNDINGS: f64 = 10.0;
 
-/// The probes of each line that a first gain is expected to take: enough for a parabola.
-const PROBES_TO_FIRST_GAIN: usize = 3;
-
 /// A global line search along each coordinate: for variables that hardly interact.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -115,7 +112,7 @@ impl Search<Reals> for Coordinate {
     fn outlook(&self, evaluator: &Evaluator<'_, Reals>) -> Outlook {
         let (fit, rounds) = match self.is_separable {
             _ if evaluator.is_noisy() => (Fit::Inapplicable, 0),
-            None => (Fit::Unknown, PROBES_TO_FIRST_GAIN),
+            None => (Fit::Unknown, 1),
             Some(false) => (Fit::Poor, 1),
             Some(true) if self.has_restarted => (Fit::Unknown, self.patience),
             Some(true) => (Fit::Good, 1),

@@ -63,7 +63,7 @@ impl Algorithm<Reals> for Params {
         check_range("hop_rate", self.hop_rate, 0.0..=1.0)?;
         let restarts = Restarts::new(space, self.hop_rate);
         if restarts.dimension() > MAX_VARIABLES {
-            return Err(Error::Spec(format!(
+            return Err(Error::Unsuited(format!(
                 "`quasi-newton` takes up to {MAX_VARIABLES} variables, not {}; use `cma-es`",
                 restarts.dimension()
             )));

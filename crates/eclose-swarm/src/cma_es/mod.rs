@@ -110,8 +110,6 @@ impl Algorithm<Reals> for Params {
     }
 }
 
-static G: std::sync::LazyLock<f64> =
-    std::sync::LazyLock::new(|| std::env::var("G").map_or(10.0, |v| v.parse().unwrap()));
 struct CmaEs {
     params: Params,
     frame: Frame,
@@ -144,8 +142,7 @@ impl Search<Reals> for CmaEs {
     }
 
     fn outlook(&self, _evaluator: &Evaluator<'_, Reals>) -> Outlook {
-        let generations = if self.restarts == 0 { *G } else { 1.0 };
-        Outlook { fit: Fit::Unknown, cost: (generations * self.population as f64) as u64 }
+        Outlook { fit: Fit::Unknown, cost: self.population as u64 }
     }
 }
 
