@@ -1,8 +1,8 @@
 //! The controller, which alone decides which stage of a life cycle works, and who is in it.
 
 use eclose_core::{
-    Cost, Evaluator, Findings, Model, ModelStage, Move, Rng, Search, Space, Stage, StageLog, Stop,
-    populate,
+    Cost, Evaluator, Findings, Model, ModelStage, Move, Proposer, Rng, Search, Space, Stage,
+    StageLog, Stop, populate,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -188,6 +188,11 @@ impl<S: Space> Search<S> for Controller<'_, S> {
             self.stations.iter_mut().for_each(|station| station.share(best, rng));
         }
         Ok(())
+    }
+
+    /// That of the first stage that has one.
+    fn proposer(&self, space: &S) -> Option<Box<dyn Proposer<S>>> {
+        self.stations.iter().find_map(|station| station.stage.proposer(space))
     }
 
     fn reads_history(&self) -> bool {

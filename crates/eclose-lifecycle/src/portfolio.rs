@@ -77,7 +77,8 @@ impl Portfolio {
     /// Enters a step that took the run from `before` to `after`.
     pub(crate) fn record(&mut self, stage: usize, [before, after]: [Position; 2], converged: bool) {
         self.working = Some(stage);
-        if is_clear_gain(before.best, after.best) {
+        // The first valid point is no gain: any stage would have found one.
+        if !before.best.is_failed() && is_clear_gain(before.best, after.best) {
             self.accounts.iter_mut().for_each(|account| account.credit /= 2.0);
             self.accounts[stage].credit += 0.5;
         }

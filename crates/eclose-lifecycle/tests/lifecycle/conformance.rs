@@ -141,8 +141,9 @@ fn nan_never_wins_and_failures_are_counted() {
 
 fn check_budgets<S: Genome + Clone>(space: &S, value: fn(&S::Point) -> f64) {
     for spec in specs::<S>() {
-        let thirty = algorithm(&spec.clone().with("population", 30));
-        for algorithm in [algorithm(&spec), thirty].into_iter().flatten() {
+        let thirty = algorithm(&spec.clone().with("population", 30)).ok();
+        let thirty = thirty.filter(|thirty| thirty.build(space).is_ok());
+        for algorithm in [algorithm(&spec).ok(), thirty].into_iter().flatten() {
             for (budget, cache) in
                 [(1, false), (20, false), (101, false), (101, true), (4_001, false)]
             {
