@@ -20,9 +20,9 @@ const GOOD_FIT: f64 = 4.0;
 /// lets a stage that gains a little for long starve one that would gain more.
 const LEADER: f64 = 3.0;
 
-/// The share of the run so far that a turn is expected to last at least. Longer turns cost less
-/// in handovers, and follow the weights less closely.
-const SHORTEST_TURN: f64 = 0.05;
+/// The factor by which another stage must finish sooner to take over. A larger one makes fewer
+/// handovers, and follows the weights less closely.
+const HYSTERESIS: f64 = 1.1;
 
 /// A converged stage is tried again when the run has grown by this factor, or has a better point.
 const RETRY_GROWTH: u64 = 2;
@@ -66,10 +66,9 @@ impl Portfolio {
     ) -> Option<usize> {
         let candidates = self.accounts.iter().zip(outlooks).enumerate();
         let finish_times = candidates.filter_map(|(stage, (account, outlook))| {
-            let is_new_turn = self.working != Some(stage);
-            let turn = if is_new_turn { SHORTEST_TURN * now.evaluations as f64 } else { 0.0 };
-            let work = account.evaluations as f64 + turn.max(outlook.cost as f64);
-            Some((stage, work / account.weight(outlook.fit, now)?))
+            let work = account.evaluations as f64 + outlook.cost as f64;
+            let handicap = if self.working == Some(stage) { 1.0 } else { HYSTERESIS };
+            Some((stage, handicap * work / account.weight(outlook.fit, now)?))
         });
         finish_times.min_by(|(_, one), (_, other)| one.total_cmp(other)).map(|(stage, _)| stage)
     }

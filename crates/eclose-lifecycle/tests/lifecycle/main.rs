@@ -19,8 +19,8 @@ use eclose_lifecycle::{Algorithm, Genome, Spec, algorithm};
 
 /// Every algorithm of the catalogue with its defaults, and the cycle under each other policy.
 fn specs<S: Genome>() -> Vec<Spec> {
-    let policies =
-        ["relay", "teamwork", "portfolio"].map(|policy| Spec::new("life-cycle").with("policy", policy));
+    let policies = ["relay", "teamwork", "portfolio"]
+        .map(|policy| Spec::new("life-cycle").with("policy", policy));
     // A point of `gp` takes a thousand times as long as the others', so it is to give up early.
     let spec =
         |name| if name == "gp" { Spec::new(name).with("stall", 25) } else { Spec::new(name) };
