@@ -8,10 +8,13 @@ use std::path::{Path, PathBuf};
 use eclose_core::Direction;
 use serde_json::{Value, json};
 
-use crate::setting::VERSION;
 use crate::{Error, Plan, Problem, Record, Store};
 
 const FOLDER: &str = "iohprofiler";
+/// Where an export is put together. A run that was killed leaves it, and the next one removes it.
+const DRAFT: &str = ".iohprofiler-draft";
+/// IOHanalyzer takes this for the version of IOHexperimenter, and chooses its reader by it.
+const FORMAT_VERSION: &str = "0.3.3";
 /// The records that are held at a time.
 const CHUNK: u32 = 256;
 
@@ -97,10 +100,9 @@ impl Store {
                 problem.label
             )));
         }
-        let target = self.folder().join(FOLDER);
+        let (target, draft) = (self.folder().join(FOLDER), self.folder().join(DRAFT));
         let export = || {
-            let draft = tempfile::tempdir_in(self.folder())?;
-            let (new, functions) = (draft.path().join(FOLDER), functions(self.plan(), exported));
+            let (new, functions) = (draft.join(FOLDER), functions(self.plan(), exported));
             for algorithm in 0..self.plan().algorithms.len() {
                 for function in &functions {
                     self.export_function(
@@ -117,11 +119,14 @@ impl Store {
                 )));
             }
             if target.exists() {
-                fs::rename(&target, draft.path().join("old"))?;
+                fs::rename(&target, draft.join("old"))?;
             }
             fs::rename(new, &target)
         };
-        export().map_err(|cause| cause.downcast().unwrap_or_else(Error::writing(&target)))?;
+        _ = fs::remove_dir_all(&draft);
+        let exported = export();
+        _ = fs::remove_dir_all(&draft);
+        exported.map_err(|cause| cause.downcast().unwrap_or_else(Error::writing(&target)))?;
         Ok(target)
     }
 
@@ -174,7 +179,7 @@ impl Store {
         }
         let algorithm = &plan.algorithms[algorithm];
         let description = json!({
-            "version": VERSION,
+            "version": FORMAT_VERSION,
             "suite": plan.name,
             "function_id": id,
             "function_name": function.name,

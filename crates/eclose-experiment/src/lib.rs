@@ -35,6 +35,7 @@ mod config;
 mod error;
 mod experiment;
 mod iohprofiler;
+mod outputs;
 pub mod panels;
 mod plan;
 mod record;

@@ -77,7 +77,8 @@ impl Slurm {
         let options = self
             .options
             .iter()
-            .map(|option| quoted(option))
+            .filter_map(|option| without_quiet(option))
+            .map(|option| quoted(&option))
             .collect::<Result<Vec<_>, _>>()?
             .join(" ");
         let script = |job: &str, own: String, command: String| {
@@ -117,16 +118,43 @@ impl Scripts {
     /// Submits the tasks that have runs to make, and the report after them.
     pub fn submit(&self) -> Result<Jobs, Error> {
         let tasks = format!("--array={}{}", ranges(&self.tasks), self.throttle);
-        let array =
-            (!self.tasks.is_empty()).then(|| sbatch(Some(tasks), &self.array)).transpose()?;
+        let array = (!self.tasks.is_empty()).then(|| sbatch(&[tasks], &self.array)).transpose()?;
         let report =
-            sbatch(array.as_ref().map(|id| format!("--dependency=afterany:{id}")), &self.report);
+            sbatch(&array.as_ref().map(Job::options_to_follow).unwrap_or_default(), &self.report);
+        let (array, report) = (array.map(|job| job.id), report.map(|job| job.id));
         let report = report.map_err(|cause| match &array {
             Some(id) => Error::Refused(format!("the runs were submitted as job {id}, but not the report, so give `eclose report` when they end; {cause}")),
             None => cause,
         })?;
         Ok(Jobs { array, report })
     }
+}
+
+/// A job that was submitted.
+struct Job {
+    id: String,
+    /// The one that `sbatch` chose, if it had a choice.
+    cluster: Option<String>,
+}
+
+impl Job {
+    /// For a job that starts when this one ends. An id names a job only on its own cluster.
+    fn options_to_follow(&self) -> Vec<String> {
+        let cluster = self.cluster.iter().map(|cluster| format!("--clusters={cluster}"));
+        [format!("--dependency=afterany:{}", self.id)].into_iter().chain(cluster).collect()
+    }
+}
+
+/// An option of `sbatch` without `--quiet` or `-Q`, under which it would not print the job's id.
+fn without_quiet(option: &str) -> Option<String> {
+    // Long options may be cut short, and short ones that take no value may be run together.
+    if option.len() >= "--qu".len() && "--quiet".starts_with(option) {
+        return None;
+    }
+    let Some(letters) = option.strip_prefix('-') else { return Some(option.into()) };
+    let rest = letters.trim_start_matches(['Q', 'H', 'O', 'W', 's', 'v']);
+    let kept = letters[..letters.len() - rest.len()].replace('Q', "") + rest;
+    (!kept.is_empty()).then(|| format!("-{kept}"))
 }
 
 /// One word for both the shell and `#SBATCH`, neither of which reads past the end of a line.
@@ -151,21 +179,26 @@ fn ranges(numbers: &[usize]) -> String {
     numbers.chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>().join(",")
 }
 
-fn sbatch(option: Option<String>, script: &Path) -> Result<String, Error> {
-    let output = Command::new("sbatch").arg("--parsable").args(option).arg(script).output().map_err(|cause| {
+fn sbatch(options: &[String], script: &Path) -> Result<Job, Error> {
+    let output = Command::new("sbatch").arg("--parsable").args(options).arg(script).output().map_err(|cause| {
         Error::Refused(match cause.kind() {
             ErrorKind::NotFound => "there is no `sbatch` here; submit from the cluster's login node, or use `eclose run`".into(),
             _ => format!("cannot start `sbatch`: {cause}"),
         })
     })?;
-    // The id may be followed by `;cluster`.
-    let printed = String::from_utf8_lossy(&output.stdout);
-    let id = printed.lines().last().and_then(|line| line.split(';').next()).map(str::trim);
-    id.filter(|_| output.status.success()).map(Into::into).ok_or_else(|| {
-        Error::Refused(format!(
-            "`sbatch` refused {}: {}",
-            script.display(),
-            String::from_utf8_lossy(&output.stderr).trim()
-        ))
+    let (printed, said) =
+        (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    let (script, said) = (script.display(), said.trim());
+    if !output.status.success() {
+        return Err(Error::Refused(format!("`sbatch` refused {script}: {said}")));
+    }
+    // A site's wrapper may print more than `id` or `id;cluster`.
+    let job = |line: &str| {
+        let mut parts = line.trim().split(';').map(String::from);
+        let id = parts.next().filter(|id| id.parse::<u64>().is_ok())?;
+        Some(Job { id, cluster: parts.next().filter(|cluster| !cluster.is_empty()) })
+    };
+    printed.lines().rev().find_map(job).ok_or_else(|| {
+        Error::Refused(format!("`sbatch` accepted {script}, but gave no job's id, so look in the queue before you submit again: {said}"))
     })
 }

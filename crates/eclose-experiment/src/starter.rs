@@ -67,7 +67,7 @@ impl Starter {
         };
         if let Some((path, _)) = files.iter().find(differs) {
             return Err(Error::Refused(format!(
-                "{} already exists; move it away, or choose another folder with --out",
+                "{} already exists; move it away, or choose another folder",
                 path.display()
             )));
         }

@@ -234,22 +234,30 @@ mod on_unix {
     fn only_unfinished_shards_are_submitted() {
         let folder = folder_with(&CONFIG.replace("30", "2"));
         let submit = || {
-            let mut command =
-                eclose(&folder, "submit c.toml --out it's --shards 5 --at-once 2 -- --time=9");
+            let mut command = eclose(
+                &folder,
+                "submit c.toml --out it's --shards 5 --at-once 2 -- --time=9 --quiet -vQ --clusters=east,west",
+            );
             command.env("PATH", folder.path());
             command
         };
         assert!(refusal(&mut submit()).contains("there is no `sbatch` here"));
 
         let install =
-            "printf '#!/bin/sh\\necho \"$2\" >> calls; echo \"41;west\"' > sbatch; chmod +x sbatch";
+            "printf '#!/bin/sh\\necho \"$*\" >> calls; echo \"41;west\"' > sbatch; chmod +x sbatch";
         Command::new("sh").current_dir(&folder).args(["-c", install]).unwrap();
         Command::new("sh")
             .arg(folder.path().join("it's/slurm/runs.sh"))
             .env("SLURM_ARRAY_TASK_ID", "3")
             .unwrap();
         submit().unwrap();
-        assert_eq!(read(&folder, "calls"), "--array=0-2,4%2\n--dependency=afterany:41\n");
-        assert!(read(&folder, "it's/slurm/report.sh").contains("--time=9"));
+        let calls = read(&folder, "calls");
+        assert!(calls.starts_with("--parsable --array=0-2,4%2 /"), "{calls}");
+        assert!(
+            calls.contains("\n--parsable --dependency=afterany:41 --clusters=west /"),
+            "{calls}"
+        );
+        let script = read(&folder, "it's/slurm/report.sh");
+        assert!(script.contains("--time=9' -v '--clusters=east,west"), "{script}");
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use eclose_core::write_atomically;
+use eclose_core::{stream_atomically, write_atomically};
 
 #[test]
 fn a_write_replaces_the_file_and_leaves_nothing_else() {
@@ -30,4 +30,25 @@ fn a_private_file_stays_private_and_a_link_stays_a_link() {
     assert!(link.is_symlink());
     assert_eq!(fs::read_to_string(&path).unwrap(), "new");
     assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn a_killed_writers_draft_is_removed_and_a_live_ones_is_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    let names = || {
+        let entries = folder.path().read_dir().unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name()).collect();
+        names.sort();
+        names
+    };
+    let draft = stream_atomically(path("slow"), |_| {
+        let draft = names().remove(0);
+        write_atomically(path("quick"), "text").map(|()| draft)
+    });
+    // This is what a kill would have left.
+    fs::write(folder.path().join(draft.unwrap()), "half").unwrap();
+    fs::write(path(".tmpnotes1"), "the user's").unwrap();
+    write_atomically(path("quick"), "text").unwrap();
+    assert_eq!(names(), [".tmpnotes1", "quick", "slow"]);
 }

@@ -6,12 +6,12 @@ use std::mem;
 
 use rayon::prelude::*;
 
-use super::contest::Contest;
-use super::figures::MOST_PROBLEMS;
-use super::measure::{Yardstick, compared_measure};
+use super::contest::{Contest, pair_count};
+use super::limits::MOST_PROBLEMS;
+use super::measure::{Yardstick, compared_measure, heading};
 use super::runs_csv::Columns;
 use super::sample::{Row, Sample};
-use crate::statistics::{Friedman, mean};
+use crate::statistics::{ALPHA, Friedman, mean};
 use crate::{Error, Plan, Problem, Store};
 
 /// The records that one thread reads at a time.
@@ -87,6 +87,23 @@ impl<'a> Analysis<'a> {
 
     pub(super) fn label(&self, algorithm: usize) -> &'a str {
         &self.plan.algorithms[algorithm].label
+    }
+
+    /// Where every algorithm usually succeeds, their values say less than their speed.
+    pub(super) fn shows_runtime(&self, outcome: &Outcome<'_>) -> bool {
+        self.plan.measure.is_none()
+            && outcome.rows.iter().all(|row| row.median_runtime.estimate.is_finite())
+    }
+
+    pub(super) fn value_label(&self, runtime: bool) -> String {
+        heading(if runtime { "evaluations_to_target" } else { compared_measure(self.plan) })
+    }
+
+    /// The corrected p-value of a leader that is ahead on every problem, if even that is too high.
+    pub(super) fn unreachable_p_value(&self) -> Option<f64> {
+        let lowest =
+            libm::exp2(1.0 - self.observations as f64) * pair_count(self.plan.algorithms.len());
+        (lowest >= ALPHA).then(|| lowest.min(1.0))
     }
 
     /// The algorithms, the best first.

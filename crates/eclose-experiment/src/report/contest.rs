@@ -10,6 +10,9 @@ use crate::statistics::{
 /// With more algorithms than this, only the leader is tested against the others.
 pub(super) const MOST_PAIRED: usize = 30;
 
+/// Standings are fractions, and floats that are this close beside the largest are the same fraction.
+const ROUNDING: f64 = 1e-13;
+
 pub(super) struct Contest {
     /// A figure for each algorithm that is lower for a better one, and infinite for one with no runs.
     pub(super) standings: Vec<f64>,
@@ -115,11 +118,16 @@ impl Contest {
 
     /// Friedman's ranks and signed-rank tests, from a row of standings for each problem.
     pub(super) fn overall(rows: &[Vec<f64>]) -> (Friedman, Self) {
-        let ranks = friedman(rows);
-        let column = |algorithm: usize| rows.iter().map(|row| row[algorithm]).collect::<Vec<_>>();
+        let sizes = rows.iter().flatten().map(|standing| standing.abs());
+        let tolerance = ROUNDING * sizes.filter(|size| size.is_finite()).fold(0.0, f64::max);
+        let rows: Vec<Vec<f64>> = rows.iter().map(|row| with_ties(row, tolerance)).collect();
+        let ranks = friedman(&rows);
         let contest = Self::new(ranks.mean_ranks.clone(), |first, second| {
-            let leads: Vec<f64> = rows.iter().map(|row| row[second] - row[first]).collect();
-            (signed_rank(&column(first), &column(second)), share_ahead(&leads))
+            let lead = |row: &Vec<f64>| {
+                if row[second] == row[first] { 0.0 } else { row[second] - row[first] }
+            };
+            let leads = with_ties(&rows.iter().map(lead).collect::<Vec<_>>(), tolerance);
+            (signed_rank(&leads, &vec![0.0; leads.len()]), share_ahead(&leads))
         });
         (ranks, contest)
     }
@@ -139,6 +147,18 @@ pub(super) fn pair_count(algorithms: usize) -> f64 {
     algorithms as f64 * (algorithms as f64 - 1.0) / 2.0
 }
 
+/// The values, with one size for those whose sizes are within `tolerance`. As floats, 0.3 − 0.1 and
+/// 0.5 − 0.3 differ, and a test of ranks would not see their tie.
+fn with_ties(values: &[f64], tolerance: f64) -> Vec<f64> {
+    let mut sizes = into_sorted(values.iter().map(|value| value.abs()).collect());
+    sizes.dedup_by(|size, smaller| *size - *smaller <= tolerance);
+    let tied = |value: &f64| {
+        let at = sizes.partition_point(|&size| size <= value.abs());
+        sizes[at.saturating_sub(1)].copysign(*value)
+    };
+    values.iter().map(tied).collect()
+}
+
 fn share_ahead(leads: &[f64]) -> f64 {
     let points = |&lead: &f64| {
         if lead > 0.0 {
@@ -150,4 +170,19 @@ fn share_ahead(leads: &[f64]) -> f64 {
         }
     };
     leads.iter().map(points).sum::<f64>() / leads.len() as f64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn equal_leads_tie_although_their_floats_differ() {
+        let tenths = [[1, 3], [3, 5], [7, 5], [6, 8], [2, 3], [8, 7], [1, 5], [4, 9]];
+        let rows =
+            |unit: f64| tenths.map(|row| row.map(|tenths| f64::from(tenths) / unit).to_vec());
+        let p_value = |unit| Contest::overall(&rows(unit)).1.duels[0].p_value;
+        // SciPy's `wilcoxon` of the whole numbers.
+        assert_eq!([p_value(1.0), p_value(10.0)], [0.125; 2]);
+    }
 }

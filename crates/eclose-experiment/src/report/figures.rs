@@ -4,50 +4,37 @@ use eclose_plot::{Axis, Figure, Panel, Point, Series};
 use rayon::prelude::*;
 
 use super::analysis::{Analysis, Outcome};
-use super::measure::{compared_measure, heading};
+use super::limits::{MOST_HISTORIES, MOST_PROBLEMS, MOST_SERIES};
 use super::sweeps::sweeps;
+use crate::outputs::FIGURES;
 use crate::panels;
 use crate::{Error, Store};
 
-/// The problems that get panels.
-pub(super) const MOST_PROBLEMS: usize = 48;
-/// The algorithms in a figure.
-pub(super) const MOST_SERIES: usize = 12;
-/// The runs of a pair whose histories are drawn.
-const MOST_HISTORIES: u32 = 100;
 const PANELS_PER_FIGURE: usize = 6;
 
 const SWEEP_CAPTION: &str = "The result at each value, with its 95% interval. Where most runs succeed, it is the median of the evaluations that they took.";
 
-/// Each kind of figure: its file name, its title, and what it shows.
-pub(super) const KINDS: [(&str, &str, &str); 7] = [
+/// For each of [`FIGURES`]: its title, and what it shows.
+const KINDS: [(&str, &str); FIGURES.len()] = [
     (
-        "critical-difference",
         "Critical differences",
         "Friedman's mean ranks, each on a line as long as the critical difference. A bar on the right joins those that Nemenyi's test cannot tell apart.",
     ),
     (
-        "convergence",
         "Convergence",
         "The median of the best value so far, with its 95% interval. A run that has stopped keeps its last value, and a distance of zero is drawn at the bottom.",
     ),
     (
-        "runtime",
         "Runtime distributions",
         "The share of the runs that have reached the target, or the optimum.",
     ),
     (
-        "boxes",
         "Box plots",
         "Medians, quartiles, and whiskers to 1.5 times their distance. Runs with no such value count as the worst, at the axis's end, and the label gives their share.",
     ),
-    ("sweep", "Parameter sweeps", SWEEP_CAPTION),
-    ("scaling", "Problem sweeps", SWEEP_CAPTION),
-    (
-        "stages",
-        "Members per stage",
-        "The mean number of individuals in each stage of a life cycle.",
-    ),
+    ("Parameter sweeps", SWEEP_CAPTION),
+    ("Problem sweeps", SWEEP_CAPTION),
+    ("Members per stage", "The mean number of individuals in each stage of a life cycle."),
 ];
 
 /// The figures of one kind.
@@ -107,12 +94,14 @@ pub(super) fn galleries(store: &Store, analysis: &Analysis<'_>) -> Result<Vec<Ga
         scaling,
         vec![stages.into_iter().flatten().collect()],
     ];
-    let all = KINDS.into_iter().zip(groups).map(|(kind, groups)| gallery(kind, &groups));
+    let all = FIGURES.into_iter().zip(KINDS).zip(groups);
+    let all = all.map(|((name, kind), groups)| gallery(name, kind, &groups));
     Ok(all.filter(|gallery| !gallery.figures.is_empty()).collect())
 }
 
 fn gallery(
-    (name, title, caption): (&str, &'static str, &'static str),
+    name: &str,
+    (title, caption): (&'static str, &'static str),
     groups: &[Vec<Panel>],
 ) -> Gallery {
     let figure = |(page, panels): (usize, &[Panel])| {
@@ -178,7 +167,7 @@ fn runtime(analysis: &Analysis<'_>, outcome: &Outcome<'_>, shown: &[usize]) -> O
 }
 
 fn boxes(analysis: &Analysis<'_>, outcome: &Outcome<'_>, shown: &[usize]) -> Panel {
-    let runtime = shows_runtime(analysis, outcome);
+    let runtime = analysis.shows_runtime(outcome);
     let sample = |&index: &usize| {
         let row = &outcome.rows[index];
         let values = if runtime { &row.drawn_successes } else { &row.drawn_values };
@@ -193,19 +182,9 @@ fn boxes(analysis: &Analysis<'_>, outcome: &Outcome<'_>, shown: &[usize]) -> Pan
     };
     let samples: Vec<_> = shown.iter().map(sample).collect();
     let axis = Axis::suiting(
-        value_label(analysis, runtime),
+        analysis.value_label(runtime),
         samples.iter().flat_map(|(_, values)| values).copied(),
         100.0,
     );
     Panel::boxes(axis, samples).title(&outcome.problem.label)
-}
-
-/// Where every algorithm usually succeeds, their values say less than their speed.
-pub(super) fn shows_runtime(analysis: &Analysis<'_>, outcome: &Outcome<'_>) -> bool {
-    analysis.plan.measure.is_none()
-        && outcome.rows.iter().all(|row| row.median_runtime.estimate.is_finite())
-}
-
-pub(super) fn value_label(analysis: &Analysis<'_>, runtime: bool) -> String {
-    heading(if runtime { "evaluations_to_target" } else { compared_measure(analysis.plan) })
 }

@@ -4,12 +4,11 @@ use eclose_plot::TextTable;
 use eclose_table::counted;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::Summary;
 use super::analysis::Analysis;
 use super::figures::{Gallery, omissions};
 use super::measure::compared_measure;
 use super::sheet::Sheet;
-use crate::setting::VERSION;
+use super::summary::Summary;
 use crate::{Plan, Store};
 
 /// A longer table is cut, and its file is named.
@@ -60,7 +59,7 @@ pub(super) fn page(
                 @for sheet in &further { (section(sheet, problem, false)) }
                 h2 id="method" { "Method" }
                 p { (method(plan)) }
-                p { "Made by eclose " (VERSION) " with seed " (plan.seed) ", from this config:" }
+                p { "Made by eclose " (store.version()) " with seed " (plan.seed) ", from this config:" }
                 pre { (store.config_text()) }
             }
         }

@@ -2,6 +2,7 @@
 
 use eclose_plot::{TextTable, exact, rounded};
 
+use super::measure::heading;
 use crate::statistics::Interval;
 
 pub(super) enum Entry {
@@ -15,6 +16,8 @@ pub(super) struct Sheet {
     pub(super) name: &'static str,
     pub(super) title: &'static str,
     pub(super) caption: String,
+    /// What a reader sees over the corrected p-values, which says what they are a test of.
+    pub(super) p_heading: String,
     /// Each row names its columns, as every other does.
     pub(super) rows: Vec<Vec<(String, Entry)>>,
 }
@@ -39,7 +42,7 @@ impl Sheet {
                 Entry::Number(value, digits) => rounded(*value, *digits),
                 Entry::Interval(interval, digits) => format!("{interval:.digits$}"),
             };
-            vec![(super::measure::heading(name), cell)]
+            vec![(if name == "holm_p" { self.p_heading.clone() } else { heading(name) }, cell)]
         })
     }
 

@@ -6,7 +6,7 @@ use eclose_core::Spec;
 use eclose_plot::{Axis, Panel, Series};
 
 use super::analysis::{Analysis, Outcome};
-use super::figures::{MOST_PROBLEMS, MOST_SERIES, shows_runtime, value_label};
+use super::limits::{MOST_PROBLEMS, MOST_SERIES};
 use super::runs_csv::swept_keys;
 use crate::Entry;
 
@@ -48,7 +48,7 @@ type Results<'a> = (&'a str, Vec<(f64, &'a Outcome<'a>, usize)>);
 
 fn panel(analysis: &Analysis<'_>, key: &str, title: &str, results: &[Results<'_>]) -> Panel {
     let all = || results.iter().flat_map(|(_, points)| points);
-    let runtime = all().all(|(_, outcome, _)| shows_runtime(analysis, outcome));
+    let runtime = all().all(|(_, outcome, _)| analysis.shows_runtime(outcome));
     let result = |&(_, outcome, algorithm): &(f64, &Outcome<'_>, usize)| {
         if runtime {
             outcome.rows[algorithm].median_runtime
@@ -58,7 +58,7 @@ fn panel(analysis: &Analysis<'_>, key: &str, title: &str, results: &[Results<'_>
     };
     let x = Axis::suiting(key, all().map(|point| point.0), 8.0).ticks(all().map(|point| point.0));
     let y = Axis::suiting(
-        value_label(analysis, runtime),
+        analysis.value_label(runtime),
         all().map(|point| result(point).estimate),
         100.0,
     );

@@ -1,6 +1,7 @@
 //! The report's tables.
 
 use eclose_plot::rounded;
+use eclose_table::counted;
 
 use super::analysis::{Analysis, Outcome};
 use super::contest::{Contest, Duel, MOST_PAIRED};
@@ -49,11 +50,21 @@ fn ranks(analysis: &Analysis<'_>) -> Sheet {
             start.into_iter().chain(tally).chain(duel_entries(contest.challenge(index))).collect()
         })
     });
+    let too_few = analysis.unreachable_p_value().map_or_else(String::new, |lowest| {
+        format!(
+            " With {}, a lead on all of them gives only {}, however clear each win is.",
+            counted(analysis.observations, problem),
+            rounded(lowest, 2)
+        )
+    });
     let caption = format!(
-        "Friedman's mean ranks (1 is best), and the {problem}s on which each {algorithm} beat every other, shared the lead, or was beaten by the leader. \
-         Holm p is from the signed-rank test against the first row, with each {problem} as one observation. The effect is the share of {problem}s on which the first row is ahead."
+        "Who is best on these {problem}s? The mean rank is Friedman's (1 is best), and the counts come from the tests on each {problem} under Results: \
+         on how many the {algorithm} beat every other, shared the lead, or was beaten by the leader. \
+         Would the first row's lead carry over to other {problem}s? The p across {problem}s is from the signed-rank test with each as one observation, after Holm's correction.{too_few} \
+         The effect is the share of {problem}s on which the first row is ahead."
     );
-    Sheet { name: "ranks", title: "Ranks", caption, rows: rows.collect() }
+    let p_heading = format!("p across {problem}s");
+    Sheet { name: "ranks", title: "Ranks", caption, p_heading, rows: rows.collect() }
 }
 
 fn summary(analysis: &Analysis<'_>) -> Sheet {
@@ -96,10 +107,10 @@ fn summary(analysis: &Analysis<'_>) -> Sheet {
         if plan.is_on_rules() { "Means over the folds, with 95% intervals. " } else { "Medians, with 95% bootstrap intervals. " },
         if has_goals { "A success reaches the target, or else the optimum. The expected running time is in evaluations. " } else { "" },
         if has_goals && plan.measure.is_none() { "Of two successes the faster is the better, whatever their values. " } else { "" },
-        &format!("Holm p and the effect compare each {algorithm} with the {problem}'s leader."),
+        &format!("Is the {problem}'s leader better on this {problem}? Holm p and the effect compare each {algorithm}'s results there with the leader's."),
     ]
     .concat();
-    Sheet { name: "summary", title: "Results", caption, rows }
+    Sheet { name: "summary", title: "Results", caption, p_heading: "Holm p".into(), rows }
 }
 
 /// Four significant digits, or as many as tell a result from the leader's, as after an offset of 1000.
@@ -134,7 +145,7 @@ fn means(analysis: &Analysis<'_>) -> Sheet {
     });
     let caption =
         "The mean of every measure, over the runs that have it. Failed runs have none, and infeasible ones no best value.".into();
-    Sheet { name: "means", title: "Means", caption, rows }
+    Sheet { name: "means", title: "Means", caption, p_heading: "Holm p".into(), rows }
 }
 
 fn tests(analysis: &Analysis<'_>) -> Sheet {
@@ -158,5 +169,11 @@ fn tests(analysis: &Analysis<'_>) -> Sheet {
         "The pairs of one {problem} are one family for Holm's correction. With more than {MOST_PAIRED} entries, only the \
          leader's pairs are tested, and the correction is Bonferroni's over all pairs, which is never lower than Holm's."
     );
-    Sheet { name: "tests", title: "Tests", caption, rows: rows.collect() }
+    Sheet {
+        name: "tests",
+        title: "Tests",
+        caption,
+        p_heading: "Holm p".into(),
+        rows: rows.collect(),
+    }
 }

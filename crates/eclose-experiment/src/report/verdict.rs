@@ -4,7 +4,7 @@ use eclose_plot::rounded;
 use eclose_table::counted;
 
 use super::analysis::{Analysis, Outcome};
-use super::contest::{Contest, Duel, pair_count};
+use super::contest::{Contest, Duel};
 use crate::statistics::ALPHA;
 
 /// The rivals that a sentence names before it only counts them.
@@ -66,11 +66,9 @@ fn findings(analysis: &Analysis<'_>) -> (String, Vec<String>) {
     let friedman = (ranks.mean_ranks.len() > 2)
         .then(|| format!(" The ranks {differ} (Friedman's test, {}).", p_value(ranks.p_value)));
     let distinct = analysis.observations;
-    let can_separate =
-        libm::exp2(1.0 - distinct as f64) * pair_count(ranks.mean_ranks.len()) < ALPHA;
     let mut sentences = vec![
         format!(
-            "{leader} beat every other {algorithm} on {won} of the {count} {problem}s, shared the lead on {shared}, and was beaten on {lost} (each at p < {ALPHA} after Holm's correction)."
+            "Testing each {problem} by itself, {leader} beat every other {algorithm} on {won} of the {count}, shared the lead on {shared}, and was beaten on {lost} (each at p < {ALPHA} after Holm's correction)."
         ),
         format!(
             "Its mean rank is {} among {} {algorithm}s.{}",
@@ -78,11 +76,14 @@ fn findings(analysis: &Analysis<'_>) -> (String, Vec<String>) {
             ranks.mean_ranks.len(),
             friedman.unwrap_or_default()
         ),
-        if can_separate {
-            format!("Taking each {problem} as one observation, {}", lead(analysis, overall))
+        if analysis.unreachable_p_value().is_none() {
+            format!(
+                "Would the lead carry over to other {problem}s? Taking each as one observation, {}",
+                lead(analysis, overall)
+            )
         } else {
             format!(
-                "With {}, the signed-rank test cannot show a lead that carries over to others.",
+                "Would the lead carry over to other {problem}s? With only {}, the signed-rank test across them cannot tell.",
                 counted(distinct, problem)
             )
         },

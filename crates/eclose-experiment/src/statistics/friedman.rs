@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
-use super::{ALPHA, normal_below, ranks};
+use super::basics::{ALPHA, normal_below, ranks};
 
 /// The result of [`friedman`].
 #[derive(Debug, Clone, PartialEq)]

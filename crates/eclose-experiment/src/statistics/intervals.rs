@@ -5,7 +5,7 @@ use std::fmt;
 use eclose_plot::{Point, quantile, rounded};
 use statrs::distribution::{Beta, Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
 
-use super::{ALPHA, sorted};
+use super::basics::{ALPHA, sorted};
 
 /// An estimate and its 95% interval. What too few values cannot tell is NaN.
 ///

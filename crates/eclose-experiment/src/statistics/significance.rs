@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::intervals::variance_over_folds;
-use super::{mean, normal_below, ranks, sorted};
+use super::basics::{normal_below, ranks, sorted};
+use super::intervals::{mean, variance_over_folds};
 
 /// The result of [`rank_sum`].
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -26,6 +26,8 @@ pub(super) struct Index {
     pub(super) others: usize,
     /// A note on each file that has damaged lines.
     pub(super) damage: Vec<String>,
+    /// The version of eclose in the plan's records. It is part of each key, so they all share it.
+    pub(super) version: Option<String>,
 }
 
 /// The files of records in a folder, by name.
@@ -66,7 +68,7 @@ impl Index {
     pub(super) fn of(files: Vec<PathBuf>, plan: &Plan) -> Result<Self, Error> {
         let pairs: HashMap<&str, usize> = plan.keys.iter().map(String::as_str).zip(0..).collect();
         let mut places = vec![None::<Place>; plan.run_count()];
-        let (mut others, mut damage) = (0, Vec::<String>::new());
+        let (mut others, mut damage, mut version) = (0, Vec::<String>::new(), None);
         for (path, file) in files.iter().zip(0..) {
             let (mut number, mut damaged, mut first_damaged) = (0, 0, None);
             read_lines(path, |offset, line| {
@@ -74,6 +76,7 @@ impl Index {
                 match line::identify(line) {
                     Ok(id) => match pairs.get(id.key).filter(|_| id.run < plan.runs) {
                         Some(pair) => {
+                            version = version.take().or_else(|| line::version(line));
                             let place = &mut places[pair * plan.runs as usize + id.run as usize];
                             // A run that was tried again replaces its failure.
                             if place.is_none_or(|place| place.failed) {
@@ -107,7 +110,7 @@ impl Index {
             false => "; `eclose run` makes any such run again",
         };
         damage.iter_mut().for_each(|note| note.push_str(cure));
-        Ok(Self { files, places, others, damage })
+        Ok(Self { files, places, others, damage, version })
     }
 
     /// The stored ones among some runs of one pair, in order.

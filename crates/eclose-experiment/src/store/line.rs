@@ -81,6 +81,10 @@ pub(super) fn setting<T: DeserializeOwned>(line: &[u8]) -> Option<T> {
     part(line, "\"setting\":")
 }
 
+pub(super) fn version(line: &[u8]) -> Option<String> {
+    part(line, "\"setting\":{\"eclose\":")
+}
+
 /// The value after the first `key`. Quotes inside texts are escaped, so only a real key matches.
 fn part<'a, T: Deserialize<'a>>(line: &'a [u8], key: &str) -> Option<T> {
     let start = memchr::memmem::find(line, key.as_bytes())? + key.len();

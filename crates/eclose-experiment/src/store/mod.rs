@@ -18,7 +18,7 @@ use eclose_core::write_atomically;
 use eclose_plot::spreadsheet_text;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Experiment, Plan, Record, report};
+use crate::{Error, Experiment, Plan, Record, outputs};
 use index::Index;
 use line::FORMAT;
 pub use replay::Replay;
@@ -125,7 +125,7 @@ impl Manifest {
     fn read(folder: &Path) -> Result<Self, Error> {
         let mut manifest = Self::find(folder)?.ok_or_else(|| {
             Error::Refused(format!(
-                "{} has no {MANIFEST}; name a folder that `eclose run --out` made",
+                "{} has no {MANIFEST}; name a folder that an experiment was run into",
                 folder.display()
             ))
         })?;
@@ -140,7 +140,7 @@ impl Manifest {
         if let Some(way) = way_between(folder, &self.config) {
             self.config_from_here = way;
         }
-        let outputs = report::outputs(folder);
+        let outputs = outputs::find(folder);
         match Self::find(folder)? {
             Some(existing) if existing == *self => return Ok(()),
             Some(existing) if existing.plan == self.plan => {}
@@ -150,7 +150,7 @@ impl Manifest {
                     "{output} is not from an experiment, and would be replaced; choose another folder"
                 )));
             }
-            _ => report::remove(&outputs)?,
+            _ => outputs::remove(&outputs)?,
         }
         let path = folder.join(MANIFEST);
         let json = serde_json::to_vec_pretty(self).map_err(io::Error::other);
@@ -204,6 +204,11 @@ impl Store {
     /// What its experiment compares.
     pub fn plan(&self) -> &Plan {
         &self.manifest.plan
+    }
+
+    /// The version of eclose that made the plan's runs.
+    pub(crate) fn version(&self) -> &str {
+        self.index.version.as_deref().unwrap_or(crate::setting::VERSION)
     }
 
     /// The config as it was when it was last run into the folder.

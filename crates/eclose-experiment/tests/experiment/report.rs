@@ -101,6 +101,7 @@ fn the_export_holds_each_runs_best_value() {
     let description: Value =
         serde_json::from_slice(&fs::read(export.join("IOHprofiler_f1_trap.json")).unwrap())
             .unwrap();
+    assert_eq!(description["version"], "0.3.3");
     let scenario = &description["scenarios"][1];
     assert_eq!(
         (&description["algorithm"]["name"], &scenario["dimension"]),
@@ -213,4 +214,17 @@ fn a_learner_without_the_measure_does_not_share_the_lead() {
     let config = "runs = 1\nmeasure = 'evaluations'\ntable = 'ward.csv'\nlearner = ['auto', 'paper:budget=50']";
     let (store, _) = run(folder.path(), config, RunOptions::default());
     assert_eq!(column(&reported(&store, "tables/summary.csv"), "standing"), ["beaten", "won"]);
+}
+
+#[test]
+fn a_win_on_every_problem_is_told_from_a_lead_that_carries_over() {
+    let config = "runs = 8\nbudget = 400\nproblem = [{ name = 'sphere', dimension = [5, 6, 7, 8] }]\nalgorithm = ['random', 'pso']";
+    let folder = tempdir().unwrap();
+    let (store, _) = run(folder.path(), config, RunOptions::default());
+    let page = reported(&store, "report.html");
+    assert!(
+        page.contains("pso won on all 4 problems.") && page.contains(">p across problems</th>")
+    );
+    assert_eq!(numbers(&reported(&store, "tables/ranks.csv"), "holm_p")[1], 0.125);
+    assert!(page.contains("With 4 problems, a lead on all of them gives only 0.1"));
 }

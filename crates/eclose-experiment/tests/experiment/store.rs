@@ -113,11 +113,25 @@ fn another_programs_files_are_not_replaced() {
 }
 
 #[test]
+fn the_runs_of_another_version_are_kept_and_not_used() {
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/experiment/fixtures/format-1");
+    let folder = tempdir().unwrap();
+    let old = Store::merge(&[&fixture], folder.path().join("out")).unwrap();
+    assert!(old.experiment().err().unwrap().to_string().contains("has changed"));
+    let manifest: serde_json::Value =
+        serde_json::from_slice(&fs::read(fixture.join("experiment.json")).unwrap()).unwrap();
+    let (store, made) =
+        run(folder.path(), manifest["text"].as_str().unwrap(), RunOptions::default());
+    assert_eq!((made, store.unused()), (4, 4));
+}
+
+#[test]
 fn a_folder_of_format_1_opens_and_a_later_one_is_refused() {
     let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/experiment/fixtures/format-1");
     let folder = tempdir().unwrap();
     let store = Store::merge(&[&fixture], &folder).unwrap();
     assert_eq!(reported(&store, "runs.csv"), include_str!("fixtures/format-1/runs.csv"));
+    assert!(reported(&store, "report.html").contains("Made by eclose 0.1.0 "));
     let record = &store.records(0, 0).unwrap()[0];
     assert_eq!(
         record.details.trace.last().map(|step| step.value),
