@@ -36,6 +36,7 @@ mod error;
 mod experiment;
 mod iohprofiler;
 mod outputs;
+mod pair;
 pub mod panels;
 mod plan;
 mod record;

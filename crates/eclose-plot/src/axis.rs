@@ -1,6 +1,6 @@
 //! Axes: their range, their ticks, and where a value falls on the page.
 
-use crate::canvas::{Anchor, Area, Canvas, GRID, INK, text_width, tick_step, widest};
+use crate::canvas::{Anchor, Area, Canvas, GRID, INK, text_width, widest};
 use crate::number::exact;
 
 /// Larger values are drawn at the axis's end, so that a range never overflows.
@@ -137,8 +137,17 @@ fn multiples(step: f64, low: f64, high: f64) -> impl Iterator<Item = f64> {
     (first as i64..=last as i64).map(move |count| count as f64 * step)
 }
 
+/// The round step that parts a range into about five.
+fn tick_step(range: f64) -> f64 {
+    let wanted = (range / 5.0).max(f64::MIN_POSITIVE);
+    let power = libm::exp10(libm::log10(wanted).floor());
+    let distance = |step: &f64| libm::log(step / wanted).abs();
+    let steps = [1.0, 2.0, 2.5, 5.0, 10.0].map(|factor| factor * power);
+    steps.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(power)
+}
+
 fn linear_ticks(low: f64, high: f64) -> Vec<(f64, String)> {
-    multiples(tick_step(low, high, 5), low, high).map(|tick| (tick, tick_label(tick))).collect()
+    multiples(tick_step(high - low), low, high).map(|tick| (tick, tick_label(tick))).collect()
 }
 
 /// The ticks between two powers of ten.

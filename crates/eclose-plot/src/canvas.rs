@@ -1,15 +1,11 @@
-//! Shapes and text on a page. This module and the linear ticks are all that know kuva.
+//! Shapes and text on a page, as SVG.
 
-use std::fmt::Write;
-
-use kuva::backend::svg::SvgBackend;
-pub(crate) use kuva::render::render::TextAnchor as Anchor;
-use kuva::render::render::{PathData, Primitive, Scene};
-pub(crate) use kuva::render::render_utils::compute_tick_step as tick_step;
+use std::fmt::{self, Write};
 
 pub(crate) const INK: &str = "#222222";
 pub(crate) const GRID: &str = "#e6e6e6";
 pub(crate) const FONT_SIZE: f64 = 12.0;
+const FONTS: &str = "Helvetica, Arial, Liberation Sans, sans-serif";
 
 /// A position on the page, from its top left corner.
 pub(crate) type Position = (f64, f64);
@@ -34,14 +30,30 @@ impl Area {
     }
 }
 
-pub(crate) struct Canvas(Scene);
+/// The part of a text that stands at its position.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Anchor {
+    Start,
+    Middle,
+    End,
+}
+
+/// The document so far, without its closing tag.
+pub(crate) struct Canvas(String);
 
 impl Canvas {
     pub(crate) fn new(width: f64, height: f64) -> Self {
-        let mut scene = Scene::new(width.ceil(), height.ceil()).with_background(Some("white"));
-        scene.font_family = Some("Helvetica, Arial, Liberation Sans, sans-serif".into());
-        scene.text_color = Some(INK.into());
-        Self(scene)
+        let (width, height) = (width.ceil(), height.ceil());
+        let mut canvas = Self(String::new());
+        canvas.add(format_args!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" height="{height}" font-family="{FONTS}" font-size="{FONT_SIZE}" fill="{INK}">"#
+        ));
+        canvas.add(format_args!(r#"<rect width="100%" height="100%" fill="white"/>"#));
+        canvas
+    }
+
+    fn add(&mut self, element: fmt::Arguments) {
+        writeln!(self.0, "{element}").expect("a string can be written");
     }
 
     pub(crate) fn line(&mut self, points: &[Position], colour: &str, width: f64) {
@@ -55,50 +67,54 @@ impl Canvas {
         width: f64,
         dash: Option<&str>,
     ) {
-        self.0.add(Primitive::Path(Box::new(PathData {
-            d: path(points),
-            fill: None,
-            stroke: colour.into(),
-            stroke_width: width,
-            opacity: None,
-            stroke_dasharray: dash.map(Into::into),
-        })));
+        let dash = dash.map(|dash| format!(r#" stroke-dasharray="{dash}""#)).unwrap_or_default();
+        self.add(format_args!(
+            r#"<path d="{}" fill="none" stroke="{colour}" stroke-width="{width}"{dash}/>"#,
+            path(points)
+        ));
     }
 
     pub(crate) fn polygon(&mut self, points: &[Position], fill: &str, opacity: f64, edge: &str) {
-        self.0.add(Primitive::Path(Box::new(PathData {
-            d: path(points) + "Z",
-            fill: Some(fill.into()),
-            stroke: edge.into(),
-            stroke_width: 1.0,
-            opacity: Some(opacity),
-            stroke_dasharray: None,
-        })));
+        if !points.is_empty() {
+            self.add(format_args!(
+                r#"<path d="{}Z" fill="{fill}" fill-opacity="{opacity}" stroke="{edge}"/>"#,
+                path(points)
+            ));
+        }
     }
 
     /// Writes text whose middle is at the position's height.
     pub(crate) fn text(&mut self, at: Position, text: &str, anchor: Anchor) {
-        self.write((at.0, at.1 + 4.0), text, anchor, false, None);
+        self.write((at.0, at.1 + 4.0), text, anchor, "");
     }
 
     pub(crate) fn heading(&mut self, at: Position, text: &str) {
-        self.write((at.0, at.1 + 4.0), text, Anchor::Middle, true, None);
+        self.write((at.0, at.1 + 4.0), text, Anchor::Middle, r#" font-weight="bold""#);
     }
 
     pub(crate) fn upright_text(&mut self, at: Position, text: &str) {
-        self.write((at.0 + 4.0, at.1), text, Anchor::Middle, false, Some(-90.0));
+        // The position is on the page as it is turned.
+        self.write((-at.1, at.0 + 4.0), text, Anchor::Middle, r#" transform="rotate(-90)""#);
     }
 
-    fn write(&mut self, at: Position, text: &str, anchor: Anchor, bold: bool, rotate: Option<f64>) {
-        // XML has no control characters, and kuva reads `$…$` as mathematics.
-        let content = text.replace(char::is_control, " ").replace('$', "\\$");
-        let (x, y, size) = (at.0.round(), at.1.round(), FONT_SIZE as u32);
-        self.0.add(Primitive::Text { x, y, content, size, anchor, rotate, bold, color: None });
+    fn write(&mut self, at: Position, text: &str, anchor: Anchor, attributes: &str) {
+        let is_barred_from_xml =
+            |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
+        let text = text.replace(is_barred_from_xml, " ");
+        let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        let anchor = match anchor {
+            Anchor::Start => "start",
+            Anchor::Middle => "middle",
+            Anchor::End => "end",
+        };
+        let (x, y) = (at.0.round(), at.1.round());
+        self.add(format_args!(
+            r#"<text x="{x}" y="{y}" text-anchor="{anchor}"{attributes}>{text}</text>"#
+        ));
     }
 
     pub(crate) fn into_svg(self) -> String {
-        let scalable = format!(r#"<svg viewBox="0 0 {} {}" "#, self.0.width, self.0.height);
-        SvgBackend::new().with_pretty(true).render_scene(&self.0).replacen("<svg ", &scalable, 1)
+        self.0 + "</svg>\n"
     }
 }
 

@@ -27,10 +27,11 @@ mod text_table;
 
 pub use axis::Axis;
 pub use boxes::quantile;
+pub use eclose_core::spreadsheet_text;
 pub use figure::Figure;
 pub use number::{exact, rounded};
 pub use panel::{Panel, Point, Series};
-pub use text_table::{TextTable, markdown_text, spreadsheet_text};
+pub use text_table::{TextTable, markdown_text};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -56,7 +56,7 @@ impl Options {
     /// The command that runs a script of `peers/` on one thread.
     pub(crate) fn python_peer(&self, script: &str) -> Command {
         let mut command = Command::new(&self.python);
-        command.arg(workspace().join("peers").join(script));
+        command.arg(workspace().join("xtask/peers").join(script));
         command.envs([("OMP_NUM_THREADS", "1"), ("OPENBLAS_NUM_THREADS", "1")]);
         command
     }
@@ -65,7 +65,7 @@ impl Options {
 /// Builds a binary of the `peers` crate, whose cargo feature has the same name. If that fails, it
 /// says that the peer is skipped.
 pub(crate) fn rust_peer(name: &str) -> Option<PathBuf> {
-    build(workspace().join("peers"), name, &["--features", name])
+    build(workspace().join("xtask/peers"), name, &["--features", name])
         .inspect_err(|error| eprintln!("skipped: {error:#}"))
         .ok()
 }

@@ -1,5 +1,6 @@
 //! The commands of experiments, from writing a config to exporting its runs.
 
+mod output;
 mod run;
 mod submit;
 
@@ -7,10 +8,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Args, Subcommand, ValueEnum};
+use clap::{Subcommand, ValueEnum};
 use eclose_experiment::{Exported, Starter, Store};
 
-use crate::options::{Threads, print, print_json};
+use crate::options::print;
+use output::{Output, noted, report};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -88,16 +90,6 @@ pub(crate) enum Format {
     Iohprofiler,
 }
 
-/// The options of every command that writes a report.
-#[derive(Args)]
-pub(crate) struct Output {
-    /// Print the verdict as one JSON object
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    threads: Threads,
-}
-
 fn starters() -> impl TypedValueParser<Value = Starter> {
     let names = Starter::ALL.map(|starter| PossibleValue::new(starter.name).help(starter.summary));
     PossibleValuesParser::new(names).try_map(|name| {
@@ -140,40 +132,6 @@ pub(crate) fn run(command: Command) -> Result<()> {
         }
         Command::Schema => print(format_args!("{:#}", eclose_experiment::schema())),
     }
-}
-
-/// Tells the user of the records that a store does not use.
-fn noted(store: Store) -> Store {
-    store.damage().iter().for_each(|note| eprintln!("note: {note}"));
-    if store.unused() > 0 {
-        eprintln!(
-            "note: {} stored runs are not part of this config; they are kept, and left out of the report",
-            store.unused()
-        );
-    }
-    store
-}
-
-fn report(store: &Store, output: &Output) -> Result<()> {
-    let summary = store.report()?;
-    if output.json {
-        print_json(&summary)?;
-    } else {
-        [&summary.headline].into_iter().chain(&summary.evidence).try_for_each(print)?;
-        print(format_args!("Report: {}", summary.report.display()))?;
-    }
-    if let Some(failures) = &summary.failures {
-        let folder = store.folder().display();
-        eprintln!("note: {failures}\n`eclose resume {folder} --retry-failed` makes them again.");
-    }
-    if let Some(missing) = &summary.missing {
-        bail!(
-            "the report is partial, as {missing}\n`eclose resume {}` makes them.",
-            store.folder().display()
-        );
-    }
-    ensure!(summary.broken.is_empty(), "every run on {} failed", summary.broken.join(", "));
-    Ok(())
 }
 
 fn replay(store: &Store, id: &str) -> Result<()> {

@@ -12,7 +12,7 @@ use eclose_experiment::{Experiment, RunOptions, Shard, Store};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
-use super::{Output, noted, report};
+use super::output::{Output, noted, report};
 use crate::options::{Interrupted, interrupt_flag, print, print_json};
 
 pub(super) const EXAMPLES: &str = "\

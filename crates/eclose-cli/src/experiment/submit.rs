@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::{Args, value_parser};
 use eclose_experiment::{Experiment, Slurm, Store};
 
-use super::noted;
+use super::output::noted;
 use crate::options::{print, print_json};
 
 pub(super) const EXAMPLES: &str = "\

@@ -7,12 +7,15 @@ mod source;
 mod sweep;
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::io::Read;
 use std::num::NonZeroU32;
 use std::path::Path;
 
 use eclose_core::{DEFAULT_SEED, suggest};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::experiment::Pair;
+use crate::pair::Pair;
 use crate::task::Task;
 use crate::{Entry, Error, Experiment, Plan, Problem};
 pub use schema::schema;
@@ -23,6 +26,28 @@ const KINDS: [&str; 4] = ["problem", "algorithm", "table", "learner"];
 
 /// Sections with their labels.
 type Sections = Vec<(Section, Option<String>)>;
+
+impl Experiment {
+    /// Reads a config.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::read_with_seed(path, None)
+    }
+
+    /// Reads a config. A seed that is given replaces its own.
+    pub fn read_with_seed(path: impl AsRef<Path>, seed: Option<u64>) -> Result<Self, Error> {
+        let (path, mut text) = (path.as_ref(), String::new());
+        let file = File::open(path).map_err(Error::reading(path))?.take(Self::MAX_BYTES as u64 + 1);
+        let mut decoder =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+        decoder.read_to_string(&mut text).map_err(Error::reading(path))?;
+        parse(&text, path, seed)
+    }
+
+    /// Reads a config's text. Paths in it are relative to `path`, which errors name.
+    pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, Error> {
+        parse(text, path.as_ref(), None)
+    }
+}
 
 pub(crate) fn parse(text: &str, path: &Path, seed: Option<u64>) -> Result<Experiment, Error> {
     if text.len() > Experiment::MAX_BYTES {

@@ -85,7 +85,7 @@ impl Index {
                         }
                         None => others += 1,
                     },
-                    Err(Fault::Newer(format)) => return Err(super::newer(path, format)),
+                    Err(Fault::Newer(format)) => return Err(line::newer(path, format)),
                     Err(Fault::Damaged) if line.trim_ascii().is_empty() => {}
                     Err(Fault::Damaged) => {
                         (damaged, first_damaged) = (damaged + 1, first_damaged.or(Some(number)))

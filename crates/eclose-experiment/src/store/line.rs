@@ -1,13 +1,14 @@
 //! A stored run: one line of JSON, with its format and a checksum first.
 
 use std::io::Write;
+use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::Record;
-use crate::experiment::Pair;
+use crate::pair::Pair;
+use crate::{Error, Record};
 
 /// The version of the records and of `experiment.json`.
 pub(super) const FORMAT: u32 = 1;
@@ -89,4 +90,12 @@ pub(super) fn version(line: &[u8]) -> Option<String> {
 fn part<'a, T: Deserialize<'a>>(line: &'a [u8], key: &str) -> Option<T> {
     let start = memchr::memmem::find(line, key.as_bytes())? + key.len();
     T::deserialize(&mut serde_json::Deserializer::from_slice(&line[start..])).ok()
+}
+
+/// The error for a file of a later format.
+pub(super) fn newer(path: &Path, format: u32) -> Error {
+    Error::Refused(format!(
+        "{} has format {format}, and this eclose reads {FORMAT}; update eclose",
+        path.display()
+    ))
 }

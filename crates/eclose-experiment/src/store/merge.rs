@@ -6,7 +6,10 @@ use std::path::Path;
 
 use eclose_core::stream_atomically;
 
-use super::{CHECKS, Manifest, RECORDS, Store, index};
+use super::folder::Store;
+use super::index;
+use super::layout::{CHECKS, RECORDS};
+use super::manifest::Manifest;
 use crate::Error;
 
 impl Store {

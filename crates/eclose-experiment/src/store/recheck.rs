@@ -10,8 +10,11 @@ use std::path::{Path, PathBuf};
 use eclose_core::{Error::Objective, Error::OtherObjective, Recheck};
 use rayon::prelude::*;
 
-use super::{CHECKS, JOURNALS, RunOptions, Store, index};
-use crate::experiment::Pair;
+use super::folder::Store;
+use super::index;
+use super::layout::{CHECKS, JOURNALS};
+use super::shard::RunOptions;
+use crate::pair::Pair;
 use crate::{Error, Experiment};
 
 impl Store {

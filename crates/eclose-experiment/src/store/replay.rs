@@ -1,7 +1,9 @@
 //! Making a stored run again from its record alone.
 
-use super::{RECORDS, Store, index, line, run_id};
-use crate::experiment::Pair;
+use super::folder::Store;
+use super::layout::{RECORDS, run_id};
+use super::{index, line};
+use crate::pair::Pair;
 use crate::setting::{Setting, VERSION};
 use crate::task::Task;
 use crate::{Error, Record};

@@ -8,7 +8,7 @@ use eclose_core::{Algorithm, Error, Spec};
 use eclose_problems::{Benchmark, Problem, problems};
 
 use super::search::{self, Stored};
-use super::{Runner, Subject, Task, file_digests, path_in};
+use super::subject::{Runner, Subject, Task, file_digests, path_in};
 use crate::setting::essence;
 use crate::{Facts, Limits, Record};
 

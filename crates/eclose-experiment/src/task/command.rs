@@ -16,7 +16,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::search::{self, Stored};
-use super::{Job, Runner, Subject, Task, file_digest, file_digests};
+use super::subject::{Job, Runner, Subject, Task, file_digest, file_digests};
 use crate::{Facts, Limits, Record};
 
 pub(super) static COMMAND: LazyLock<Catalogue<Params>> =

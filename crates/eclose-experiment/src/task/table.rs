@@ -11,7 +11,7 @@ use eclose_rules::{
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{Job, Runner, Subject, Task, file_digests, path_in};
+use super::subject::{Job, Runner, Subject, Task, file_digests, path_in};
 use crate::statistics::mean;
 use crate::{Details, Facts, Limits, Measures, Record};
 

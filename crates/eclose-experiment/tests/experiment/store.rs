@@ -277,3 +277,26 @@ mod with_a_program {
         assert!(attempt(folder.path(), CONFIG).unwrap_err().contains("now answers 2"));
     }
 }
+
+#[test]
+fn a_new_build_goes_on_only_if_it_repeats_the_stored_runs() {
+    let folder = tempdir().unwrap();
+    let (store, _) = run(folder.path(), SMALL, RunOptions::default());
+    let as_a_new_build = || {
+        fs::remove_dir_all(store.folder().join("checks")).unwrap();
+        let mut store = Store::open(store.folder()).unwrap();
+        store.run(&store.experiment().unwrap(), &RunOptions::default(), || ())
+    };
+    as_a_new_build().unwrap();
+
+    // These are the records of a build that counted otherwise, with their checksums.
+    let other = |line: &str| {
+        let (start, rest) = line.split_at(r#"{"format":1,"check":""#.len());
+        let rest = rest[16..].replace(r#""evaluations":"#, r#""evaluations":1"#);
+        format!("{start}{:016x}{rest}\n", xxhash_rust::xxh3::xxh3_64(rest.as_bytes()))
+    };
+    let path = record_file(&store);
+    fs::write(&path, fs::read_to_string(&path).unwrap().lines().map(other).collect::<String>())
+        .unwrap();
+    assert!(as_a_new_build().unwrap_err().to_string().contains("does not repeat the stored run"));
+}

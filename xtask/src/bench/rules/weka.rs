@@ -29,7 +29,7 @@ impl Weka {
         java.arg("-XX:+UseSerialGC")
             .arg("-cp")
             .arg(jar)
-            .arg(workspace().join("peers/WekaRules.java"));
+            .arg(workspace().join("xtask/peers/WekaRules.java"));
         let mut java = java
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
