@@ -20,7 +20,7 @@ algorithm = [{ name = 'cga', population = 20 }, { name = 'random' }]
 
 /// Forty rows, of which those with a low `x` are `sick`.
 fn write_table(folder: &Path) {
-    let row = |x: u32| format!("{x},{},{}\n", x % 3, if x <= 12 { "sick" } else { "well" });
+    let row = |x: u32| format!("{x}.5,{},{}\n", x % 3, if x <= 12 { "sick" } else { "well" });
     fs::write(
         folder.join("ward.csv"),
         "x,code,y\n".to_owned() + &(1..=40).map(row).collect::<String>(),
