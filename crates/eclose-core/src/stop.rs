@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 /// Why a search ended. An algorithm passes it up with `?` after each evaluation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Stop {
     /// Every evaluation of the budget was spent.
     Budget,

@@ -13,6 +13,7 @@ use crate::station::{Station, Travellers};
 /// Who moves between the stages of a life cycle.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Policy {
     /// All start in the first stage. Each moves on when its own best has stalled.
     Individual,
