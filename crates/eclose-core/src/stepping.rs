@@ -36,7 +36,7 @@ pub(crate) fn step_until_stopped<S: Space>(
         let asked = evaluator.evaluations() + evaluator.lookups;
         if evaluator.is_noisy() {
             races.step(evaluator, |evaluator| search.step(evaluator, &mut rng))?;
-            if races.assured_cost() <= settings.target() {
+            if races.cautious_cost() <= settings.target() {
                 return Err(Stop::Target);
             }
         } else {

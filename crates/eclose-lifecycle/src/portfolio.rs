@@ -4,7 +4,11 @@
 //! It is budget allocation in an algorithm portfolio (Gomes and Selman 2001), by weighted fair
 //! queueing (Demers, Keshav and Shenker 1989): the next step goes to the stage that would have its
 //! next result soonest if all ran side by side at speeds in proportion to their weights. A stage's
-//! weight is the product of how well the objective fits its method and of its recent gains.
+//! weight is the product of how well the objective fits its method and of its credit for the
+//! latest gains.
+//!
+//! We depart from the queue in one way: a weight applies to the whole run so far. A stage whose
+//! weight rises therefore works alone until it has caught up, which lets a new lead pay at once.
 
 use eclose_core::{Cost, Fit, Outlook};
 
@@ -82,7 +86,7 @@ impl Portfolio {
             self.accounts[stage].credit += 0.5;
         }
         let account = &mut self.accounts[stage];
-        // A step that the history answered still takes time.
+        // A step that the cache answered still takes time.
         account.evaluations += (after.evaluations - before.evaluations).max(1);
         account.converged_at = converged.then_some(after);
     }

@@ -1,7 +1,7 @@
 //! Noisy objectives: the answer is truly good, and its value is honest.
 
 use eclose_core::{Rng, seeded};
-use eclose_lifecycle::{Auto, Reals, Run, Stop};
+use eclose_lifecycle::{Auto, Reals, Run, Stop, algorithm};
 use rand::RngExt;
 
 use crate::for_each_algorithm;
@@ -85,4 +85,21 @@ fn noise_that_was_not_declared_is_found_and_rounding_is_not_taken_for_it() {
     assert!(report.noisy && bowl(&report.best_point, 0.5) < 0.03 && report.best_value > -0.2);
     assert!(run(200, 1e7, 0.3).noisy);
     assert!(!run(200, 0.0, 0.0).noisy && !run(200, 1.0, 1e-9).noisy && !run(49, 0.0, 0.3).noisy);
+}
+
+#[test]
+fn noise_that_the_first_values_dwarf_is_found_when_it_matters() {
+    let mut rng = seeded(3);
+    let run = Run::new(Reals::cube(6, -1.0, 1.0).unwrap()).check_noise(true).cache(true);
+    let report = run.minimize(&Auto, |x| 1e9 * bowl(x, 0.3).powi(2) + normal(&mut rng)).unwrap();
+    assert!(report.noisy && report.best_value > -1.0, "{report:?}");
+}
+
+#[test]
+fn a_point_that_mostly_fails_is_not_the_answer() {
+    let random = algorithm(&"random:population=10".parse().unwrap()).unwrap();
+    let mut rng = seeded(1);
+    let run = Run::new(Reals::cube(1, 0.0, 1.0).unwrap()).budget(10_000).noisy(true);
+    let report = run.minimize(&random, |x| (x[0] > 0.01 || rng.random_bool(0.1)).then_some(x[0]));
+    assert!(report.unwrap().best_point[0] > 0.01);
 }

@@ -18,6 +18,9 @@ const MAX_DEVIATION: f64 = 0.4;
 /// The factor on the deviations on a plateau, where only a longer step can find a slope.
 const WIDENING: f64 = 1.45;
 
+/// The relative and the absolute deviation below which a step no longer moves a coordinate.
+const RESOLUTION: (f64, f64) = (1e-15, 1e-40);
+
 pub(super) struct Attempt {
     frame: Frame,
     gaussian: Gaussian,
@@ -46,7 +49,8 @@ impl Attempt {
         let (space, n) = (evaluator.space(), frame.len());
         let is_whole = |i: &usize| frame.grids[*i] > 0.0;
         let whole = (0..n).filter(is_whole).count() as f64;
-        // With this, about one point in three differs from the mean in some whole number.
+        // One whole number then leaves its mean in a third of the points. Each of many does so
+        // less often, so that they do not drown the other variables.
         let steps = 0.5 / (1.0 + libm::log(whole.max(1.0))).sqrt();
         let floor = |i: usize| (steps * frame.grids[i]).min(MAX_DEVIATION * frame.range(i));
         let modelled = with_surrogate && n > 0 && n + choices.options() <= MAX_INPUTS;
@@ -91,6 +95,7 @@ impl Attempt {
         if !self.gaussian.update(&self.ranking) {
             return Ok(false);
         }
+        // Three quarters of the generation tie with its best.
         let is_on_plateau = best == self.generation.costs[self.ranking[3 * self.ranking.len() / 4]];
         if is_on_plateau {
             self.gaussian.widen(WIDENING);
@@ -108,8 +113,8 @@ impl Attempt {
             // The run's best value is luck, and stagnation is met by a larger population.
             return self.termination.has_settled(Cost::FAILED);
         }
-        let best_of_run = evaluator.best().map_or(Cost::FAILED, |best| best.cost);
-        self.termination.has_settled(best_of_run) || self.termination.is_stagnant()
+        let best_overall = evaluator.best().map_or(Cost::FAILED, |best| best.cost);
+        self.termination.has_settled(best_overall) || self.termination.is_stagnant()
     }
 
     fn sample(&mut self, space: &Reals, rng: &mut Rng) {
@@ -175,8 +180,9 @@ impl Attempt {
 
     /// Whether a step still changes the digits of some coordinate.
     fn can_move(&self) -> bool {
-        let moves =
-            |(i, mean): (usize, &f64)| self.gaussian.deviation(i) > 1e-15 * mean.abs() + 1e-40;
+        let moves = |(i, mean): (usize, &f64)| {
+            self.gaussian.deviation(i) > RESOLUTION.0 * mean.abs() + RESOLUTION.1
+        };
         self.frame.is_empty() || self.gaussian.mean.iter().enumerate().any(moves)
     }
 }

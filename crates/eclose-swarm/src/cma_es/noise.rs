@@ -9,7 +9,8 @@
 //! - Progress is judged by the ranks of two windows, and not by a regression of values, so the
 //!   noise may have any distribution.
 //! - Without progress, selection is nearly random and says nothing about the step size. The width
-//!   is then held where there last was progress, and shrinks only as the population grows.
+//!   (the geometric mean of the principal deviations) is then held where there last was progress,
+//!   and shrinks only a little with each window.
 //! - Near a bound, a wide distribution is drawn onto the bound, because folding narrows it there.
 //!   The answer is corrected by a regression along each such coordinate, which has no such bias.
 
@@ -27,14 +28,15 @@ const SHORTEST_WINDOW: usize = 8;
 /// A window has made progress if this share of its costs beats the median of the last that did.
 const PROGRESS_SHARE: f64 = 0.75;
 
-/// Noise is not what stalls a window whose interquartile range is this many times its deviation.
+/// Noise is not what stalls a window whose interquartile range is this many times the noise's
+/// standard deviation.
 const CLEAR_OF_NOISE: f64 = 3.0;
 
 /// The changes of the width's logarithm. The held width is a little more than at the start of the
-/// last progress, and less at each doubling: wider averages noise better, and narrower follows a
+/// last progress, and less after each stalled window: wider averages noise better, and narrower follows a
 /// lopsided optimum better.
 const HELD_ABOVE_PROGRESS: f64 = 0.4;
-const SHRINKAGE_PER_DOUBLING: f64 = 0.08;
+const SHRINKAGE_PER_STALL: f64 = 0.08;
 
 /// The most that the width's logarithm may fall within a window, where it could be chance.
 const FASTEST_SHRINKAGE: f64 = 1.0;
@@ -67,8 +69,8 @@ pub(super) struct NoiseControl {
     /// Whether the last window made no progress.
     is_stalled: bool,
     /// The logarithm of the width when the present window began, and of the width to hold.
-    starting_width: f64,
-    held_width: f64,
+    starting_log_width: f64,
+    held_log_width: f64,
     averaged_mean: Vec<f64>,
     /// The points that were drawn for the means in that average.
     averaged_points: f64,
@@ -84,8 +86,8 @@ impl NoiseControl {
             last_window: Vec::new(),
             median_to_beat: Cost::FAILED,
             is_stalled: true,
-            starting_width: gaussian.log_width(),
-            held_width: gaussian.log_width(),
+            starting_log_width: gaussian.log_width(),
+            held_log_width: gaussian.log_width(),
             averaged_mean: gaussian.mean.clone(),
             averaged_points: 0.0,
             marginals: vec![ParabolaFit::default(); gaussian.mean.len()],
@@ -151,7 +153,7 @@ impl NoiseControl {
     }
 
     /// Decides whether noise has stalled the search, and begins the next window.
-    fn judge_window(&mut self, width: f64, noise: Option<f64>) {
+    fn judge_window(&mut self, log_width: f64, noise: Option<f64>) {
         self.window.sort_unstable();
         let quantile = |share: f64| self.window[(share * self.window.len() as f64) as usize];
         let has_progressed = quantile(PROGRESS_SHARE) < self.median_to_beat;
@@ -159,12 +161,12 @@ impl NoiseControl {
         let is_clear_of_noise = noise.is_some_and(|noise| spread > CLEAR_OF_NOISE * noise);
         self.is_stalled = !has_progressed && !is_clear_of_noise;
         if self.is_stalled {
-            self.held_width -= SHRINKAGE_PER_DOUBLING;
-            self.starting_width = self.held_width;
+            self.held_log_width -= SHRINKAGE_PER_STALL;
+            self.starting_log_width = self.held_log_width;
         } else {
             self.median_to_beat = quantile(0.5);
-            self.held_width = self.starting_width + HELD_ABOVE_PROGRESS;
-            self.starting_width = width;
+            self.held_log_width = self.starting_log_width + HELD_ABOVE_PROGRESS;
+            self.starting_log_width = log_width;
             self.averaged_points *= KEPT_AFTER_PROGRESS;
             self.marginals.iter_mut().for_each(|marginal| marginal.discount(KEPT_AFTER_PROGRESS));
         }
@@ -176,8 +178,8 @@ impl NoiseControl {
     fn control_width(&self, frame: &Frame, gaussian: &mut Gaussian) {
         let width = gaussian.log_width();
         let wanted = match self.is_stalled {
-            true => self.held_width,
-            false => width.max(self.starting_width - FASTEST_SHRINKAGE),
+            true => self.held_log_width,
+            false => width.max(self.starting_log_width - FASTEST_SHRINKAGE),
         };
         gaussian.widen(libm::exp(wanted - width));
         for i in 0..frame.len() {

@@ -14,7 +14,7 @@ const MAX_FULL: usize = 24;
 /// the model nearer to a sphere.
 const RIDGE: f64 = 1e-4;
 
-/// The points for each term from which the products need no ridge.
+/// The ridge is dropped above this many points for each term.
 const DETERMINED: f64 = 1.25;
 
 /// The absolute and the relative ridge that keep the normal equations definite despite rounding.

@@ -34,8 +34,8 @@ const ERROR_RATE: f64 = 0.3;
 /// nothing of those, so it must earn its use again.
 const GROSS_LOG_ERROR: f64 = 1.0;
 
-/// A fit from scratch follows the distribution's new shape, and forgets old points. It is made
-/// after one new point for this many terms: often while the model is in use, and else seldom.
+/// The model is refitted from scratch after terms / 8 new points while it is in use, and after
+/// terms / 2 otherwise. That takes time, but follows the distribution's new shape.
 const TERMS_PER_REFIT_IN_USE: usize = 8;
 const TERMS_PER_REFIT_UNUSED: usize = 2;
 
@@ -106,6 +106,12 @@ impl Surrogate {
             self.measure_error(&generation.costs, spread);
         }
 
+        // Predictions know nothing of constraints, and would outrank every point that breaks one.
+        if count < size && !self.selected.costs.iter().all(|cost| cost.is_feasible()) {
+            self.evaluate_rest(generation, evaluator)?;
+            count = size;
+        }
+
         // Updating a model that saves no evaluation would only cost time.
         let saves_evaluations = count < size || self.share_to_evaluate() < 1.0;
         self.is_in_use &= saves_evaluations;
@@ -144,6 +150,20 @@ impl Surrogate {
             self.selected.push(generation.points.row(k), Cost::FAILED);
         }
         spread
+    }
+
+    /// Selects and evaluates the points that were passed over.
+    fn evaluate_rest(
+        &mut self,
+        generation: &Population<f64>,
+        evaluator: &mut Evaluator<'_, Reals>,
+    ) -> Result<(), Stop> {
+        let done = self.selected.len();
+        for &k in &self.order[done..] {
+            self.selected.push(generation.points.row(k), Cost::FAILED);
+        }
+        let Population { points, costs } = &mut self.selected;
+        evaluator.evaluate_batch(&points.all()[done * points.width()..], &mut costs[done..])
     }
 
     /// Moves the best `count` points that were not evaluated lately to the front of the order.

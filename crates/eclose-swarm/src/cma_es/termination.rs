@@ -1,9 +1,17 @@
 //! When a run of CMA-ES should restart: the criteria TolFun and Stagnation of Hansen's tutorial
-//! (appendix B.3), and one of ours for a run that cannot catch up with the best point.
+//! (appendix B.3), and one of ours for a run that cannot catch up with the best point. Our window
+//! is a third as long as his, and our tolerance is relative to the costs.
 
 use std::collections::VecDeque;
 
 use eclose_core::Cost;
+
+/// The window has this many generations, and as many more as take this many points for each
+/// variable. A shorter one restarts sooner, and more often in the middle of slow progress.
+const WINDOW: (usize, usize) = (8, 10);
+
+/// How often the window is looked at, since that takes time in proportion to its length.
+const CHECKS_PER_WINDOW: usize = 8;
 
 /// The windows without progress after which a run is stagnant.
 const STAGNANT_WINDOWS: usize = 8;
@@ -22,15 +30,14 @@ pub(super) struct Termination {
     /// The generations over which progress should show.
     window: usize,
     generations: usize,
-    record: Cost,
     sorted: Vec<Cost>,
 }
 
 impl Termination {
     pub(super) fn new(dimension: usize, population: usize) -> Self {
-        let window = 8 + 10 * dimension / population;
+        let window = WINDOW.0 + WINDOW.1 * dimension / population;
         let (best, median) = (VecDeque::new(), VecDeque::new());
-        Self { best, median, window, generations: 0, record: Cost::FAILED, sorted: Vec::new() }
+        Self { best, median, window, generations: 0, sorted: Vec::new() }
     }
 
     pub(super) fn push(&mut self, best: Cost, median: Cost) {
@@ -40,23 +47,21 @@ impl Termination {
         }
         self.best.push_back(best);
         self.median.push_back(median);
-        self.record = self.record.min(best);
         self.generations += 1;
     }
 
-    /// Whether the costs have stopped changing, or change too little ever to reach `best_of_run`.
-    pub(super) fn has_settled(&self, best_of_run: Cost) -> bool {
-        if self.best.len() < self.window || !self.generations.is_multiple_of(1 + self.window / 8) {
+    /// Whether the costs have stopped changing, or change too little ever to reach `best_overall`.
+    pub(super) fn has_settled(&self, best_overall: Cost) -> bool {
+        let is_due = self.generations.is_multiple_of(1 + self.window / CHECKS_PER_WINDOW);
+        if self.best.len() < self.window || !is_due {
             return false;
         }
-        let recent = self.best.iter().rev().take(self.window);
-        let (low, high) = recent.fold((Cost::FAILED, self.record), |(low, high), &cost| {
-            (low.min(cost), high.max(cost))
-        });
+        let recent = || self.best.iter().rev().take(self.window).copied();
+        let (Some(low), Some(high)) = (recent().min(), recent().max()) else { return false };
         let change = gap(low, high);
         let size = if low.is_feasible() { low.value().abs() } else { low.violation() };
-        let behind = if best_of_run.is_feasible() == low.is_feasible() {
-            gap(best_of_run, low)
+        let behind = if best_overall.is_feasible() == low.is_feasible() {
+            gap(best_overall, low)
         } else {
             0.0
         };

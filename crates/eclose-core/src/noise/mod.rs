@@ -1,11 +1,17 @@
-//! Noisy objectives: telling that one is noisy, and choosing the answer by re-evaluation.
+//! Noisy objectives: choosing the answer by re-evaluation.
 //!
 //! The lowest value of a noisy run is mostly luck. So the run keeps an incumbent, whose value is
-//! the mean of repeats that no selection has seen. From time to time challengers race it, with
-//! more repeats as the run grows, as in the intensification of Hutter, Hoos and Leyton-Brown
-//! (2011), "Sequential model-based optimization for general algorithm configuration". The
-//! challengers are the point that a search has nominated and the luckiest since the last race.
+//! the mean of fresh repeats and leaves out the value for which it was chosen. From time to time
+//! challengers race it, with more repeats as the run grows, as in the intensification of Hutter,
+//! Hoos and Leyton-Brown (2011), "Sequential model-based optimization for general algorithm
+//! configuration". The challengers are the point that a search has nominated, and the luckiest
+//! since the last race.
 
+mod contender;
+mod detection;
+
+use self::contender::{Contender, SIGNIFICANCE};
+pub(crate) use self::detection::{BUDGET_FOR_NOISE_TESTS, NoiseTest};
 use crate::{Cost, Evaluator, Individual, Space, Stop};
 
 /// The share of a run that races may take. More gives a fresher answer, and a slower search.
@@ -18,16 +24,6 @@ const REPEATS: (u64, u64) = (3, 1_000);
 /// The evaluations before the first race, and the least budget that ends with one.
 const FIRST_RACE: u64 = 20;
 
-/// The standard errors by which a mean must differ to count as different.
-const SIGNIFICANCE: f64 = 3.0;
-
-/// The evaluations from which the test for noise repeats the best point. A second repeat catches
-/// noise that left the first unchanged, as a rounded score may.
-const NOISE_TESTS: [u64; 2] = [1, 30];
-
-/// The least budget of which the test for noise takes its evaluations.
-pub(crate) const BUDGET_FOR_NOISE_TESTS: u64 = 50;
-
 /// The repeats that a contender gets in a run of some length.
 fn repeats_after(evaluations: u64) -> u64 {
     (evaluations / EVALUATIONS_PER_REPEAT).clamp(REPEATS.0, REPEATS.1)
@@ -36,66 +32,6 @@ fn repeats_after(evaluations: u64) -> u64 {
 /// The evaluations that a noisy run keeps back for a last race, so that its answer is fresh.
 pub(crate) fn reserve(budget: u64) -> u64 {
     if budget < FIRST_RACE { 0 } else { repeats_after(budget) }
-}
-
-/// A point and the costs of its repeats.
-struct Contender<G> {
-    genes: Vec<G>,
-    costs: Vec<Cost>,
-    tries: u64,
-    /// Whether a search chose it on all its evidence, and not by one value.
-    is_nominee: bool,
-}
-
-impl<G: Clone> Contender<G> {
-    fn new(genes: Vec<G>, is_nominee: bool) -> Self {
-        Self { genes, costs: Vec::new(), tries: 0, is_nominee }
-    }
-
-    /// Evaluates the point until it has been tried `repeats` times.
-    fn repeat<S: Space<Gene = G>>(
-        &mut self,
-        repeats: u64,
-        evaluator: &mut Evaluator<'_, S>,
-    ) -> Result<(), Stop> {
-        let mut costs = vec![Cost::FAILED; repeats.saturating_sub(self.tries) as usize];
-        let points: Vec<G> = costs.iter().flat_map(|_| self.genes.iter().cloned()).collect();
-        let before = evaluator.evaluations();
-        let result = evaluator.evaluate_batch(&points, &mut costs);
-        // Other workers' points may finish in between.
-        self.tries += (evaluator.evaluations() - before).min(costs.len() as u64);
-        self.costs.extend(costs.into_iter().filter(|cost| cost.has_value()));
-        // Repeats that used the last of the budget still decide their race.
-        if self.tries >= repeats { Ok(()) } else { result }
-    }
-
-    fn mean(&self, part: impl Fn(Cost) -> f64) -> f64 {
-        self.costs.iter().map(|&cost| part(cost) / self.costs.len() as f64).sum()
-    }
-
-    /// The mean cost, with `handicap` added to its value.
-    fn cost(&self, handicap: f64) -> Cost {
-        if self.costs.is_empty() {
-            return Cost::FAILED;
-        }
-        Cost::with_violation(self.mean(Cost::value) + handicap, self.mean(Cost::violation))
-    }
-
-    /// The standard deviation of one value.
-    fn deviation(&self) -> f64 {
-        let (mean, count) = (self.mean(Cost::value), self.costs.len().max(2) as f64);
-        (self.mean(|cost| (cost.value() - mean).powi(2)) * count / (count - 1.0)).sqrt()
-    }
-
-    fn standard_error(&self) -> f64 {
-        self.deviation() / (self.costs.len().max(1) as f64).sqrt()
-    }
-
-    /// The difference of two means that noise could explain.
-    fn doubt(&self, other: &Self) -> f64 {
-        let doubt = SIGNIFICANCE * libm::hypot(self.standard_error(), other.standard_error());
-        if doubt.is_finite() { doubt } else { 0.0 }
-    }
 }
 
 /// The answer of a noisy run so far, and who is to challenge it.
@@ -148,6 +84,7 @@ impl<G: Clone + PartialEq> Races<G> {
         evaluator: &mut Evaluator<'_, S>,
     ) -> Result<(), Stop> {
         evaluator.ledger.set_reserve(0);
+        // Free workers must not spend the reserve on new points.
         evaluator.dispatcher.iter_mut().for_each(|dispatcher| dispatcher.has_spares = false);
         self.race(evaluator)?;
         let left = evaluator.ledger.remaining() as u64;
@@ -157,8 +94,8 @@ impl<G: Clone + PartialEq> Races<G> {
         evaluator.check()
     }
 
-    /// The incumbent's mean cost, made worse by as much as luck may have made it better.
-    pub(crate) fn assured_cost(&self) -> Cost {
+    /// The incumbent's mean cost plus one standard error.
+    pub(crate) fn cautious_cost(&self) -> Cost {
         self.incumbent.as_ref().map_or(Cost::FAILED, |best| best.cost(best.standard_error()))
     }
 
@@ -170,7 +107,7 @@ impl<G: Clone + PartialEq> Races<G> {
             self.challenge(Contender::new(nominee.genes.clone(), true), repeats, evaluator)?;
             self.nominee = None;
         }
-        if self.luckiest.cost.has_value() && self.luckiest.cost < self.assured_cost() {
+        if self.luckiest.cost.has_value() && self.luckiest.cost < self.cautious_cost() {
             self.challenge(Contender::new(self.luckiest.genes.clone(), false), repeats, evaluator)?;
         }
         self.luckiest.cost = Cost::FAILED;
@@ -187,7 +124,7 @@ impl<G: Clone + PartialEq> Races<G> {
     ) -> Result<(), Stop> {
         let Some(incumbent) = &mut self.incumbent else {
             challenger.repeat(repeats, evaluator)?;
-            self.incumbent = Some(challenger).filter(|first| !first.costs.is_empty());
+            self.incumbent = Some(challenger).filter(|first| first.cost(0.0).has_value());
             return Ok(());
         };
         if incumbent.genes == challenger.genes {
@@ -197,27 +134,35 @@ impl<G: Clone + PartialEq> Races<G> {
         // A quarter of the repeats shows most losers.
         for repeats in [(repeats / 4).max(REPEATS.0), repeats] {
             challenger.repeat(repeats, evaluator)?;
-            if challenger.cost(-challenger.doubt(incumbent)) > incumbent.cost(0.0) {
+            if challenger.cost(-challenger.significant_difference(incumbent)) > incumbent.cost(0.0)
+            {
                 return Ok(());
             }
         }
-        // A nominee rests on far more evidence than a race gathers, so doubt goes in its favour.
+        // A nominee rests on far more evidence than a race gathers, so it need only draw.
+        let mut repeated = Ok(());
         if !challenger.is_nominee {
-            incumbent.repeat(repeats, evaluator)?;
-            let handicap = if incumbent.is_nominee { challenger.doubt(incumbent) } else { 0.0 };
+            // If this ends the run, the repeats so far decide.
+            repeated = incumbent.repeat(repeats, evaluator);
+            let handicap = if incumbent.is_nominee {
+                challenger.significant_difference(incumbent)
+            } else {
+                0.0
+            };
             if challenger.cost(handicap) >= incumbent.cost(0.0) {
-                return Ok(());
+                return repeated;
             }
         }
         *incumbent = challenger;
-        Ok(())
+        repeated
     }
 
     /// The run's answer when it ends after `evaluations`: the incumbent, unless a challenger that
     /// had no time to race is plainly better. It is `None` if nothing was nominated or raced.
     pub(crate) fn answer(&self, evaluations: u64) -> Option<Individual<G>> {
         let estimated = self.nominee.clone().filter(|nominee| nominee.cost.has_value());
-        let Some(incumbent) = &self.incumbent else { return estimated };
+        let incumbent = self.incumbent.as_ref().filter(|best| best.cost(0.0).has_value());
+        let Some(incumbent) = incumbent else { return estimated };
         let worst_case = incumbent.cost(SIGNIFICANCE * incumbent.standard_error());
         if let Some(nominee) = estimated.filter(|nominee| nominee.cost <= worst_case) {
             return Some(nominee);
@@ -230,46 +175,4 @@ impl<G: Clone + PartialEq> Races<G> {
         }
         Some(Individual { genes: incumbent.genes.clone(), cost: incumbent.cost(0.0) })
     }
-}
-
-/// The test of an objective that was not declared noisy: it repeats the best point.
-#[derive(Default)]
-pub(crate) struct NoiseTest {
-    done: usize,
-}
-
-impl NoiseTest {
-    /// Repeats the best point if that is due, and returns whether its value changed.
-    pub(crate) fn finds_noise<S: Space>(
-        &mut self,
-        evaluator: &mut Evaluator<'_, S>,
-    ) -> Result<bool, Stop> {
-        let is_due = NOISE_TESTS.get(self.done).is_some_and(|&at| evaluator.evaluations() >= at);
-        if !is_due || !evaluator.ledger.best.cost.has_value() {
-            return Ok(false);
-        }
-        self.done += 1;
-        let best = evaluator.ledger.best.clone();
-        let trace = &evaluator.ledger.trace;
-        let progress = (trace[0].value - trace[trace.len() - 1].value).abs();
-        let again = evaluator.evaluate_again(&best.genes)?;
-        Ok(again.has_value()
-            && (differ(best.cost.value(), again.value(), progress)
-                || differ(best.cost.violation(), again.violation(), 0.0)))
-    }
-}
-
-/// Whether two values of one point differ by more than rounding, in a run whose best value has
-/// moved by `progress`.
-fn differ(one: f64, other: f64, progress: f64) -> bool {
-    /// Sums in single precision that are taken in another order differ by about this much.
-    const SINGLE_PRECISION: f64 = 1e-6;
-    /// A larger share of the progress is noise, however large an offset the values have.
-    const VISIBLE: f64 = 1e-3;
-
-    let mut rounding = SINGLE_PRECISION * one.abs().max(other.abs());
-    if progress > 0.0 && progress.is_finite() {
-        rounding = rounding.clamp(f64::EPSILON * progress, VISIBLE * progress);
-    }
-    (one - other).abs() > rounding
 }
