@@ -56,7 +56,8 @@ fn an_edited_table_is_a_changed_setting() {
     write_table(folder.path());
     let id = column(&reported(&run(folder.path(), config, all()).0, "runs.csv"), "id").remove(0);
     let path = folder.path().join("ward.csv");
-    fs::write(&path, fs::read_to_string(&path).unwrap().replace("40,1,well", "40,1,sick")).unwrap();
+    fs::write(&path, fs::read_to_string(&path).unwrap().replace("40.5,1,well", "40,1,sick"))
+        .unwrap();
     assert!(Store::open(folder.path().join("out")).unwrap().experiment().is_err());
     let (store, made) = run(folder.path(), config, all());
     assert_eq!(made, 2);
