@@ -6,7 +6,9 @@ use crate::error::{Error, Result, counted, excerpt};
 use crate::labels::Labels;
 use crate::limits::MOST_CLASSES;
 use crate::names::name_key;
-use crate::spelling::{classes_tell_spellings_apart, restore_spellings};
+use crate::spelling::{
+    are_versions, classes_tell_spellings_apart, has_merged_spellings, restore_spellings,
+};
 use crate::table::Table;
 
 /// A table in which one column holds every row's class.
@@ -83,14 +85,20 @@ impl Table {
         let column = &mut self.columns[target];
         if column.as_categories().is_some_and(|classes| classes.label_count() == 1) {
             restore_spellings(column, "or there would be a single class", &mut self.notes);
+        } else if are_versions(column) {
+            restore_spellings(column, "since some numbers differ only in zeros", &mut self.notes);
         }
-        if self.columns.iter().all(|column| matches!(column.spelling, Spelling::Numbers(_))) {
+        if !self.columns.iter().any(has_merged_spellings) {
             return;
         }
         let classes = rough_classes(&self.columns[target]);
         for (index, column) in self.columns.iter_mut().enumerate() {
             let could_be_used = matches!(column.set_aside, None | Some(SetAside::Constant));
-            if index != target && could_be_used && classes_tell_spellings_apart(column, &classes) {
+            if index != target
+                && could_be_used
+                && has_merged_spellings(column)
+                && classes_tell_spellings_apart(column, &classes)
+            {
                 restore_spellings(column, "since the target tells them apart", &mut self.notes);
             }
         }
@@ -174,7 +182,7 @@ impl Dataset {
     }
 }
 
-const CHOOSE: &str = "set `target` to a column of classes";
+const CHOOSE: &str = "to choose another column, set `target`";
 
 /// Each row's class; for amounts, whether it is above their mean.
 fn rough_classes(target: &Column) -> Vec<u32> {

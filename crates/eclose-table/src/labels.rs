@@ -36,6 +36,11 @@ impl Labels {
         self.ends.clear();
     }
 
+    /// The first `count` texts, end to end.
+    pub(crate) fn first(&self, count: usize) -> &str {
+        &self.text[..self.ends.get(count - 1).copied().unwrap_or(self.text.len())]
+    }
+
     pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         (0..self.len() as u32).map(|code| self.get(code))
     }

@@ -7,11 +7,16 @@ use foldhash::HashMap;
 
 use crate::column::{Categories, Column, MISSING, SetAside, Spelling, Values};
 use crate::error::{counted, excerpt};
+use crate::kind::Kind;
 use crate::labels::{Dictionary, Labels};
 use crate::matcher::label_key;
 
+/// A column of numbers keeps the texts of up to this many. A target of classes has fewer.
+pub(crate) const KEPT_SPELLINGS: usize = 64;
 /// A spelling is a slip if another is over this many times as common.
 const SLIP: usize = 5;
+/// More numbers than this are amounts, even if some were written both as 2.5 and as 2.50.
+const MOST_VERSIONS: usize = 30;
 
 /// Gives each group of spellings its commonest one, unless their letter case is a code.
 /// Returns a note if any row changed.
@@ -77,11 +82,38 @@ fn has_hump(text: &str) -> bool {
         .any(|(one, next)| one.is_lowercase() && next.is_uppercase())
 }
 
-/// Whether one number is the other with more zeros, as in 1.10 and 1.1, or 01 and 1.
-pub(crate) fn differ_in_zeros(long: &str, short: &str) -> bool {
+fn differ_in_zeros(long: &str, short: &str) -> bool {
+    if long.len() <= short.len() {
+        return false;
+    }
     let leading = || long.strip_suffix(short).filter(|_| !short.contains(['.', ',']));
     let extra = long.strip_prefix(short).filter(|_| short.contains(['.', ','])).or_else(leading);
-    extra.is_some_and(|extra| !extra.is_empty() && extra.bytes().all(|byte| byte == b'0'))
+    extra.is_some_and(|extra| extra.bytes().all(|byte| byte == b'0'))
+}
+
+/// Whether a column's numbers are codes, since some differ only in their zeros and they are few.
+pub(crate) fn are_versions(column: &Column) -> bool {
+    let Spelling::Rows(texts) = &column.spelling else { return false };
+    column.kind() == Kind::Numeric
+        && texts.label_count() <= MOST_VERSIONS.min(column.rows() / 2)
+        && has_twins(texts)
+}
+
+/// Whether one number is another with more zeros, as in 1.10 and 1.1, or 01 and 1.
+pub(crate) fn has_twins(numbers: &Categories) -> bool {
+    let mut with_zeros =
+        numbers.labels().filter(|text| text.starts_with('0') || text.ends_with('0'));
+    numbers.label_count() <= KEPT_SPELLINGS
+        && with_zeros.any(|long| numbers.labels().any(|short| differ_in_zeros(long, short)))
+}
+
+/// Whether the column has a value that the file spells in ways that could mean different things.
+pub(crate) fn has_merged_spellings(column: &Column) -> bool {
+    match (&column.spelling, column.kind()) {
+        (Spelling::Rows(texts), Kind::Numeric) => has_twins(texts),
+        (Spelling::Rows(_), Kind::Categorical) => true,
+        _ => false,
+    }
 }
 
 /// Makes each of the file's spellings a category again, and says so in place of the earlier note.
@@ -114,15 +146,22 @@ fn counts_by_value(
     texts: &Categories,
     classes: &[u32],
 ) -> BTreeMap<u64, BTreeMap<[u32; 2], f64>> {
-    let mut values = BTreeMap::<_, BTreeMap<_, _>>::new();
+    // The last row with each spelling and class, and how many there are.
+    let mut pairs = HashMap::<[u32; 2], (usize, f64)>::default();
     for (row, (&spelling, &class)) in texts.codes().iter().zip(classes).enumerate() {
+        let (last, count) = pairs.entry([spelling, class]).or_default();
+        (*last, *count) = (row, *count + 1.0);
+    }
+    let mut values = BTreeMap::<_, BTreeMap<_, _>>::new();
+    for (pair @ [_, class], (row, count)) in pairs {
         let value = match &column.values {
             _ if class == MISSING || column.is_missing(row) => continue,
             Values::Categories(categories) => categories.codes[row].into(),
-            Values::Numbers(cells) => cells[row].to_bits(),
-            Values::Dates(_) | Values::Times(_) => break,
+            Values::Numbers(cells) | Values::Dates(cells) | Values::Times(cells) => {
+                cells[row].to_bits()
+            }
         };
-        *values.entry(value).or_default().entry([spelling, class]).or_default() += 1.0;
+        values.entry(value).or_default().insert(pair, count);
     }
     values
 }

@@ -5,6 +5,10 @@ use super::date::{USUAL_FIRST_YEAR, WrittenDate, moment, seconds_since_epoch};
 /// Of two choices that keep the dates equally close, the one nearer to this year is taken. It is
 /// fixed, so that a file reads the same on any day. 30 to 60 are then births, and 25 to 45 are due.
 const TYPICAL_YEAR: i16 = 1990;
+/// Dates over this many years are births. They leave too small a gap to show where they end, and
+/// are taken to end by the last year that Excel gives to two digits.
+const LIFETIME: i16 = 80;
+const LAST_BIRTH_YEAR: i16 = 2029;
 /// Dates this near to an end of the usual hundred years may well be followed by some beyond it.
 const MARGIN: i16 = 20;
 
@@ -24,8 +28,12 @@ impl Years {
             Some(years) => (0..3).for_each(|order| self.short[order] |= 1 << years[order]),
             None => {
                 let seconds = date.reading.any();
-                let (first, last) = self.long.unwrap_or((seconds, seconds));
-                self.long = Some((first.min(seconds), last.max(seconds)));
+                let (first, last) = self.long.get_or_insert((seconds, seconds));
+                if seconds < *first {
+                    *first = seconds;
+                } else if seconds > *last {
+                    *last = seconds;
+                }
             }
         }
     }
@@ -77,7 +85,8 @@ impl Years {
         let around = long.map_or(TYPICAL_YEAR, |[first, _]| first);
         let spans = (around - 100..around + 50).filter_map(span);
         spans.filter(|(first, last)| last - first < 100).min_by_key(|&(first, last)| {
-            (last - first, first.midpoint(last).abs_diff(TYPICAL_YEAR))
+            let is_unborn = last - first >= LIFETIME && last > LAST_BIRTH_YEAR;
+            (is_unborn, last - first, first.midpoint(last).abs_diff(TYPICAL_YEAR))
         })
     }
 }

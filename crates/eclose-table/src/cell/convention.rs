@@ -48,7 +48,10 @@ impl Reading {
     /// The value under the first convention that allows the cell.
     #[inline]
     pub(super) fn any(self) -> f64 {
-        self.under(self.conventions().trailing_zeros() as usize)
+        match self {
+            Self::Sure(value, _) => value,
+            Self::Ambiguous(values) => values[self.conventions().trailing_zeros() as usize],
+        }
     }
 
     pub(super) fn map(self, change: impl Fn(f64) -> f64) -> Self {

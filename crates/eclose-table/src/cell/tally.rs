@@ -13,8 +13,6 @@ use crate::kind::Kind;
 
 /// This many different strays are remembered.
 const KEPT_STRAYS: usize = 8;
-/// Looking for thousands marks in more values than this would slow the reading of clean files.
-const SEARCHED_FOR_COMMAS: usize = 10_000;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Tally {
@@ -28,7 +26,7 @@ pub(crate) struct Tally {
     pub(crate) years: Years,
     /// If it is known, the first of the hundred years that two-digit years stand for.
     pub(crate) first_year: Option<i16>,
-    /// Whether one of the first values had a comma.
+    /// Whether a number had a comma that could part thousands.
     pub(crate) has_comma: bool,
     clocks: Clocks,
     /// Cells such as `NA`.
@@ -77,13 +75,20 @@ impl Tally {
         let parsed = match self.kind {
             Kind::Date => self.date(text),
             Kind::Time => self.time(text),
-            _ => parse_number(text).or_else(|| self.censored_number(text, count, line)),
+            _ => match short_decimal(text.as_bytes()) {
+                Some(reading) => {
+                    if let Reading::Ambiguous([with_point, with_comma, _]) = reading {
+                        self.has_comma |= with_point.abs() > with_comma.abs();
+                    }
+                    Some(Number { reading, unit: None })
+                }
+                None => self.unusual_number(text, count, line),
+            },
         };
         let Some(Number { reading, unit }) = parsed else {
             self.add_other(text, count, line);
             return None;
         };
-        self.has_comma |= self.values < SEARCHED_FOR_COMMAS && text.contains(',');
         self.values += count;
         self.evidence.add(reading, text, line);
         if unit.is_some() || !matches!(self.units.first(), Some((None, _))) {
@@ -92,6 +97,7 @@ impl Tally {
         Some(reading)
     }
 
+    #[inline]
     fn date(&mut self, text: &str) -> Option<Number> {
         let date = read_date(text)?;
         self.years.add(&date);
@@ -113,6 +119,12 @@ impl Tally {
     /// Whether times such as `59:30` stand beside `1:02:10`, and so are not hours and minutes.
     pub(crate) fn mixes_clocks(&self) -> bool {
         self.clocks.has_seconds && self.clocks.has_long_pair
+    }
+
+    fn unusual_number(&mut self, text: &str, count: usize, line: u64) -> Option<Number> {
+        let number = parse_number(text).or_else(|| self.censored_number(text, count, line))?;
+        self.has_comma |= text.contains(',');
+        Some(number)
     }
 
     #[cold]

@@ -19,8 +19,9 @@ const SYMBOLS: &[&str] = &[
 /// Units that may also be in the plural, and in any letter case.
 const WORDS: &[&str] = &[
     "lb", "mile", "sqft", "sq ft", "km/h", "mph", "mpg", "kmpl", "bhp", "kWh", "kcal", "bpm",
-    "mmHg", "mg/dL", "mmol/L", "sec", "second", "min", "minute", "hr", "hour", "day", "week",
-    "month", "yr", "year", "pc",
+    "mmHg", "mg/dL", "mg/L", "g/dL", "g/L", "ng/mL", "ng/L", "pg/mL", "µg/L", "ug/L", "U/L",
+    "IU/L", "µmol/L", "umol/L", "mmol/L", "sec", "second", "min", "minute", "hr", "hour", "day",
+    "week", "month", "yr", "year", "pc",
 ];
 
 /// These are units only after a space, since `5m` and `1990s` are not lengths or times.

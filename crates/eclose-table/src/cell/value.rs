@@ -6,6 +6,7 @@ use super::number::parse_number;
 use crate::kind::Kind;
 
 /// The text as a date or a time if that is the kind, and otherwise as a number.
+#[inline(always)]
 pub(crate) fn parse_as(kind: Kind, text: &str) -> Option<Reading> {
     match kind {
         Kind::Date => read_date(text).map(|date| date.reading),

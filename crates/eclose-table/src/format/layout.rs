@@ -96,8 +96,9 @@ impl Layout {
     fn continues_header(&self, rows: &[Record], at: usize) -> bool {
         let (row, above, signs) = (&rows[at], &rows[at - 1], self.signs(rows, at));
         // Under a name that spans columns, even numbers are names: `Sales,,` and `2023,2024`.
-        let mut unnamed =
-            (1..above.extent()).filter(|&column| above.get(column).is_empty()).peekable();
+        let mut unnamed = (1..above.extent().max(row.extent()))
+            .filter(|&column| above.get(column).is_empty())
+            .peekable();
         let completes_names =
             unnamed.peek().is_some() && unnamed.all(|column| !row.get(column).is_empty());
         let is_data = signs.recurring > signs.ticks || (signs.values > 0 && !completes_names);

@@ -1,15 +1,14 @@
 //! Tells the columns that cannot help to predict.
 
-use foldhash::HashSet;
-
 use crate::column::{Categories, Column, SetAside, Values};
 use crate::format::Heading;
 use crate::names::fold;
 
 /// Fewer rows than this may all differ by chance.
 const FEWEST_ROWS: usize = 10;
-/// Numbers that count the rows may jump once in this many.
+/// Numbers that count the rows may start again once in this many, up to a few times.
 const ROWS_FOR_A_BREAK: usize = 20;
+const MOST_BREAKS: usize = 30;
 
 /// Words that end like the name of an identifier.
 const NOT_IDS: [&str; 14] = [
@@ -70,25 +69,30 @@ pub(super) fn reason_to_set_aside(column: &Column, heading: &Heading) -> Option<
     }
 }
 
-/// Whether the cells are whole numbers that rise from row to row, or fall, or nearly always rise by
-/// 1. In a file that is sorted by class, they would give the class away.
+/// Whether the cells are distinct whole numbers that rise from row to row, or fall. In a file that
+/// is sorted by class, they would give the class away.
 pub(super) fn follows_row_order(column: &Column) -> bool {
     let Values::Numbers(cells) = column.values() else { return false };
     let present = || cells.iter().copied().filter(|cell| !cell.is_nan());
-    let steps = || present().zip(present().skip(1)).map(|(cell, next)| next - cell);
-    // Files that were joined, or blocks of classes, each count from their own start.
-    let counts = || {
-        let mut breaks = steps().filter(|&step| step != 1.0);
-        breaks.nth(cells.len() / ROWS_FOR_A_BREAK).is_none() && are_distinct(present())
+    // Files that were joined, or blocks of classes, may each count through a range of their own.
+    let is_sorted = |sign: f64| {
+        let most_breaks = MOST_BREAKS.min(cells.len() / ROWS_FOR_A_BREAK);
+        let mut ranges: Vec<(f64, f64)> = Vec::new();
+        for cell in present().map(|cell| sign * cell) {
+            if let Some((_, last)) = ranges.last_mut().filter(|(_, last)| *last < cell) {
+                *last = cell;
+            } else if ranges.len() <= most_breaks {
+                ranges.push((cell, cell));
+            } else {
+                return false;
+            }
+        }
+        ranges.sort_by(|one, other| one.0.total_cmp(&other.0));
+        ranges.windows(2).all(|pair| pair[0].1 < pair[1].0)
     };
-    (steps().all(|step| step > 0.0) || steps().all(|step| step < 0.0) || counts())
-        && present().count() >= FEWEST_ROWS.max(cells.len() / 2)
+    (is_sorted(1.0) || is_sorted(-1.0))
         && present().all(|cell| cell.fract() == 0.0)
-}
-
-fn are_distinct(mut numbers: impl Iterator<Item = f64>) -> bool {
-    let mut seen = HashSet::default();
-    numbers.all(|number| seen.insert(number.to_bits()))
+        && present().count() >= FEWEST_ROWS.max(cells.len() / 2)
 }
 
 pub(super) fn is_mostly_distinct(labels: usize, cells: usize) -> bool {

@@ -8,48 +8,64 @@ use foldhash::{HashMap, HashSet};
 use crate::items::split_items;
 use crate::labels::Labels;
 
-/// Each separator, with how many combinations it needs for each item. Those that also stand in
-/// names and phrases, as in `very good`, need more proof.
-const SEPARATORS: [(char, usize); 7] =
-    [(';', 1), ('|', 1), ('\n', 1), (',', 1), ('/', 2), ('+', 2), (' ', 2)];
-/// This many distinct texts are looked at.
-const SAMPLE: usize = 2000;
+/// In order of preference.
+const SEPARATORS: [char; 7] = [';', '|', '\n', ',', '/', '+', ' '];
+/// These also stand in names and phrases, as in `very good`, and so need more proof.
+const WEAK_SEPARATORS: [char; 3] = ['/', '+', ' '];
+/// This many distinct texts are looked at, if the first few leave a doubt.
+const SAMPLE: usize = 1000;
+const FIRST_FEW: usize = 40;
+/// The rest of the items may each stand in a single list.
+const LEAST_SHARE_OF_OPTIONS: f64 = 0.75;
+/// Among the first few lists, even hundreds of options recur this much.
+const LEAST_EARLY_SHARE: f64 = 0.1;
 /// One list in this many may hold an item twice, by a slip.
 const LISTS_FOR_A_SLIP: usize = 50;
 
 /// The separator of the items, if the texts are lists. `are_numbers` if they could be that too.
 pub(super) fn find_separator(texts: &Labels, are_numbers: bool) -> Option<char> {
-    let mut candidates = present(texts).filter(|&(separator, _)| !are_numbers || separator == ',');
-    let (separator, _) = candidates.find(|&(separator, combinations)| {
-        let split = |text| split_items(text, &[separator]).collect();
-        let lists: Vec<Vec<&str>> = texts.iter().take(SAMPLE).map(split).collect();
-        are_lists(&lists, combinations) && (!are_numbers || are_unlike_decimals(&lists))
-    })?;
-    Some(separator)
+    present(texts).filter(|&separator| !are_numbers || separator == ',').find(|&separator| {
+        let lists = |count| -> Vec<Vec<&str>> {
+            texts.iter().take(count).map(|text| split_items(text, &[separator]).collect()).collect()
+        };
+        let is_weak = WEAK_SEPARATORS.contains(&separator);
+        // This saves splitting a thousand names or sentences.
+        if options(&lists(FIRST_FEW)).1
+            < if is_weak { LEAST_SHARE_OF_OPTIONS } else { LEAST_EARLY_SHARE }
+        {
+            return false;
+        }
+        let lists = lists(SAMPLE);
+        are_lists(&lists, is_weak) && (!are_numbers || are_unlike_decimals(&lists))
+    })
 }
 
 /// The separator of texts that are known to be lists.
 pub(super) fn likeliest_separator(texts: &Labels) -> char {
-    let first = || present(texts).find(|&(_, proof)| proof == 1).unwrap_or(SEPARATORS[0]).0;
-    find_separator(texts, false).unwrap_or_else(first)
+    let first = || present(texts).find(|separator| !WEAK_SEPARATORS.contains(separator));
+    find_separator(texts, false).or_else(first).unwrap_or(SEPARATORS[0])
 }
 
-fn present(texts: &Labels) -> impl Iterator<Item = (char, usize)> {
-    let is_present = |separator| texts.iter().take(SAMPLE).any(|text| text.contains(separator));
-    SEPARATORS.into_iter().filter(move |&(separator, _)| is_present(separator))
+fn present(texts: &Labels) -> impl Iterator<Item = char> {
+    SEPARATORS.into_iter().filter(|&separator| texts.first(SAMPLE).contains(separator))
 }
 
-fn are_lists(lists: &[Vec<&str>], combinations_an_item: usize) -> bool {
+/// The places of each item that recurs, and their share of all. The rest were written in under
+/// "other".
+fn options<'t>(lists: &[Vec<&'t str>]) -> (HashMap<&'t str, Vec<usize>>, f64) {
     let mut places = HashMap::<&str, Vec<usize>>::default();
     for (place, item) in lists.iter().flat_map(|list| list.iter().enumerate()) {
         places.entry(item).or_default().push(place);
     }
-    // What only one list holds was written in under "other".
-    let mentions: usize = places.values().map(Vec::len).sum();
     places.retain(|_, places| places.len() > 1);
-    let are_options = places.values().map(Vec::len).sum::<usize>() * 4 >= mentions * 3;
+    let recurring: usize = places.values().map(Vec::len).sum();
+    (places, recurring as f64 / lists.iter().map(Vec::len).sum::<usize>().max(1) as f64)
+}
+
+fn are_lists(lists: &[Vec<&str>], is_weak: bool) -> bool {
+    let (places, share) = options(lists);
     let moving = places.values().filter(|places| places.iter().any(|&place| place != places[0]));
-    if !are_options || moving.count() * 2 < places.len() {
+    if share < LEAST_SHARE_OF_OPTIONS || moving.count() * 2 < places.len() {
         return false;
     }
 
@@ -61,12 +77,13 @@ fn are_lists(lists: &[Vec<&str>], combinations_an_item: usize) -> bool {
         set.retain(|item| places.contains_key(item));
         sets.insert(set);
     }
-    // The order is the point of a ranking or a route.
-    let are_sequences =
-        sets.len() < lists.len() && lists.iter().all(|list| list.len() == lists[0].len());
-    sets.len() > places.len() * combinations_an_item
+    // The order is the point of a route, such as `JFK/LAX`.
+    let are_routes = is_weak
+        && sets.len() < lists.len()
+        && lists.iter().all(|list| list.len() == lists[0].len());
+    sets.len() > places.len() * if is_weak { 2 } else { 1 }
         && with_repeats <= lists.len() / LISTS_FOR_A_SLIP
-        && !are_sequences
+        && !are_routes
 }
 
 /// Codes are listed in their order, or else each of them is also ticked alone.

@@ -9,10 +9,7 @@ use crate::column::{Categories, Column, Notation, Spelling, Values, count_codes}
 use crate::format::Record;
 use crate::kind::Kind;
 use crate::options::{DateOrder, DecimalMark};
-use crate::spelling::differ_in_zeros;
-
-/// A target that is numeric has fewer classes than this, in all their spellings.
-const KEPT_SPELLINGS: usize = 64;
+use crate::spelling::{KEPT_SPELLINGS, has_twins};
 
 pub(super) struct Ordered {
     pub(super) tally: Tally,
@@ -108,24 +105,16 @@ impl Ordered {
     }
 
     fn spelling(&self, texts: Categories, convention: usize, is_guess: bool) -> Spelling {
+        let has_words =
+            self.tally.strays + self.tally.censored > 0 || texts.labels().any(|label| label == "-");
+        if is_guess && self.assumed.is_none() && (has_words || has_twins(&texts)) {
+            return Spelling::Rows(texts);
+        }
         let counts = texts.counts();
         let mut codes: Vec<u32> = (0..counts.len().min(KEPT_SPELLINGS) as u32).collect();
         codes.sort_by_key(|&code| (Reverse(counts[code as usize]), texts.label(code)));
         let labels = codes.iter().map(|&code| texts.label(code).to_owned());
-        let spellings: Vec<_> = self.values(&codes, convention).into_iter().zip(labels).collect();
-
-        let has_words =
-            self.tally.strays + self.tally.censored > 0 || texts.labels().any(|label| label == "-");
-        let has_twins = || {
-            spellings.iter().any(|(value, text)| {
-                spellings.iter().any(|other| other.0 == *value && differ_in_zeros(text, &other.1))
-            })
-        };
-        if is_guess && self.assumed.is_none() && (has_words || has_twins()) {
-            Spelling::Rows(texts)
-        } else {
-            Spelling::Numbers(spellings)
-        }
+        Spelling::Numbers(self.values(&codes, convention).into_iter().zip(labels).collect())
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use crate::*;
 
 fn people() -> String {
     let row = |n: usize| {
-        format!("{n},{n},K-{n},seen on day {n},1,,{},{},{}\n", n * 977 % 1000, n * 7 % 40, n % 2)
+        format!("{n},{n},K-{n},seen on day {n},1,,{},{},{}\n", n * 377 % 1000, n * 7 % 40, n % 2)
     };
     (0..40)
         .map(row)
@@ -110,7 +110,8 @@ fn whole_numbers_in_the_order_of_the_rows_are_set_aside() {
             file + &format!("{},{},{}\n", number(n), n % 3, n / 21)
         })
     };
-    let orders: [fn(i32) -> i32; 4] = [|n| n, |n| 1000 + n * n, |n| 90 - 2 * n, |n| (n + 20) % 41];
+    let orders: [fn(i32) -> i32; 4] =
+        [|n| n, |n| 1000 + n * n, |n| 90 - 2 * n, |n| (n + 20) % 41 * 3];
     for order in orders {
         let data = read(file(order)).with_target(None).unwrap();
         assert_eq!(set_aside(data.table())[0], Some(SetAside::Identifier));
@@ -118,6 +119,7 @@ fn whole_numbers_in_the_order_of_the_rows_are_set_aside() {
         assert_eq!(set_aside(&read_with(file(order), "numeric = ['dose']").unwrap())[0], None);
     }
     assert_eq!(set_aside(&read(file(|n| n / 2)))[0], None);
+    assert_eq!(set_aside(&read(file(|n| n * 2 % 41)))[0], None);
     assert_eq!(set_aside(&read(file(|n| n * 7 % 41)))[0], None);
     let alone = read_with(file(|n| n), "ignore = ['a']").unwrap().with_target(None).unwrap();
     assert_eq!(alone.predictors().len(), 1);

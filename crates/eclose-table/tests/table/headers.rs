@@ -33,6 +33,7 @@ fn every_row_of_a_header_is_kept_out_of_the_data_and_names_what_it_must() {
             "Id|Use Red|Use Blue|Rank Red|Rank Blue|Tram?",
         ),
         ("Age,Use,,Tram?\nResponse,Red,Blue,Response", "D,T,T,Y", "Age|Use Red|Use Blue|Tram?"),
+        ("Id,Tram?,Lines,\n,Response,Red,Blue", "N,Y,T,T", "Id|Tram?|Lines Red|Lines Blue"),
         ("Id,Sales,,y\n,2023,2024,", "N,D,D,Y", "Id|Sales 2023|Sales 2024|y"),
         (",2023,,2024,,\nid,q1,q2,q1,q2,y", "N,D,D,D,D,Y", "id|2023 q1|2023 q2|2024 q1|2024 q2|y"),
         (",mass,mass,y\n,min,max,\nid,,,", "N,D,D,Y", "id|mass min|mass max|y"),

@@ -18,6 +18,7 @@ fn combinations_of_few_items_are_lists() {
         ("1#2#3#1,2#1,3#2,3", "1#2#3"),
         ("1#2#3#2,1#1,3#3,2", "1#2#3"),
         ("1,2,3#1,2#2,3#1,10#2#3,10", "1#10#2#3"),
+        ("a;b#b;a#c;a#b;c#d;a#b;d#c;d", "a#b#c#d"),
         ("a;b;#b;#b;a;#a;#c;a;#b;c;", "a#b#c"),
         ("Go|C#C#Go#C|R#R#Go|R#R|my own", "C#Go#R#my own"),
         ("red wine, tea#tea#red wine#tea, milk#Tea, milk#milk#red wine, milk", "milk#red wine#tea"),

@@ -31,6 +31,7 @@ fn a_damaged_file_is_refused_or_read_and_never_panics() {
     for at in (4..TYPES.len()).step_by(23) {
         let mut bytes = TYPES.to_vec();
         bytes[at] ^= 0x55;
+        any_bytes::exercise(&bytes);
         refused += usize::from(read_with(bytes, "").is_err());
     }
     assert!(refused > 20);

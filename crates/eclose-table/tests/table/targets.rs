@@ -7,6 +7,8 @@ fn classes(labels: &str) -> eclose_table::Result<Vec<String>> {
 
 #[test]
 fn classes_are_spelt_as_in_the_file() {
+    let versions: Vec<String> = (0..15).map(|minor| format!("1.{minor}")).collect();
+    assert_eq!(classes(&versions.join("|")).unwrap().len(), 15);
     for (labels, expected) in [
         ("+1|-1", &["-1", "+1"][..]),
         ("1.0|0.0|1.0|1", &["0.0", "1.0"]),

@@ -5,6 +5,7 @@ mod cells;
 use std::fmt::Display;
 use std::fs::File;
 use std::io;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use parquet::basic::Type;
@@ -33,7 +34,8 @@ struct Parquet {
     undecoded: usize,
     /// For each column, the cells of a batch.
     batch: Vec<Labels>,
-    next_in_batch: u32,
+    /// The places in the batch of the rows that are still to be given out.
+    waiting: Range<u32>,
     rows: u64,
 }
 
@@ -60,7 +62,7 @@ pub(super) fn open(input: Input<'_>) -> Result<Opened<'static>> {
         readers: Vec::new(),
         undecoded: 0,
         batch: vec![Labels::default(); headings.len()],
-        next_in_batch: 0,
+        waiting: 0..0,
         rows: 0,
     });
     Ok(Opened { rows, headings, traits: Traits::default() })
@@ -111,21 +113,20 @@ impl Parquet {
             cells.clear();
             read(rows, cells)?;
         }
-        (self.undecoded, self.next_in_batch) = (self.undecoded - rows, 0);
+        (self.undecoded, self.waiting) = (self.undecoded - rows, 0..rows as u32);
         Ok(true)
     }
 }
 
 impl Rows for Parquet {
     fn read(&mut self, record: &mut Record) -> Result<bool> {
-        let is_used_up = self.next_in_batch as usize == self.batch[0].len();
-        if is_used_up && !guarded(|| self.decode_batch())? {
+        if self.waiting.is_empty() && !guarded(|| self.decode_batch())? {
             return Ok(false);
         }
         self.rows += 1;
         record.start(self.rows);
-        self.batch.iter().for_each(|cells| record.push(cells.get(self.next_in_batch)));
-        self.next_in_batch += 1;
+        self.batch.iter().for_each(|cells| record.push(cells.get(self.waiting.start)));
+        self.waiting.start += 1;
         Ok(true)
     }
 }
