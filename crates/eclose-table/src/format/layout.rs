@@ -64,11 +64,9 @@ impl Layout {
 
         let mut stretch = layout.stretch(rows, found);
         if let Some(top) = top {
-            stretch = top..layout.stretch(rows, top).end.max(if stretch.start <= top {
-                stretch.end
-            } else {
-                0
-            });
+            // Whatever was found further down, the header starts there.
+            let found_end = if stretch.start <= top { stretch.end } else { top };
+            stretch = top..layout.stretch(rows, top).end.max(found_end);
         }
         if let Some(count) = options.header_rows {
             let start = if top.is_none() && count == 1 { found } else { stretch.start };
@@ -89,16 +87,18 @@ impl Layout {
         };
         let above = (0..main).rev().take(MOST_FURTHER_ROWS).take_while(names_groups).count();
         let below = (main + 1..rows.len()).take(MOST_FURTHER_ROWS);
-        main - above..main + 1 + below.take_while(|&at| self.continues_header(rows, at)).count()
+        main - above
+            ..main + 1 + below.take_while(|&at| self.continues_header(rows, main, at)).count()
     }
 
     /// Whether a row under the header holds more names, units or questions, and no data.
-    fn continues_header(&self, rows: &[Record], at: usize) -> bool {
-        let (row, above, signs) = (&rows[at], &rows[at - 1], self.signs(rows, at));
+    fn continues_header(&self, rows: &[Record], main: usize, at: usize) -> bool {
+        let (row, signs) = (&rows[at], self.signs(rows, at));
         // Under a name that spans columns, even numbers are names: `Sales,,` and `2023,2024`.
-        let mut unnamed = (1..above.extent().max(row.extent()))
-            .filter(|&column| above.get(column).is_empty())
-            .peekable();
+        let is_unnamed =
+            |&column: &usize| rows[main..at].iter().all(|row| row.get(column).is_empty());
+        let end = row.extent().clamp(rows[main].extent(), rows[main].len());
+        let mut unnamed = (1..end).filter(is_unnamed).peekable();
         let completes_names =
             unnamed.peek().is_some() && unnamed.all(|column| !row.get(column).is_empty());
         let is_data = signs.recurring > signs.ticks || (signs.values > 0 && !completes_names);

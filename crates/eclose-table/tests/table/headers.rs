@@ -62,6 +62,9 @@ fn an_odd_first_row_is_still_data() {
         let header = if row.len() == 3 { "a,b" } else { "a,b,c" };
         assert_eq!(read(under(&format!("{header}\n{first}"), row)).rows(), 41, "{first}");
     }
+    // Neither a blank among the units nor R's shorter header leaves a name for it to give.
+    assert_eq!(read(under("a,b,c\ncm,kg,\n1,,3", "D,D,D")).rows(), 41);
+    assert_eq!(read(under("a,b\n1,,3", "N,D,D")).rows(), 41);
 }
 
 #[test]

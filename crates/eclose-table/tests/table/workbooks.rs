@@ -123,6 +123,12 @@ fn times_and_durations_are_read_by_the_clock() {
     };
     assert_eq!(contents(&read(styled(r#"s="2""#))), ["x time 05:30|12:00|00:00|06:00"]);
     assert_eq!(contents(&read(styled(r#"s="3""#))), ["x time 05:30|12:00|24:00|30:00"]);
+
+    // A model that tests the column as a number gets the number that the sheet stores.
+    let file = Cursor::new(styled(r#"s="2""#));
+    let mut rows = RowReader::from_reader(file, &options(""), &["x"]).unwrap();
+    assert!(rows.advance().unwrap() && rows.advance().unwrap());
+    assert_eq!(rows.number(0).unwrap(), 0.5);
 }
 
 #[test]
