@@ -11,6 +11,9 @@ const QUOTED_CHARACTERS: usize = 120;
 /// The keys of an answer.
 const KEYS: [&str; 4] = ["value", "constraints", "equalities", "failure"];
 
+/// A further key of an answer. Logs use this word too, so it makes no line an answer.
+const METRICS: &str = "metrics";
+
 /// The Jaro-Winkler similarity from which a key is taken for a misspelling of one of [`KEYS`].
 const MISSPELLING: f64 = 0.85;
 
@@ -57,6 +60,12 @@ pub(crate) fn explain(line: &str) -> Trouble {
     }
 }
 
+/// What a terminal would leave of a line: a progress bar overwrites itself after each `\r`.
+pub(crate) fn visible(line: &str) -> &str {
+    let last_part = line.trim_end().rsplit('\r').next().unwrap_or_default();
+    last_part.trim_start_matches('\u{feff}').trim_start()
+}
+
 /// A program's text in a message: short, and with no control characters.
 pub(crate) fn quote(text: &str) -> String {
     let shown = text.chars().take(QUOTED_CHARACTERS).map(|c| if c.is_control() { ' ' } else { c });
@@ -82,8 +91,9 @@ fn is_answer(fields: &Map<String, Value>) -> bool {
 
 /// Ignoring a key would let a misspelt constraint pass as met.
 fn wrong_key(line: &str, fields: &Map<String, Value>) -> Option<Trouble> {
-    let key = fields.keys().find(|key| !is_known(key))?;
-    let (line, cure, key) = (quote(line), suggest(key, KEYS), quote(key));
+    let key = fields.keys().find(|key| !is_known(key) && !key.eq_ignore_ascii_case(METRICS))?;
+    let (line, cure, key) =
+        (quote(line), suggest(key, KEYS.into_iter().chain([METRICS])), quote(key));
     Some(Trouble::WrongKey(format!("it answered {line}, whose key {key} is not known; {cure}")))
 }
 
@@ -109,7 +119,14 @@ fn read_object(fields: &Map<String, Value>) -> Result<Outcome, String> {
         }
         (None, None) => Outcome::new(f64::NAN),
     };
-    Ok(outcome.with_constraints(constraints).with_equalities(equalities))
+    let outcome = outcome.with_constraints(constraints).with_equalities(equalities);
+    match field(METRICS) {
+        None | Some(Value::Null) => Ok(outcome),
+        Some(Value::Object(metrics)) => Ok(metrics
+            .iter()
+            .fold(outcome, |all, (name, value)| all.with_metric(name, value.clone()))),
+        Some(_) => Err("`metrics` must be an object, with a name for each".into()),
+    }
 }
 
 fn number(value: &Value) -> Result<f64, String> {
@@ -198,6 +215,7 @@ mod tests {
             "{'loss': 0.3, 'epoch': 1}",
             r#"{"level": "info", "file": "train.py"}"#,
             r#"{"epoch": 1, "val": 0.3}"#,
+            r#"{"epoch": 1, "metrics": {"loss": 0.3}}"#,
             "1 2",
             "true",
             "{}",

@@ -25,8 +25,9 @@ pub(crate) struct Incident {
     pub(crate) is_last: bool,
 }
 
-#[derive(Default)]
 pub(crate) struct Health {
+    /// Whether it stays running between points, and so must flush.
+    is_persistent: bool,
     /// Whether it has ever answered, in this run or in the one that this resumes.
     has_answered: bool,
     /// Evidence since the last answer that the program is broken.
@@ -34,8 +35,12 @@ pub(crate) struct Health {
 }
 
 impl Health {
+    pub(crate) fn new(is_persistent: bool) -> Self {
+        Self { is_persistent, has_answered: false, strikes: 0 }
+    }
+
     pub(crate) fn saw_answer(&mut self) {
-        *self = Self { has_answered: true, strikes: 0 };
+        (self.has_answered, self.strikes) = (true, 0);
     }
 
     pub(crate) fn forgive(&mut self) {
@@ -80,7 +85,9 @@ impl Health {
                 (*limit + START_ALLOWANCE).as_secs_f64()
             ),
             _ if is_unread => format!("never read a point from its standard input: {trouble}"),
-            Trouble::TimedOut(_) => format!("never answered: {trouble}. {FLUSH_HINT}"),
+            Trouble::TimedOut(_) if self.is_persistent => {
+                format!("never answered: {trouble}. {FLUSH_HINT}")
+            }
             _ => format!("never answered: {trouble}"),
         })
     }

@@ -12,13 +12,17 @@ const SILENCE: Duration = Duration::from_secs(3);
 /// Later, the wait must also be this many times the longest one so far.
 const OVERDUE: u32 = 10;
 
-#[derive(Default)]
 pub(crate) struct Hint {
     longest_answer: Option<Duration>,
     is_given: bool,
 }
 
 impl Hint {
+    /// A program that is started for each point needs no hint, as it does not talk to us.
+    pub(crate) fn new(is_needed: bool) -> Self {
+        Self { longest_answer: None, is_given: !is_needed }
+    }
+
     pub(crate) fn saw_answer(&mut self, waited: Duration) {
         self.longest_answer = self.longest_answer.max(Some(waited));
     }

@@ -3,6 +3,7 @@
 //! A [`Program`] is started once for each worker and kept running. It is sent one line of JSON for
 //! each point, and answers with one line: a number, or `{"value": v, "constraints": [g, …]}`. Other
 //! lines are its log. A program that crashes or hangs fails that point and is restarted.
+//! [`Program::per_point`] starts an unchanged program for each point instead.
 //!
 //! ```
 //! # #[cfg(unix)] {
@@ -24,6 +25,8 @@ mod hint;
 mod log;
 mod options;
 mod outage;
+mod pace;
+mod per_point;
 mod pool;
 mod process;
 mod program;
@@ -34,5 +37,6 @@ mod worker;
 
 pub use activity::Activity;
 pub use options::{Note, Options};
+pub use per_point::Invocation;
 pub use program::Program;
 pub use space::{AnySpace, SpaceOptions, read_space};

@@ -12,6 +12,8 @@ use crate::Note;
 
 const KEPT_LINES: usize = 20;
 const LINE_BYTES: usize = 400;
+/// A longer line of error output is read in pieces.
+const READ_BYTES: u64 = 1 << 16;
 
 /// How long to wait for the end of the output, which a process that escaped can hold open.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -39,14 +41,21 @@ impl Tail {
 }
 
 impl Log {
-    pub(crate) fn drain(pipe: impl Read + Send + 'static, echo: Option<Note>) -> io::Result<Self> {
+    /// Each line of `pipe` also goes to `copy`, and each line of the log to `echo`.
+    pub(crate) fn drain(
+        pipe: impl Read + Send + 'static,
+        copy: impl Fn(&str) + Send + 'static,
+        echo: Option<Note>,
+    ) -> io::Result<Self> {
         let tail = Arc::new(Tail { lines: Mutex::default(), echo });
         let kept = Arc::clone(&tail);
         let (end, ended) = channel();
         thread::Builder::new().spawn(move || {
-            let (mut pipe, mut line, limit) = (BufReader::new(pipe), Vec::new(), LINE_BYTES as u64);
-            while pipe.by_ref().take(limit).read_until(b'\n', &mut line).is_ok_and(|n| n > 0) {
-                kept.push(String::from_utf8_lossy(&line).trim_end());
+            let (mut pipe, mut line) = (BufReader::new(pipe), Vec::new());
+            while pipe.by_ref().take(READ_BYTES).read_until(b'\n', &mut line).is_ok_and(|n| n > 0) {
+                let text = String::from_utf8_lossy(&line);
+                copy(text.trim_end());
+                kept.push(text.trim_end());
                 line.clear();
             }
             _ = end.send(());
@@ -65,10 +74,9 @@ impl Log {
         lines.iter().filter(|line| !line.is_empty()).cloned().collect()
     }
 
-    /// The last lines of a program that has ended.
-    pub(crate) fn finish(self) -> Vec<String> {
+    /// Waits until all the error output of a program that has ended is read.
+    pub(crate) fn wait_for_end(&self) {
         _ = self.ended.recv_timeout(PATIENCE);
-        self.lines()
     }
 }
 

@@ -2,17 +2,19 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
-use std::{mem, thread};
+use std::time::{Duration, Instant, SystemTime};
+use std::{io, mem, thread};
 
-use eclose_core::{Error, Event, Outcome, Stop};
+use eclose_core::{Error, Event, Origin, Outcome, Stop, Work};
 
 use crate::answer::quote;
 use crate::health::{Health, Incident};
 use crate::hint::Hint;
 use crate::log::with_log;
 use crate::outage::OutageWatch;
-use crate::process::{Process, was_killed};
+use crate::pace::Pace;
+use crate::per_point::PerPoint;
+use crate::process::{Process, shell, was_killed};
 use crate::trouble::Trouble;
 use crate::worker::Worker;
 use crate::{Activity, Options};
@@ -32,11 +34,13 @@ const LONGEST_HOLD: Duration = Duration::from_millis(250);
 /// A crash is held back for at least this long, which is about what a restart costs anyway.
 const SHORTEST_CRASH_HOLD: Duration = Duration::from_millis(30);
 
-/// The time that an idle program has to exit by itself at the end of its input.
+/// The time that a program has to exit by itself, at the end of its input or after TERM.
 const EXIT_GRACE: Duration = Duration::from_secs(2);
 
 pub(crate) struct Pool {
     pub(crate) command: String,
+    /// It is set if the program is started for each point.
+    pub(crate) per_point: Option<PerPoint>,
     pub(crate) options: Options,
     pub(crate) activity: Arc<Activity>,
     /// Why the run must end. Outcomes that came before it are still delivered.
@@ -50,12 +54,15 @@ pub(crate) struct Pool {
     health: Health,
     outage: OutageWatch,
     hint: Hint,
+    pace: Pace,
 }
 
 struct Trial {
     id: u64,
     /// The line that the worker is sent.
     request: Vec<u8>,
+    sent: Instant,
+    origin: Origin,
     /// Whether a worker was already killed at this point. A second time, the point is to blame, as
     /// when it takes too much memory.
     was_killed: bool,
@@ -72,7 +79,7 @@ struct Check {
 }
 
 impl Pool {
-    pub(crate) fn new(command: &str, options: Options) -> Self {
+    pub(crate) fn new(command: &str, per_point: Option<PerPoint>, options: Options) -> Self {
         Self {
             command: command.into(),
             activity: Arc::default(),
@@ -83,9 +90,11 @@ impl Pool {
             finished: VecDeque::new(),
             last_sent: Instant::now(),
             next_inspection: Instant::now(),
-            health: Health::default(),
+            health: Health::new(per_point.is_none()),
             outage: OutageWatch::default(),
-            hint: Hint::default(),
+            pace: Pace::default(),
+            hint: Hint::new(per_point.is_none()),
+            per_point,
         }
     }
 
@@ -99,13 +108,15 @@ impl Pool {
     /// Gives a point to the worker that [`wait`](Self::wait) found free.
     pub(crate) fn start(&mut self, id: u64, request: Vec<u8>) {
         let slot = self.free_slot().expect("a point is only started on a free worker");
-        self.trials[slot] = Some(Trial { id, request, was_killed: false, held: None, check: None });
+        let (sent, origin) = (Instant::now(), Origin::default());
+        self.trials[slot] =
+            Some(Trial { id, request, sent, origin, was_killed: false, held: None, check: None });
         self.activity.start();
         self.error = self.send(slot).err();
     }
 
-    /// Waits for an outcome or, if the caller `has_work`, for a free worker.
-    pub(crate) fn wait(&mut self, has_work: bool) -> Result<Event, Stop> {
+    /// Waits for an outcome or, if there is work, for a free worker.
+    pub(crate) fn wait(&mut self, work: Work) -> Result<Event, Stop> {
         loop {
             if let Some((id, outcome)) = self.finished.pop_front() {
                 return Ok(Event::Finished(id, outcome));
@@ -114,6 +125,11 @@ impl Pool {
                 self.abandon();
                 return Err(if self.error.is_some() { Stop::Aborted } else { Stop::Interrupted });
             }
+            let has_work = match work {
+                Work::Nothing => false,
+                Work::Spare => self.pace.is_slow() || self.trials.iter().all(Option::is_none),
+                Work::Awaited => true,
+            };
             let can_start = has_work && self.free_slot().is_some();
             if !can_start {
                 self.sleep();
@@ -129,12 +145,15 @@ impl Pool {
 
     /// Kills the workers that are at work, whose answers would be taken for those of later points.
     pub(crate) fn abandon(&mut self) {
+        let mut cancelled = Vec::new();
         for (trial, worker) in self.trials.iter_mut().zip(&mut self.workers) {
             if trial.take().is_some() {
-                *worker = None;
+                // A persistent worker would not see the end of its input in time, and is dropped.
+                cancelled.extend(worker.take().filter(|worker| worker.transcript.is_some()));
                 self.activity.finish();
             }
         }
+        end_gently(cancelled);
         self.finished.clear();
         self.health.forgive();
     }
@@ -142,12 +161,7 @@ impl Pool {
     /// Lets every worker end by itself, if it is quick about it.
     pub(crate) fn shut_down(&mut self) {
         self.abandon();
-        let deadline = Instant::now() + EXIT_GRACE;
-        self.workers.iter_mut().flatten().for_each(|worker| worker.process.close_input());
-        for mut worker in self.workers.iter_mut().filter_map(Option::take) {
-            worker.wait_for_exit(deadline);
-            worker.kill();
-        }
+        end_gently(self.workers.iter_mut().filter_map(Option::take).collect());
     }
 
     fn free_slot(&self) -> Option<usize> {
@@ -189,16 +203,31 @@ impl Pool {
     /// Sends a trial's request, to a new process if there is none.
     fn send(&mut self, slot: usize) -> Result<(), Error> {
         let mut worker = match self.workers[slot].take() {
-            Some(worker) => worker,
-            None => Worker::start(&self.command, slot, &self.options).map_err(|error| {
+            Some(worker) if self.per_point.is_none() => worker,
+            _ => self.start_worker(slot).map_err(|error| {
                 let cure = if slot > 0 { "; use fewer workers, or raise the limit" } else { "" };
                 self.blame(&format!("cannot be started as worker {slot}: {error}{cure}"), &[])
             })?,
         };
-        worker.assign(&self.trial(slot).request);
-        self.workers[slot] = Some(worker);
         self.last_sent = Instant::now();
+        let trial = self.trials[slot].as_mut().expect("the worker has a trial");
+        worker.assign(if self.per_point.is_none() { &trial.request } else { &[] });
+        if trial.check.is_none() {
+            let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+            (trial.sent, trial.origin.started, trial.origin.worker) =
+                (self.last_sent, seconds(now), slot);
+            trial.origin.folder = worker.transcript.as_ref().and_then(|all| all.kept_folder());
+        }
+        self.workers[slot] = Some(worker);
         Ok(())
+    }
+
+    fn start_worker(&mut self, slot: usize) -> io::Result<Worker> {
+        let (Some(per_point), Some(trial)) = (&mut self.per_point, &self.trials[slot]) else {
+            return Worker::start(shell(&self.command), None, slot, &self.options);
+        };
+        let (command, transcript) = per_point.prepare(&trial.request)?;
+        Worker::start(command, Some(transcript), slot, &self.options)
     }
 
     /// Deals with whatever has become of one worker's trial.
@@ -209,7 +238,12 @@ impl Pool {
             return due.map_or(Ok(()), |(failure, _)| self.conclude(slot, failure));
         }
         let Some(worker) = &mut self.workers[slot] else { return Ok(()) };
-        match if inspect { worker.inspect(self.options.timeout) } else { worker.answer() } {
+        let answer = if inspect { worker.inspect(self.options.timeout) } else { worker.answer() };
+        if !matches!(answer, Ok(None)) && trial.check.is_none() {
+            trial.origin.seconds = seconds(trial.sent.elapsed());
+            self.pace.count(trial.origin.seconds);
+        }
+        match answer {
             Ok(None) => Ok(()),
             Ok(Some(outcome)) => {
                 let waited = worker.waited();
@@ -226,7 +260,11 @@ impl Pool {
 
     /// Kills a worker in trouble. Its point fails if it is to blame, and is otherwise sent again.
     fn dismiss(&mut self, slot: usize, trouble: Trouble) -> Result<(), Error> {
-        let worker = self.workers[slot].take().expect("only a worker can be in trouble");
+        let mut worker = self.workers[slot].take().expect("only a worker can be in trouble");
+        if self.per_point.is_some() && matches!(trouble, Trouble::TimedOut(_)) {
+            worker.ask_to_end();
+            worker.wait_for_exit(Instant::now() + EXIT_GRACE);
+        }
         let (is_unread, had_answered, waited) =
             (worker.left_its_point(), worker.has_answered, worker.waited());
         let log = worker.kill();
@@ -279,7 +317,9 @@ impl Pool {
             return self.conclude_check(slot, check, &outcome);
         }
         if let Some(reason) = outcome.failure() {
-            (self.options.note)(&format!("Failed at {}: {reason}", show(&trial.request)));
+            let folder = trial.origin.folder.as_ref().map(|name| format!(" in folder {name}"));
+            let (point, folder) = (show(&trial.request), folder.unwrap_or_default());
+            (self.options.note)(&format!("Failed at {point}{folder}: {reason}"));
         }
         self.outage.count(&trial.request, &outcome);
         let Some(worked) = self.outage.point_to_check().filter(|_| !is_checking) else {
@@ -316,7 +356,9 @@ impl Pool {
     }
 
     fn finish(&mut self, slot: usize, outcome: Outcome) {
-        self.finished.extend(self.trials[slot].take().map(|trial| (trial.id, outcome)));
+        self.finished.extend(
+            self.trials[slot].take().map(|trial| (trial.id, outcome.with_origin(trial.origin))),
+        );
         self.activity.finish();
     }
 
@@ -328,6 +370,20 @@ impl Pool {
 impl Drop for Pool {
     fn drop(&mut self) {
         self.shut_down();
+    }
+}
+
+/// To the microsecond, which keeps a journal's lines short.
+fn seconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1e6
+}
+
+fn end_gently(mut workers: Vec<Worker>) {
+    let deadline = Instant::now() + EXIT_GRACE;
+    workers.iter_mut().for_each(Worker::ask_to_end);
+    for mut worker in workers {
+        worker.wait_for_exit(deadline);
+        worker.kill();
     }
 }
 

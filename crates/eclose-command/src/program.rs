@@ -8,9 +8,10 @@ use eclose_core::{
     Error, Event, JsonSpace, Objective, Outcome, Recheck, Sink, Stop, Work, Workers, check_range,
 };
 
+use crate::per_point::PerPoint;
 use crate::pool::Pool;
 use crate::usage::Usage;
-use crate::{Activity, Options};
+use crate::{Activity, Invocation, Options};
 
 const MAX_WORKERS: usize = 1024;
 
@@ -29,6 +30,19 @@ pub struct Program {
 impl Program {
     /// Prepares to run `command` with the system's shell.
     pub fn new(command: &str, options: Options) -> Result<Self, Error> {
+        Self::with(command, None, options)
+    }
+
+    /// Prepares to start an unchanged program for each point of `space`.
+    pub fn per_point(
+        invocation: &Invocation,
+        space: &impl JsonSpace,
+        options: Options,
+    ) -> Result<Self, Error> {
+        Self::with(&invocation.command, Some(PerPoint::new(invocation, space, &options)?), options)
+    }
+
+    fn with(command: &str, per_point: Option<PerPoint>, options: Options) -> Result<Self, Error> {
         check_range("workers", options.workers, 1..=MAX_WORKERS)?;
         if command.trim().is_empty() {
             return Err(Error::parameter("command", "is empty"));
@@ -36,10 +50,11 @@ impl Program {
         if options.timeout == Some(Duration::ZERO) {
             return Err(Error::parameter("timeout", "must be above 0"));
         }
-        Ok(Self { pool: Pool::new(command, options), usage: Usage::default() })
+        Ok(Self { pool: Pool::new(command, per_point, options), usage: Usage::default() })
     }
 
-    /// The files of the program itself: its first word, and any script among the others.
+    /// The files of the program itself: its first word, any script among the others, and its
+    /// templates.
     pub fn scripts(&self) -> Vec<PathBuf> {
         let folder = self.pool.options.directory.as_deref().unwrap_or(Path::new(""));
         let words = shlex::split(&self.pool.command).unwrap_or_default().into_iter().enumerate();
@@ -49,7 +64,11 @@ impl Program {
                 || SCRIPTS.iter().any(|script| ending.eq_ignore_ascii_case(script))
         };
         let paths = words.filter(is_program).map(|(_, word)| folder.join(word));
-        paths.filter(|path| path.is_file()).collect()
+        let templates = self.pool.per_point.iter().flat_map(|all| &all.inputs);
+        paths
+            .filter(|path| path.is_file())
+            .chain(templates.map(|input| input.path.clone()))
+            .collect()
     }
 
     /// Counts of its evaluations, which another thread can read while a run goes on.
@@ -119,6 +138,6 @@ impl<S: JsonSpace> Workers<S> for Program {
     }
 
     fn wait(&mut self, _space: &S, work: Work) -> Result<Event, Stop> {
-        self.pool.wait(work != Work::Nothing)
+        self.pool.wait(work)
     }
 }

@@ -1,15 +1,17 @@
 //! One copy of the program, and the point that it is working on.
 
-use std::process::ExitStatus;
+use std::process::{Command, ExitStatus};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{io, mem, thread};
 
 use eclose_core::Outcome;
 
 use crate::Options;
-use crate::answer::{explain, quote, read_answer};
+use crate::answer::{explain, quote, read_answer, visible};
 use crate::log::Log;
-use crate::process::{Process, shell};
+use crate::per_point::Transcript;
+use crate::process::Process;
 use crate::trouble::Trouble;
 
 /// The longest line of output.
@@ -39,6 +41,8 @@ pub(crate) struct Worker {
     scanned: usize,
     task: Task,
     pub(crate) has_answered: bool,
+    /// It is set for a program that was started for one point, whose exit is its answer.
+    pub(crate) transcript: Option<Transcript>,
 }
 
 /// What is known of the work on the latest point.
@@ -71,20 +75,27 @@ impl Task {
 }
 
 impl Worker {
-    pub(crate) fn start(line: &str, number: usize, options: &Options) -> io::Result<Self> {
-        let mut command = shell(line);
+    pub(crate) fn start(
+        mut command: Command,
+        transcript: Option<Transcript>,
+        number: usize,
+        options: &Options,
+    ) -> io::Result<Self> {
         if let Some(directory) = &options.directory {
             command.current_dir(directory);
         }
         let (errors, stderr) = io::pipe()?;
         command.env("ECLOSE_WORKER", number.to_string()).stderr(stderr);
+        let copy = transcript.as_ref().map(|transcript| Arc::clone(&transcript.errors));
+        let copy = move |line: &str| copy.iter().for_each(|copy| copy.push(line));
         Ok(Self {
-            log: Log::drain(errors, options.show_stderr.then(|| options.note.clone()))?,
+            log: Log::drain(errors, copy, options.show_stderr.then(|| options.note.clone()))?,
             process: Process::start(command)?,
             output: Vec::new(),
             scanned: 0,
             task: Task::new(0),
             has_answered: false,
+            transcript,
         })
     }
 
@@ -176,14 +187,30 @@ impl Worker {
 
     /// Whether the program is known to have read nothing of its point.
     pub(crate) fn left_its_point(&self) -> bool {
-        self.process.unread().is_some_and(|unread| unread >= self.task.bytes)
+        self.transcript.is_none()
+            && self.process.unread().is_some_and(|unread| unread >= self.task.bytes)
+    }
+
+    /// Tells the program that its work is over. One that was started for a point is sent TERM, so
+    /// that a launcher such as `srun` can cancel what it has started elsewhere.
+    pub(crate) fn ask_to_end(&mut self) {
+        self.process.close_input();
+        if self.transcript.is_some() && self.process.exit_status().is_none() {
+            self.process.terminate();
+        }
     }
 
     pub(crate) fn wait_for_exit(&mut self, deadline: Instant) {
         let mut pause = Duration::from_micros(100);
-        while self.process.exit_status().is_none() && Instant::now() < deadline {
+        loop {
             // Its last lines of log must not block it.
-            self.process.receive(&mut Vec::new());
+            let is_open = self.process.receive(&mut Vec::new());
+            // TERM ends a shell at once, and the command in it later.
+            let is_cleaning_up = is_open && self.transcript.is_some();
+            if self.process.exit_status().is_some() && !is_cleaning_up || Instant::now() >= deadline
+            {
+                return;
+            }
             thread::sleep(pause);
             pause = (pause * 2).min(Duration::from_millis(10));
         }
@@ -192,7 +219,8 @@ impl Worker {
     /// Kills the program, and returns the end of its log.
     pub(crate) fn kill(self) -> Vec<String> {
         drop(self.process);
-        self.log.finish()
+        self.log.wait_for_end();
+        self.log.lines()
     }
 
     /// The last chance of a program that has exited, and all of whose output has been read.
@@ -202,6 +230,11 @@ impl Worker {
             self.output.push(b'\n');
             if let Some(outcome) = self.take_answer()? {
                 return Ok(Some(outcome));
+            }
+            if let Some(transcript) = &self.transcript {
+                self.process.kill();
+                self.log.wait_for_end();
+                return transcript.outcome().map(Some);
             }
             if let Some(line) = self.task.last_log.as_ref().filter(|_| !self.left_its_point()) {
                 return Err(explain(line));
@@ -216,7 +249,16 @@ impl Worker {
         let whole_lines = last_break.map_or(0, |position| self.scanned + position + 1);
         let text = String::from_utf8_lossy(&self.output[..whole_lines]);
         let mut answer = None;
-        for line in text.lines().map(visible).filter(|line| !line.is_empty()) {
+        for line in text.lines() {
+            if let Some(transcript) = &self.transcript {
+                transcript.output.push(line);
+                self.log.push(visible(line));
+                continue;
+            }
+            let line = visible(line);
+            if line.is_empty() {
+                continue;
+            }
             match (read_answer(line)?, &answer) {
                 (None, _) => {
                     self.log.push(line);
@@ -246,10 +288,4 @@ impl Worker {
         self.has_answered |= answer.is_some();
         Ok(answer)
     }
-}
-
-/// What a terminal would leave of a line: a progress bar overwrites itself after each `\r`.
-fn visible(line: &str) -> &str {
-    let last_part = line.trim_end().rsplit('\r').next().unwrap_or_default();
-    last_part.trim_start_matches('\u{feff}').trim_start()
 }

@@ -21,6 +21,19 @@ pub trait JsonSpace: Space {
     /// The parts of the space, which are equal only for spaces with the same points.
     fn describe(&self) -> Vec<Value>;
 
+    /// The name of each variable. Those with none are `x0`, `x1` and so on.
+    fn names(&self) -> Vec<String> {
+        let parts = self.describe();
+        let named: Option<_> =
+            parts.iter().map(|part| Some(part["name"].as_str()?.into())).collect();
+        named.unwrap_or_else(|| (0..self.dimension()).map(|index| format!("x{index}")).collect())
+    }
+
+    /// Whether a variable has only one value.
+    fn is_fixed(&self, _variable: usize) -> bool {
+        false
+    }
+
     /// A point as JSON text.
     fn point_text(&self, genes: &[Self::Gene]) -> String {
         let mut json = Vec::new();
@@ -72,6 +85,10 @@ impl JsonSpace for Reals {
 
     fn read_start(&self, json: &Value) -> Result<Vec<f64>, Error> {
         self.named().map_or_else(|| self.read_point(json), |named| named.genes(json, true))
+    }
+
+    fn is_fixed(&self, variable: usize) -> bool {
+        self.lower()[variable] == self.upper()[variable]
     }
 
     fn describe(&self) -> Vec<Value> {

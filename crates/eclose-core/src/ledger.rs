@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use crate::history::Retention;
 use crate::ranking::Ranker;
-use crate::{Cost, History, Improvement, Individual, Outcome, Progress, Space, Stop};
+use crate::{Cost, Evaluation, History, Improvement, Individual, Outcome, Progress, Space, Stop};
 
 pub(crate) type Callback<'a, S> = Box<dyn FnMut(&Progress<'_, S>) -> ControlFlow<()> + 'a>;
 
@@ -142,6 +142,7 @@ impl<'a, S: Space> Ledger<'a, S> {
                 budget: self.limits.budget,
                 failures: self.failures,
                 best: self.trace.last().map(|&last| (self.space.point(&self.best.genes), last)),
+                latest: Evaluation { genes, outcome, cost },
             };
             if callback(&progress).is_break() {
                 self.halt(Stop::Interrupted);

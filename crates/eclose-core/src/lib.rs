@@ -93,14 +93,14 @@ pub use json::JsonSpace;
 pub use lanes::{LANES, Lanes};
 pub use model::{Model, ModelStage};
 pub use objective::{Closure, Objective, Recheck, Sink};
-pub use outcome::Outcome;
+pub use outcome::{Origin, Outcome};
 #[cfg(feature = "threads")]
 pub use parallel::Parallel;
 pub use population::{Individual, Population, Rows, check_population};
 pub use proposer::Proposer;
 pub use ranking::DEFAULT_TOLERANCE;
 pub use reals::{Kind, Reals};
-pub use report::{Improvement, Progress, Report};
+pub use report::{Evaluation, Improvement, Progress, Report};
 pub use run::Run;
 pub use search::{Algorithm, Fit, Outlook, Search, Stage, populate};
 pub use seed::{DEFAULT_SEED, Rng, derive_seed, seeded};

@@ -2,6 +2,9 @@
 
 use std::fmt::Display;
 
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
 use crate::DEFAULT_TOLERANCE;
 
 /// An objective's answer for one point: a value or a failure, perhaps with constraints.
@@ -22,6 +25,23 @@ struct Detail {
     inequalities: Vec<f64>,
     equalities: usize,
     failure: Option<String>,
+    metrics: Vec<(String, Value)>,
+    origin: Option<Origin>,
+}
+
+/// Where and when an evaluation was made.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Origin {
+    /// The worker's number, from 0.
+    pub worker: usize,
+    /// When it started, in seconds since 1970.
+    pub started: f64,
+    /// How long it took.
+    pub seconds: f64,
+    /// The name of the folder that holds its files, if one is kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
 }
 
 impl Outcome {
@@ -61,10 +81,39 @@ impl Outcome {
     fn with_both(self, mut inequalities: Vec<f64>, equalities: &[f64]) -> Self {
         inequalities.extend(equalities);
         inequalities.extend(equalities.iter().map(|h| -h));
-        let failure = self.detail.and_then(|detail| detail.failure);
-        let has_detail = failure.is_some() || !inequalities.is_empty();
-        let detail = Detail { inequalities, equalities: equalities.len(), failure };
-        Self { value: self.value, detail: has_detail.then(|| Box::new(detail)) }
+        if inequalities.is_empty() && self.detail.is_none() {
+            return self;
+        }
+        self.edit(|detail| {
+            (detail.inequalities, detail.equalities) = (inequalities, equalities.len())
+        })
+    }
+
+    /// Adds a figure or a text by any name. It is only recorded, and no search reads it.
+    #[must_use]
+    pub fn with_metric(self, name: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.edit(|detail| detail.metrics.push((name.into(), value.into())))
+    }
+
+    /// Records where and when it was made.
+    #[must_use]
+    pub fn with_origin(self, origin: Origin) -> Self {
+        self.edit(|detail| detail.origin = Some(origin))
+    }
+
+    fn edit(mut self, change: impl FnOnce(&mut Detail)) -> Self {
+        change(self.detail.get_or_insert_default());
+        self
+    }
+
+    /// Its metrics, by name.
+    pub fn metrics(&self) -> &[(String, Value)] {
+        self.detail.as_ref().map_or(&[], |detail| &detail.metrics)
+    }
+
+    /// Where and when it was made, if an outside program made it.
+    pub fn origin(&self) -> Option<&Origin> {
+        self.detail.as_ref()?.origin.as_ref()
     }
 
     /// The value, which is NaN after a failure.

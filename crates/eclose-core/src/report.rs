@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Findings, Space, Stop};
+use crate::{Cost, Error, Findings, Outcome, Space, Stop};
 
 /// An evaluation that beat all before it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -28,6 +28,19 @@ pub struct Progress<'a, S: Space> {
     pub failures: u64,
     /// The best point and its value, once there is one.
     pub best: Option<(&'a S::Point, Improvement)>,
+    /// The evaluation that has just been made, or been read from the journal.
+    pub latest: Evaluation<'a, S>,
+}
+
+/// One point and what became of it.
+#[non_exhaustive]
+pub struct Evaluation<'a, S: Space> {
+    /// The point's genes.
+    pub genes: &'a [S::Gene],
+    /// What the objective answered.
+    pub outcome: &'a Outcome,
+    /// How the run ranks it.
+    pub cost: Cost,
 }
 
 /// The result of a run.

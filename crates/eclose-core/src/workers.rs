@@ -7,7 +7,8 @@ use crate::{Outcome, Sink, Space, Stop};
 pub enum Work {
     /// Nothing. It only waits for outcomes.
     Nothing,
-    /// A point that it would not choose unless a worker were free.
+    /// A point that it would not choose unless a worker were free. Workers may pass it over while
+    /// they have others under way.
     Spare,
     /// A point that the algorithm is waiting for.
     Awaited,

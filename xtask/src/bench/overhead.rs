@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 use std::io::{BufRead, BufReader, Write, stdin};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -13,6 +13,8 @@ use eclose_core::{
     random, seeded,
 };
 use eclose_plot::{TextTable, rounded};
+use rand::RngExt;
+use rand_distr::StandardNormal;
 use serde_json::Value;
 
 use super::Options;
@@ -27,11 +29,14 @@ pub(crate) struct Arguments {
     /// Be the outside program, and take this many milliseconds for each answer
     #[arg(long, hide = true)]
     answer_after: Option<u64>,
+    /// Let those times be lognormal, with that mean and σ = 1
+    #[arg(long, hide = true)]
+    uneven: bool,
 }
 
 pub(crate) fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     if let Some(milliseconds) = arguments.answer_after {
-        return answer(Duration::from_millis(milliseconds));
+        return answer(Duration::from_millis(milliseconds), arguments.uneven);
     }
     let cli = Cli { eclose: eclose_binary()?, program: std::env::current_exe()? };
     let rounds = if options.quick { 1 } else { 5 };
@@ -40,7 +45,7 @@ pub(crate) fn run(arguments: &Arguments, options: &Options) -> Result<()> {
         ("overhead-threads.csv", threads(rounds)?),
         ("overhead-command.csv", cli.command(rounds)?),
         ("overhead-start.csv", cli.start(rounds * 20)?),
-        ("overhead-workers.csv", cli.workers(if options.quick { 5 } else { 50 })?),
+        ("overhead-workers.csv", cli.workers(if options.quick { 10 } else { 100 })?),
     ] {
         println!("{}", table.to_markdown());
         options.save(name, table.to_csv())?;
@@ -49,10 +54,12 @@ pub(crate) fn run(arguments: &Arguments, options: &Options) -> Result<()> {
 }
 
 /// An objective that costs next to nothing: a hash of the point's text.
-fn answer(pause: Duration) -> Result<()> {
+fn answer(pause: Duration, is_uneven: bool) -> Result<()> {
     for line in stdin().lines() {
-        std::thread::sleep(pause);
-        println!("{}", eclose_core::derive_seed(0, line?) % 1000);
+        let hash = eclose_core::derive_seed(0, line?);
+        let lognormal = || (seeded(hash).sample::<f64, _>(StandardNormal) - 0.5).exp();
+        std::thread::sleep(if is_uneven { pause.mul_f64(lognormal()) } else { pause });
+        println!("{}", hash % 1000);
     }
     Ok(())
 }
@@ -142,15 +149,19 @@ struct Cli {
 }
 
 impl Cli {
-    /// The seconds that each evaluation of a whole command took, its start included.
-    fn optimize(&self, pause: u64, flags: &str) -> Result<f64> {
-        let folder = tempfile::tempdir()?;
+    fn optimize(&self, folder: &Path, answer_after: &str, flags: &str) -> Result<Value> {
         let program =
-            format!("\"{}\" bench overhead --answer-after {pause}", self.program.display());
+            format!("\"{}\" bench overhead --answer-after {answer_after}", self.program.display());
         let mut eclose = Command::new(&self.eclose);
-        eclose.current_dir(&folder).args(["optimize", "--json", "--command", &program]);
+        eclose.current_dir(folder).args(["optimize", "--json", "--command", &program]);
+        Ok(serde_json::from_str(&output(eclose.args(flags.split_whitespace()))?)?)
+    }
+
+    /// The seconds that each evaluation of a whole command took, its start included.
+    fn time(&self, flags: &str) -> Result<f64> {
+        let folder = tempfile::tempdir()?;
         let start = Instant::now();
-        let result: Value = serde_json::from_str(&output(eclose.args(flags.split(' ')))?)?;
+        let result = self.optimize(folder.path(), "0", flags)?;
         Ok(start.elapsed().as_secs_f64() / result["evaluations"].as_f64().context("no count")?)
     }
 
@@ -186,8 +197,7 @@ impl Cli {
         ];
         let mut contenders: Vec<Contender> = vec![Box::new(|| self.bare_round_trip(CALLS))];
         for (_, flags) in &cases {
-            contenders
-                .push(Box::new(move || self.optimize(0, &format!("{flags} --budget {CALLS}"))));
+            contenders.push(Box::new(move || self.time(&format!("{flags} --budget {CALLS}"))));
         }
         let names = ["two pipes and no eclose"].into_iter().chain(cases.iter().map(|case| case.0));
         let mut table = TextTable::new(["--command", "µs an evaluation"]);
@@ -211,16 +221,33 @@ impl Cli {
     }
 
     fn workers(&self, pause: u64) -> Result<TextTable> {
-        let mut table = TextTable::new(["algorithm", "1 worker, ms", "8 workers, ms", "speed-up"]);
-        for algorithm in ["pso:population=40", "ga:population=40", "cma-es:population=40"] {
-            let time = |workers: u32| {
-                let flags =
-                    format!("{BOX} --algorithm {algorithm} --budget 160 --workers {workers}");
-                self.optimize(pause, &flags)
+        let mut table =
+            TextTable::new(["algorithm", "8 workers, %", "32 workers, %", "8 in order, %"]);
+        for algorithm in ["auto", "cma-es"] {
+            let busy = |workers: u32, order: &str| {
+                let budget = 20 * workers;
+                let flags = format!("{BOX} --algorithm {algorithm} --budget {budget} {order}");
+                self.busy_share(pause, workers, &flags).map(|share| 100.0 * share)
             };
-            let (one, eight) = (time(1)?, time(8)?);
-            table.push(row(algorithm, [one * 1e3, eight * 1e3, one / eight]));
+            table.push(row(algorithm, [busy(8, "")?, busy(32, "")?, busy(8, "--in-order")?]));
         }
         Ok(table)
+    }
+
+    /// The share of the workers' time that went into evaluations, until the last one started.
+    fn busy_share(&self, pause: u64, workers: u32, flags: &str) -> Result<f64> {
+        let folder = tempfile::tempdir()?;
+        let flags = format!("{flags} --workers {workers} --journal run.jsonl");
+        self.optimize(folder.path(), &format!("{pause} --uneven"), &flags)?;
+        let span = |line: &str| {
+            let origin = &serde_json::from_str::<Value>(line).ok()?["origin"];
+            origin["started"].as_f64().zip(origin["seconds"].as_f64())
+        };
+        let journal = std::fs::read_to_string(folder.path().join("run.jsonl"))?;
+        let spans: Vec<_> = journal.lines().filter_map(span).collect();
+        let starts = || spans.iter().map(|&(start, _)| start);
+        let (first, last) = (starts().fold(f64::MAX, f64::min), starts().fold(0.0, f64::max));
+        let busy: f64 = spans.iter().map(|(start, seconds)| seconds.min(last - start)).sum();
+        Ok(busy / (last - first) / f64::from(workers))
     }
 }

@@ -21,7 +21,8 @@ Examples:
   eclose optimize --problem rosenbrock:dimension=10 --algorithm pso:population=40
   eclose optimize --command 'python3 f.py' --reals 5 --lower -1 --upper 1 --budget 2000
   eclose optimize --command 'python3 train.py' --space space.toml --maximize \\
-      --workers 8 --timeout 600 --journal run.jsonl";
+      --workers 8 --timeout 600 --journal run.jsonl
+  eclose optimize --run 'python3 train.py --rate={rate}' --space space.toml --value 'loss: (\\S+)'";
 
 /// Named one by one, so that a conflict's message lists only the flags that were given.
 const PROGRAM_FLAGS: [&str; 11] = [
@@ -40,7 +41,7 @@ const PROGRAM_FLAGS: [&str; 11] = [
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-#[command(group = ArgGroup::new("objective").required(true).args(["problem", "command"]))]
+#[command(group = ArgGroup::new("objective").required(true).args(["problem", "command", "run"]))]
 #[command(group = ArgGroup::new("points").args(["bits", "reals", "space"]))]
 pub(crate) struct Arguments {
     /// A benchmark problem, such as trap:k=3,bits=30; see `eclose list`
@@ -49,6 +50,9 @@ pub(crate) struct Arguments {
     /// Your own program, as you would type it in a shell, and in quotes
     #[arg(long, value_name = "COMMAND", requires = "points")]
     pub(super) command: Option<String>,
+    /// An unchanged program to start for each point, with {name} for each variable's value
+    #[arg(long, value_name = "COMMAND", requires = "points")]
+    pub(super) run: Option<String>,
     /// The algorithm, such as cma-es:population=40; see `eclose list`
     #[arg(long, value_name = "SPEC", default_value = "auto")]
     pub(super) algorithm: Spec,
@@ -88,6 +92,12 @@ pub(super) struct ProgramArguments {
     /// Search the named variables of a TOML file
     #[arg(long, value_name = "FILE")]
     pub(super) space: Option<PathBuf>,
+    /// For --run, a regular expression whose last match holds the value [default: the last number]
+    #[arg(long, value_name = "REGEX", conflicts_with_all = ["problem", "command"], allow_hyphen_values = true)]
+    pub(super) value: Option<String>,
+    /// For --run, an input file with {name} in it; the filled copy is {input}, in {folder}
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["problem", "command"])]
+    pub(super) template: Vec<PathBuf>,
     /// Lower values are better, which is the default
     #[arg(long, alias = "minimise", conflicts_with = "maximize")]
     minimize: bool,
@@ -141,6 +151,9 @@ pub(super) struct Output {
     /// Draw the convergence, the stages and linked variables into FILE.svg, or FILE.csv as numbers
     #[arg(long, value_name = "FILE", value_parser = plot_file)]
     pub(super) plot: Option<PathBuf>,
+    /// Write every evaluation into FILE as CSV, with its metrics, time and worker
+    #[arg(long, value_name = "FILE")]
+    pub(super) trials: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     pub(super) json: bool,

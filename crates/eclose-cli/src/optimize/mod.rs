@@ -3,13 +3,14 @@
 mod arguments;
 mod progress;
 mod summary;
+mod trials;
 
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Result, bail};
-use eclose_command::{AnySpace, Options, Program, SpaceOptions};
+use eclose_command::{AnySpace, Invocation, Options, Program, SpaceOptions};
 use eclose_core::{
     DEFAULT_TOLERANCE, Direction, Error, Journal, JsonSpace, Objective, Parallel, Recheck, Report,
     Run, Space, Spec, Stop,
@@ -24,6 +25,7 @@ use crate::options::{Interrupted, interrupt_flag, print, print_json};
 pub(crate) use arguments::Arguments;
 use progress::Bar;
 use summary::Summary;
+use trials::Trials;
 
 /// What is optimised, apart from the function itself.
 struct Subject<S> {
@@ -37,10 +39,15 @@ struct Subject<S> {
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     arguments.search.threads.apply()?;
     let Arguments { output, program, .. } = arguments;
-    check_output(output.plot.as_deref(), &[output.journal.as_deref(), program.space.as_deref()])?;
+    let mut in_use = vec![output.journal.as_deref(), program.space.as_deref()];
+    in_use.extend(program.template.iter().map(|path| Some(path.as_path())));
+    for written in [output.plot.as_deref(), output.trials.as_deref()] {
+        check_output(written, &in_use)?;
+        in_use.push(written);
+    }
     match &arguments.problem {
         Some(spec) => run_problem(spec, arguments),
-        None => run_command(arguments.command.as_deref().unwrap_or_default(), arguments),
+        None => run_command(arguments),
     }
 }
 
@@ -61,7 +68,7 @@ fn run_problem(spec: &Spec, arguments: &Arguments) -> Result<()> {
     }
 }
 
-fn run_command(command: &str, arguments: &Arguments) -> Result<()> {
+fn run_command(arguments: &Arguments) -> Result<()> {
     let flags = &arguments.program;
     let space = SpaceOptions {
         bits: flags.bits,
@@ -71,12 +78,12 @@ fn run_command(command: &str, arguments: &Arguments) -> Result<()> {
         space: flags.space.clone(),
     };
     match space.build()? {
-        AnySpace::Bits(space) => run_program(command, space, arguments),
-        AnySpace::Reals(space) => run_program(command, space, arguments),
+        AnySpace::Bits(space) => run_program(space, arguments),
+        AnySpace::Reals(space) => run_program(space, arguments),
     }
 }
 
-fn run_program<S>(command: &str, space: S, arguments: &Arguments) -> Result<()>
+fn run_program<S>(space: S, arguments: &Arguments) -> Result<()>
 where
     S: Genome + JsonSpace + Clone,
 {
@@ -89,7 +96,18 @@ where
         show_stderr: flags.show_stderr,
         ..Options::default()
     };
-    let program = Program::new(command, options)?;
+    let command = arguments.run.as_deref().or(arguments.command.as_deref()).unwrap_or_default();
+    let program = if arguments.run.is_some() {
+        let invocation = Invocation {
+            command: command.into(),
+            value: flags.value.clone(),
+            templates: flags.template.clone(),
+            folder: arguments.output.journal.as_ref().map(|path| path.with_extension("trials")),
+        };
+        Program::per_point(&invocation, &space, options)?
+    } else {
+        Program::new(command, options)?
+    };
     bar.follow(program.activity(), arguments.limits.time_limit);
     let direction = if flags.maximize { Direction::Maximize } else { Direction::Minimize };
     let subject = Subject { space, direction, name: command.trim().to_owned(), optimum: None };
@@ -112,11 +130,14 @@ fn optimize<S: Genome + JsonSpace + Clone>(
 ) -> Result<()> {
     let algorithm = algorithm(&arguments.algorithm)?;
     let interrupt = interrupt_flag();
+    let mut trials =
+        arguments.output.trials.as_ref().map(|path| (path, Trials::new(&subject.space)));
     let run = configure(subject, arguments)?.watch(|progress| {
+        trials.iter_mut().for_each(|(_, trials)| trials.add(&progress.latest));
         bar.show(progress);
         if interrupt.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
-    if arguments.command.is_some() && arguments.limits.budget.is_none() {
+    if arguments.problem.is_none() && arguments.limits.budget.is_none() {
         let budget = Run::default_budget(&subject.space);
         bar.note()(&format!("With no --budget, the run ends within {budget} evaluations."));
     }
@@ -124,6 +145,9 @@ fn optimize<S: Genome + JsonSpace + Clone>(
     // A program's last words come before the result.
     drop(objective);
     bar.clear();
+    // Failed trials are worth reading too. A run that was refused leaves an earlier table alone.
+    let trials = trials.filter(|(_, trials)| !trials.is_empty());
+    let tabled = trials.map_or(Ok(()), |(path, trials)| write(path, trials.to_csv()));
     let report = match result {
         Err(Error::NoValidValue { .. } | Error::Objective(_)) if interrupt.load(Relaxed) => {
             return Err(Interrupted("interrupted before any valid value".into()).into());
@@ -158,7 +182,7 @@ fn optimize<S: Genome + JsonSpace + Clone>(
         }
         None => {}
     }
-    printed
+    tabled.and(printed)
 }
 
 fn configure<'a, S: JsonSpace + Clone>(

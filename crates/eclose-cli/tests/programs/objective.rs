@@ -40,7 +40,7 @@ fn answer(name: &str, line: &str, call: usize) -> String {
             format!(r#"{{"value": {squares}, "equalities": [{}]}}"#, x.iter().sum::<f64>() - 3.0)
         }
         "uneven" => {
-            thread::sleep(Duration::from_micros(squares.to_bits() % 5_000));
+            thread::sleep(Duration::from_micros(squares.to_bits() % 20_011));
             squares.to_string()
         }
         "first" => x[0].to_string(),

@@ -74,16 +74,26 @@ impl Process {
     pub(crate) fn wait<'a>(_processes: impl Iterator<Item = &'a Self>, limit: Duration) {
         thread::park_timeout(limit);
     }
-}
 
-impl Drop for Process {
-    fn drop(&mut self) {
+    /// There is no gentle way to end a program here.
+    pub(crate) fn terminate(&mut self) {
+        self.kill();
+    }
+
+    /// Kills it, with all that it started.
+    pub(crate) fn kill(&mut self) {
         if cfg!(windows) && self.exit_status().is_none() {
             let id = self.child.id().to_string();
             _ = Command::new("taskkill").args(["/T", "/F", "/PID", &id]).output();
         }
         _ = self.child.kill();
         _ = self.child.wait();
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill();
     }
 }
 

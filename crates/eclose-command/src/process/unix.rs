@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::{ioctl_fionbio, ioctl_fionread};
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::shell;
 
@@ -122,6 +122,21 @@ impl Process {
         _ = self.guardian.tell("\n");
     }
 
+    /// Sends TERM to its process group, after [`close_input`](Self::close_input).
+    pub(crate) fn terminate(&mut self) {
+        // The input ends once the guardian has listed the descendants.
+        _ = io::copy(&mut self.unread, &mut io::sink());
+        _ = kill_process_group(Pid::from_child(&self.guardian.0), Signal::TERM);
+    }
+
+    /// Kills it, with all that it started.
+    pub(crate) fn kill(&mut self) {
+        self.guardian.kill_all();
+        // In case the guardian was killed first.
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+
     /// Sleeps until one of the processes needs attention, for at most `limit`.
     pub(crate) fn wait<'a>(processes: impl Iterator<Item = &'a Self>, limit: Duration) {
         let mut pipes = Vec::new();
@@ -137,10 +152,7 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.guardian.kill_all();
-        // In case the guardian was killed first.
-        _ = self.child.kill();
-        _ = self.child.wait();
+        self.kill();
     }
 }
 

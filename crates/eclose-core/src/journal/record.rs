@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use crate::{Error, JsonSpace, Outcome};
+use crate::{Error, JsonSpace, Origin, Outcome};
 
 const FORMAT: &str = "eclose-journal";
 const VERSION: u64 = 2;
@@ -115,6 +115,9 @@ struct Line {
     #[serde(default)]
     equalities: Vec<Number>,
     failure: Option<String>,
+    #[serde(default)]
+    metrics: Map<String, Value>,
+    origin: Option<Origin>,
     order: Option<Order>,
 }
 
@@ -146,26 +149,27 @@ pub(super) fn write_entry<S: JsonSpace>(
 ) {
     line.extend(br#"{"point":"#);
     space.write_point(genes, line);
-    let mut field = |opening: &str, value: Value| {
-        line.extend(opening.as_bytes());
-        serde_json::to_writer(&mut *line, &value).expect("writing to memory succeeds");
-    };
     match outcome.failure() {
-        Some(reason) => field(r#","failure":"#, reason.into()),
-        None => field(r#","value":"#, number(outcome.value())),
+        Some(reason) => write_field(line, "failure", reason),
+        None => write_field(line, "value", number(outcome.value())),
     }
-    for (opening, numbers) in
-        [(r#","constraints":"#, outcome.constraints()), (r#","equalities":"#, outcome.equalities())]
+    for (key, all) in [("constraints", outcome.constraints()), ("equalities", outcome.equalities())]
     {
-        if !numbers.is_empty() {
-            field(opening, numbers.iter().map(|&x| number(x)).collect());
+        if !all.is_empty() {
+            write_field(line, key, all.iter().map(|&x| number(x)).collect::<Value>());
         }
     }
-    if let Some(order) = order {
-        line.extend(br#","order":"#);
-        serde_json::to_writer(&mut *line, &order).expect("writing to memory succeeds");
+    if !outcome.metrics().is_empty() {
+        write_field(line, "metrics", outcome.metrics().iter().cloned().collect::<Map<_, _>>());
     }
+    outcome.origin().into_iter().for_each(|origin| write_field(line, "origin", origin));
+    order.into_iter().for_each(|order| write_field(line, "order", order));
     line.extend(b"}\n");
+}
+
+fn write_field(line: &mut Vec<u8>, key: &str, value: impl Serialize) {
+    line.extend([",\"", key, "\":"].iter().flat_map(|part| part.as_bytes()));
+    serde_json::to_writer(line, &value).expect("writing to memory succeeds");
 }
 
 pub(super) fn read_entry<S: JsonSpace>(space: &S, line: &[u8]) -> Result<Entry<S::Gene>, String> {
@@ -182,5 +186,8 @@ pub(super) fn read_entry<S: JsonSpace>(space: &S, line: &[u8]) -> Result<Entry<S
     let plain = |numbers: Vec<Number>| numbers.into_iter().map(|Number(x)| x).collect::<Vec<_>>();
     let outcome =
         outcome.with_constraints(plain(line.constraints)).with_equalities(plain(line.equalities));
+    let metrics = line.metrics.into_iter();
+    let outcome = metrics.fold(outcome, |outcome, (name, value)| outcome.with_metric(name, value));
+    let outcome = line.origin.into_iter().fold(outcome, Outcome::with_origin);
     Ok(Entry { genes, outcome, order: line.order })
 }

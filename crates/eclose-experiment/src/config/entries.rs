@@ -55,7 +55,11 @@ fn spec(kind: &str, mut fields: Map<String, Value>) -> Result<Spec, eclose_core:
             ));
         }
         None if kind == "table" => Spec::new("table"),
-        None if kind == "problem" && fields.contains_key("command") => Spec::new("command"),
+        None if kind == "problem"
+            && ["command", "run"].iter().any(|&key| fields.contains_key(key)) =>
+        {
+            Spec::new("command")
+        }
         Some(Value::String(name)) => name.parse()?,
         _ => {
             return Err(eclose_core::Error::Spec(format!(
@@ -71,7 +75,7 @@ fn natural_label(spec: &Spec) -> Option<String> {
     let text = |key| spec.parameters.get(key)?.as_str();
     match spec.name.as_str() {
         "table" => Some(Path::new(text("path")?).file_stem()?.to_string_lossy().into()),
-        "command" => text("command").map(Into::into),
+        "command" => text("command").or(text("run")).map(Into::into),
         _ => None,
     }
 }
@@ -82,7 +86,7 @@ fn fill(pattern: &str, spec: &Spec, swept: &[(String, Value)]) -> (String, Strin
     let (mut label, mut group, mut unshown) = (pattern.to_owned(), pattern.to_owned(), Vec::new());
     for (key, value) in swept {
         let (slot, value) = (format!("{{{key}}}"), Spec::typed(value));
-        let names_it = ["path", "command"].contains(&key.as_str())
+        let names_it = ["path", "command", "run"].contains(&key.as_str())
             && natural_label(spec).as_deref() == Some(pattern);
         if !label.contains(&slot) && !names_it {
             unshown.push(format!("{key}={value}"));

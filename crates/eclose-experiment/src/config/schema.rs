@@ -83,11 +83,11 @@ fn named(kind: &str, shared: &Map<String, Value>) -> Vec<Value> {
         properties.extend(shared.clone());
         let name = json!({ "const": description.name, "description": description.summary });
         properties.extend(sweepable(json!({ "name": name })));
-        entry(
-            properties,
-            if description.name == "command" { "command" } else { "name" },
-            &description.summary,
-        )
+        let keys: &[&str] =
+            if description.name == "command" { &["command", "run"] } else { &["name"] };
+        keys.iter()
+            .map(|key| entry(properties.clone(), key, &description.summary))
+            .collect::<Vec<_>>()
     };
     let descriptions = task::descriptions(kind);
     // Which parameters suit a spec, or a list of names, is left to `eclose run --dry-run`.
@@ -96,7 +96,7 @@ fn named(kind: &str, shared: &Map<String, Value>) -> Vec<Value> {
     let list =
         json!({ "type": "array", "minItems": 1, "items": { "anyOf": [{ "enum": names }, spec] } });
     let loose = json!({ "type": "object", "properties": { "name": { "anyOf": [spec, list] } }, "required": ["name"] });
-    descriptions.into_iter().map(form).chain([loose]).collect()
+    descriptions.into_iter().flat_map(form).chain([loose]).collect()
 }
 
 fn entry(mut properties: Map<String, Value>, required: &str, about: &str) -> Value {

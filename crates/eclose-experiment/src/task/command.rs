@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock, Once};
 use std::time::Duration;
 
-use eclose_command::{AnySpace, Options, Program, SpaceOptions};
+use eclose_command::{AnySpace, Invocation, Options, Program, SpaceOptions};
 use eclose_core::{
     Algorithm, Catalogue, DEFAULT_TOLERANCE, Direction, Error, Journal, JsonSpace, Recheck, Run,
     Spec, check_range,
@@ -22,12 +22,19 @@ use crate::{Facts, Limits, Record};
 pub(super) static COMMAND: LazyLock<Catalogue<Params>> =
     LazyLock::new(|| Catalogue::new("problem").with("command", Ok::<Params, Error>));
 
-/// A program that answers a line of JSON with a number, as for `eclose optimize --command`.
+/// A program of your own, as for `eclose optimize --command` or `--run`.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Params {
     /// The shell command, which runs in the config's folder.
-    command: String,
+    command: Option<String>,
+    /// In its place, a command to start for each point, with `{name}` for each variable's value.
+    run: Option<String>,
+    /// For `run`, a regular expression whose last match in the output holds the value.
+    value: Option<String>,
+    /// For `run`, input files with `{name}` in them. The first filled copy is `{input}`.
+    #[serde(default)]
+    templates: Vec<PathBuf>,
     /// Search strings of this many bits.
     bits: Option<usize>,
     /// Search this many real numbers, between `lower` and `upper`.
@@ -55,6 +62,30 @@ pub(super) struct Params {
     /// Further files, such as data, whose change makes the stored runs stale.
     #[serde(default)]
     depends: Vec<PathBuf>,
+}
+
+impl Params {
+    fn text(&self) -> &str {
+        self.command.as_deref().or(self.run.as_deref()).unwrap_or_default()
+    }
+
+    fn program(&self, space: &impl JsonSpace, options: Options) -> Result<Program, Error> {
+        let (value, templates) = (self.value.clone(), self.templates.clone());
+        match (&self.command, self.run.clone()) {
+            (Some(command), None) if value.is_none() && templates.is_empty() => {
+                Program::new(command, options)
+            }
+            (None, Some(command)) => {
+                let invocation = Invocation { command, value, templates, folder: None };
+                Program::per_point(&invocation, space, options)
+            }
+            _ => Err(Error::Spec(
+                "a program needs either `command` or `run`, and only `run` takes `value` and \
+                 `templates`"
+                    .into(),
+            )),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -95,14 +126,18 @@ pub(super) fn task(spec: &Spec, folder: &Path) -> Result<Task, Error> {
         directory: Some(folder.to_owned()),
         ..Options::default()
     };
-    let scripts = Program::new(&params.command, options.clone())?.scripts();
+    let space = space.build()?;
+    let scripts = match &space {
+        AnySpace::Bits(space) => params.program(space, options.clone())?.scripts(),
+        AnySpace::Reals(space) => params.program(space, options.clone())?.scripts(),
+    };
     check_range("tolerance", params.tolerance.unwrap_or_default(), 0.0..=f64::MAX)?;
     let depends = params.depends.iter().map(|path| folder.join(path));
     let paths: Vec<_> = scripts.into_iter().chain(space_file).chain(depends).collect();
     let files = file_digests(&paths)?;
     let inputs = paths.into_iter().zip(files.clone()).collect();
-    let (identity, noise_note) = (params.command.clone(), Once::new());
-    let subject: Arc<dyn Subject> = match space.build()? {
+    let (identity, noise_note) = (params.text().to_owned(), Once::new());
+    let subject: Arc<dyn Subject> = match space {
         AnySpace::Bits(space) => Arc::new(Outside { params, options, space, inputs, noise_note }),
         AnySpace::Reals(space) => Arc::new(Outside { params, options, space, inputs, noise_note }),
     };
@@ -160,7 +195,7 @@ impl<S: Stored + JsonSpace> Outside<S> {
     }
 
     fn program(&self, interrupt: Option<&'static AtomicBool>) -> Result<Program, Error> {
-        Program::new(&self.params.command, Options { interrupt, ..self.options.clone() })
+        self.params.program(&self.space, Options { interrupt, ..self.options.clone() })
     }
 
     /// Each run starts the program afresh, so an edit would mix two programs in one sample.
@@ -191,7 +226,7 @@ impl<S: Stored + JsonSpace> Outside<S> {
         let mut report = report?;
         report.error.take().map_or(Ok(()), Err)?;
         if report.noisy && !self.params.noisy {
-            let command = &self.params.command;
+            let command = self.params.text();
             self.noise_note.call_once(|| {
                 (self.options.note)(&format!(
                     "`{command}` gave different values for one point. `auto` goes on as if it were \

@@ -264,6 +264,21 @@ mod with_a_program {
     }
 
     #[test]
+    fn one_that_is_started_for_each_point_has_its_template_among_its_files() {
+        let folder = tempdir().unwrap();
+        let config = "runs = 1\nbudget = 2\nalgorithm = 'random'\n[[problem]]\nbits = 1\n\
+                      run = 'cat {input}'\ntemplates = ['case']\nvalue = 'is (.+);'";
+        for (template, best) in [("it is 7{x0}; 3", "70"), ("it is 8{x0}; 3", "80")] {
+            fs::write(folder.path().join("case"), template).unwrap();
+            let (store, made) = run(folder.path(), config, all());
+            assert_eq!(
+                (made, column(&reported(&store, "runs.csv"), "best_value")),
+                (1, vec![best.into()])
+            );
+        }
+    }
+
+    #[test]
     fn an_edit_while_it_runs_stores_nothing_and_its_journals_are_checked_too() {
         let folder = tempdir().unwrap();
         let write = |name, text| fs::write(folder.path().join(name), text).unwrap();

@@ -6,6 +6,8 @@ mod problems;
 mod resume;
 #[cfg(target_os = "linux")]
 mod signals;
+#[cfg(unix)]
+mod trials;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

@@ -42,7 +42,11 @@ fn resume(desk: &Desk, objective: &str, flags: &str) -> Value {
     result
 }
 
+/// A journal's lines without their times, in an order that does not depend on the workers.
 fn sorted(mut lines: Vec<String>) -> Vec<String> {
+    lines
+        .iter_mut()
+        .for_each(|line| line.truncate(line.find(r#","origin""#).unwrap_or(line.len())));
     lines.sort();
     lines
 }
