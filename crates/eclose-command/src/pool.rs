@@ -45,6 +45,8 @@ pub(crate) struct Pool {
     pub(crate) activity: Arc<Activity>,
     /// Why the run must end. Outcomes that came before it are still delivered.
     pub(crate) error: Option<Error>,
+    /// Whether a wait has failed, so that the next one is the first of another run.
+    has_stopped: bool,
     workers: Vec<Option<Worker>>,
     /// What each worker is doing.
     trials: Vec<Option<Trial>>,
@@ -84,6 +86,7 @@ impl Pool {
             command: command.into(),
             activity: Arc::default(),
             error: None,
+            has_stopped: false,
             workers: (0..options.workers).map(|_| None).collect(),
             trials: (0..options.workers).map(|_| None).collect(),
             options,
@@ -117,12 +120,16 @@ impl Pool {
 
     /// Waits for an outcome or, if there is work, for a free worker.
     pub(crate) fn wait(&mut self, work: Work) -> Result<Event, Stop> {
+        if mem::take(&mut self.has_stopped) {
+            self.error = None;
+        }
         loop {
             if let Some((id, outcome)) = self.finished.pop_front() {
                 return Ok(Event::Finished(id, outcome));
             }
             if self.options.is_interrupted() || self.error.is_some() {
                 self.abandon();
+                self.has_stopped = true;
                 return Err(if self.error.is_some() { Stop::Aborted } else { Stop::Interrupted });
             }
             let has_work = match work {

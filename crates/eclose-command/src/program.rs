@@ -86,7 +86,6 @@ fn request<S: JsonSpace>(space: &S, genes: &[S::Gene]) -> Vec<u8> {
 
 impl<S: JsonSpace> Objective<S> for Program {
     fn evaluate(&mut self, space: &S, genes: &[S::Gene]) -> Result<Outcome, Stop> {
-        self.pool.error = None;
         self.evaluate_one(space, genes)
     }
 
@@ -96,7 +95,6 @@ impl<S: JsonSpace> Objective<S> for Program {
         points: &[S::Gene],
         sink: &mut Sink<'_>,
     ) -> Result<(), Stop> {
-        self.pool.error = None;
         let count = points.len() / space.width();
         if let Some(advice) = self.usage.count(count, self.pool.options.workers) {
             (self.pool.options.note)(&advice);

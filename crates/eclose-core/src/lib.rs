@@ -59,6 +59,7 @@ mod report;
 mod run;
 mod search;
 mod seed;
+mod settings;
 #[doc(hidden)]
 pub mod simd;
 mod space;
@@ -92,7 +93,7 @@ pub use json::JsonSpace;
 #[doc(hidden)]
 pub use lanes::{LANES, Lanes};
 pub use model::{Model, ModelStage};
-pub use objective::{Closure, Objective, Recheck, Sink};
+pub use objective::{Closure, Objective, Recheck};
 pub use outcome::{Origin, Outcome};
 #[cfg(feature = "threads")]
 pub use parallel::Parallel;
@@ -109,7 +110,7 @@ pub use spec::Spec;
 pub use spreadsheet::spreadsheet_text;
 pub use stop::Stop;
 pub use variables::{Values, Variable, Variables};
-pub use workers::{Event, Work, Workers};
+pub use workers::{Event, Sink, Work, Workers};
 
 /// What a user of an optimiser needs. Each optimiser crate re-exports it.
 pub mod prelude {

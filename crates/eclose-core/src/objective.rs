@@ -2,11 +2,7 @@
 
 use std::time::SystemTime;
 
-use crate::{Error, Outcome, Space, Stop, Workers};
-
-/// Receives the outcome of the point at an index of a batch. After an error, no further point
-/// should be started, but those that finish must still be given to it.
-pub type Sink<'a> = dyn FnMut(usize, Outcome) -> Result<(), Stop> + 'a;
+use crate::{Error, Outcome, Sink, Space, Stop, Workers};
 
 /// A function to optimise. For a closure, [`Run::minimize`](crate::Run::minimize) is shorter.
 pub trait Objective<S: Space> {

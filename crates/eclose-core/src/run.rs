@@ -1,17 +1,17 @@
 //! One run of one algorithm: its settings, and its report.
 
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::dispatch::Dispatcher;
 use crate::history::Retention;
-use crate::ledger::{Callback, Ledger, Limits};
+use crate::ledger::{Callback, Ledger};
 use crate::noise::Races;
-use crate::ranking::Ranker;
+use crate::settings::Settings;
 use crate::stepping::step_until_stopped;
 use crate::{
     Algorithm, Closure, Cost, DEFAULT_SEED, DEFAULT_TOLERANCE, Direction, Error, Evaluator,
-    Findings, Individual, Objective, Outcome, Progress, Report, Search, Space, check_range,
+    Findings, Individual, Objective, Outcome, Progress, Report, Search, Space,
 };
 
 /// The default budget is this many evaluations for each variable.
@@ -37,22 +37,6 @@ pub(crate) trait Recorder<S: Space>: Send {
         search: &mut dyn Search<S>,
         objective: &mut dyn Objective<S>,
     ) -> Result<Report<S>, Error>;
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Settings {
-    pub(crate) direction: Direction,
-    pub(crate) seed: u64,
-    pub(crate) budget: u64,
-    pub(crate) target: Option<f64>,
-    pub(crate) time_limit: Option<Duration>,
-    pub(crate) stall: u64,
-    pub(crate) iterations: u64,
-    pub(crate) cache: bool,
-    pub(crate) noisy: bool,
-    pub(crate) check_noise: bool,
-    pub(crate) tolerance: f64,
-    pub(crate) in_order: bool,
 }
 
 impl<'a, S: Space> Run<'a, S> {
@@ -278,38 +262,5 @@ impl<'a, S: Space> Run<'a, S> {
             trace,
             findings,
         })
-    }
-}
-
-impl Settings {
-    fn check(&self) -> Result<(), Error> {
-        let counts =
-            [("budget", self.budget), ("stall", self.stall), ("iterations", self.iterations)];
-        if let Some((name, _)) = counts.into_iter().find(|&(_, count)| count == 0) {
-            return Err(Error::parameter(name, "must be at least 1, not 0"));
-        }
-        if self.target.is_some_and(|target| !target.is_finite()) {
-            return Err(Error::parameter("target", "must be a finite number"));
-        }
-        check_range("tolerance", self.tolerance, 0.0..=f64::MAX)
-    }
-
-    pub(crate) fn ranker(&self) -> Ranker {
-        Ranker::new(self.direction, self.tolerance)
-    }
-
-    /// With no target, only an infinitely good value ends the run.
-    pub(crate) fn target(&self) -> Cost {
-        Cost::new(self.target.map_or(f64::NEG_INFINITY, |value| self.direction.orient(value)))
-    }
-
-    fn limits<'a, S: Space>(&self, callback: Option<Callback<'a, S>>) -> Limits<'a, S> {
-        Limits {
-            budget: self.budget,
-            target: self.target(),
-            stall: self.stall,
-            deadline: self.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
-            callback,
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! The loop of a run.
 
 use crate::noise::{BUDGET_FOR_NOISE_TESTS, NoiseTest, Races};
-use crate::run::Settings;
+use crate::settings::Settings;
 use crate::{Evaluator, Search, Space, Stop, seeded};
 
 /// The steps in a row without asking for a point after which a search is taken to have converged.

@@ -1,6 +1,10 @@
 //! An objective's workers, which start points and finish them one at a time.
 
-use crate::{Outcome, Sink, Space, Stop};
+use crate::{Outcome, Space, Stop};
+
+/// Receives the outcome of the point at an index of a batch. After an error, no further point
+/// should be started, but those that finish must still be given to it.
+pub type Sink<'a> = dyn FnMut(usize, Outcome) -> Result<(), Stop> + 'a;
 
 /// What a run would give to a free worker.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use eclose_core::{Bits, Error};
 
+use crate::formula::{Formula, Literal};
 use crate::instance::{InstanceFile, Line};
-use crate::maxsat::{Formula, Literal};
 
 struct Header {
     variables: usize,

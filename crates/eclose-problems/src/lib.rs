@@ -17,6 +17,7 @@ mod benchmark;
 mod catalogue;
 pub mod classic;
 mod dimacs;
+mod formula;
 pub mod hiff;
 mod instance;
 pub mod ising;

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod progress;
+mod subject;
 mod summary;
 mod trials;
 
@@ -24,17 +25,9 @@ use crate::files::{check_output, write};
 use crate::options::{Interrupted, interrupt_flag, print, print_json};
 pub(crate) use arguments::Arguments;
 use progress::Bar;
+use subject::Subject;
 use summary::Summary;
 use trials::Trials;
-
-/// What is optimised, apart from the function itself.
-struct Subject<S> {
-    space: S,
-    direction: Direction,
-    /// The name that a journal knows it by.
-    name: String,
-    optimum: Option<f64>,
-}
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     arguments.search.threads.apply()?;

@@ -9,7 +9,7 @@ use eclose_plot::exact;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::Subject;
+use super::subject::Subject;
 
 #[derive(Serialize)]
 pub(super) struct Summary {

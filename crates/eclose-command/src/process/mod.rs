@@ -4,24 +4,14 @@
 
 #[cfg(unix)]
 mod blocked;
+mod shell;
 #[cfg(not(unix))]
 mod threaded;
 #[cfg(unix)]
 mod unix;
 
-use std::process::Command;
-
+pub(crate) use shell::shell;
 #[cfg(not(unix))]
 pub(crate) use threaded::{Process, was_killed};
 #[cfg(unix)]
 pub(crate) use unix::{Process, was_killed};
-
-/// A command line, as the system's shell runs it.
-pub(crate) fn shell(line: &str) -> Command {
-    let mut command = Command::new(if cfg!(windows) { "cmd" } else { "/bin/sh" });
-    #[cfg(windows)]
-    std::os::windows::process::CommandExt::raw_arg(&mut command, format!("/S /C \"{line}\""));
-    #[cfg(not(windows))]
-    command.args(["-c", line]);
-    command
-}

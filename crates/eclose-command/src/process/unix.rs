@@ -9,7 +9,7 @@ use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::{ioctl_fionbio, ioctl_fionread};
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use super::shell;
+use super::shell::shell;
 
 /// The guardian leads the program's process group, and kills it when its own input closes. The
 /// system closes that input however we end, even by `kill -9`.

@@ -5,14 +5,16 @@ use std::mem;
 
 use foldhash::HashMap;
 
-use super::Journal;
 use super::recheck::Stored;
 use super::record::{Entry, read_entry};
-use super::replay::Script;
+use super::script::Script;
 use crate::history::key;
 use crate::ranking::Ranker;
-use crate::run::Settings;
+use crate::settings::Settings;
 use crate::{Individual, JsonSpace, Outcome, Space};
+
+/// The failures in a row at the end of a journal that are taken for an outage.
+pub(super) const OUTAGE: usize = 20;
 
 pub(super) struct Contents<G> {
     pub(super) known: Known,
@@ -60,7 +62,7 @@ impl<G: Clone + PartialEq> Contents<G> {
 
     /// Ends the reading. If the journal ends in an outage, this is the byte at which that began.
     pub(super) fn finish<S: Space<Gene = G>>(&mut self, space: &S) -> Option<u64> {
-        if self.last_failures.len() >= Journal::OUTAGE {
+        if self.last_failures.len() >= OUTAGE {
             return Some(self.first_failure_at);
         }
         self.keep_last_failures(space);

@@ -8,6 +8,7 @@ mod file;
 mod recheck;
 mod record;
 mod replay;
+mod script;
 mod writer;
 
 use std::fs::File;
@@ -15,15 +16,13 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::run::Recorder;
-use crate::{
-    Error, JsonSpace, Objective, Outcome, Recheck, Report, Run, Search, Sink, Space, Stop, Workers,
-};
-use contents::{Contents, Known};
+use crate::{Error, JsonSpace, Objective, Recheck, Report, Run, Search, Space, Stop};
+use contents::{Contents, OUTAGE};
 use file::{JournalFile, read_lines};
 pub use recheck::tries_to_succeed;
 use recheck::{Doubt, Stored};
 use record::Header;
-use replay::{Script, Trials};
+use replay::Journaled;
 use writer::Writer;
 
 /// Where a run keeps its evaluations. Any path converts into one; see [`Run::journal`].
@@ -35,9 +34,9 @@ pub struct Journal {
 }
 
 impl Journal {
-    /// A journal that ends in this many [failures](Outcome::failed) in a row shows an objective
+    /// A journal that ends in this many [failures](crate::Outcome::failed) in a row shows an objective
     /// that broke, and not bad points. Those points are asked again. A NaN is an answer, and stays.
-    pub const OUTAGE: usize = 20;
+    pub const OUTAGE: usize = OUTAGE;
 
     /// A journal that also records the objective's name, and is refused under another name.
     pub fn of(objective: impl Into<String>, path: impl Into<PathBuf>) -> Self {
@@ -112,20 +111,18 @@ impl<S: JsonSpace> Recorder<S> for Journal {
             file.truncate(start).map_err(|error| Error::file(&path, error))?;
         }
 
-        let mut journaled = Journaled {
-            writer: Writer::new(path, file, run.settings.direction, known.is_empty()),
-            has_several_workers: objective.workers().is_some_and(|workers| workers.overlap()),
-            objective,
-            known,
-            script,
-            trials: Trials::default(),
-        };
+        let writer = Writer::new(path, file, run.settings.direction, known.is_empty());
+        let mut journaled = Journaled::new(objective, known, script, writer);
         let mut result = run.search(search, &mut journaled, best);
         let is_broken = |report: &Report<S>| report.stop == Stop::Aborted || report.error.is_some();
         let closed = journaled.writer.close(result.as_ref().map_or(true, is_broken));
         if let Ok(report) = &mut result {
             report.replayed = journaled.known.replayed;
             report.error = report.error.take().or(closed.err());
+        }
+        if journaled.writer.error.is_some() {
+            // Its workers may still have points of this run.
+            objective.restart();
         }
         result
     }
@@ -151,59 +148,4 @@ fn recheck<S: Space>(
             .error()
             .unwrap_or_else(|| Error::Objective(format!("the check of the objective was {stop}"))),
     })
-}
-
-/// An objective behind a journal.
-struct Journaled<'a, S: Space> {
-    objective: &'a mut dyn Objective<S>,
-    has_several_workers: bool,
-    known: Known,
-    script: Script,
-    trials: Trials<S::Gene>,
-    writer: Writer,
-}
-
-impl<S: JsonSpace> Objective<S> for Journaled<'_, S> {
-    fn evaluate(&mut self, space: &S, genes: &[S::Gene]) -> Result<Outcome, Stop> {
-        if let Some(outcome) = self.known.answer(space, genes) {
-            return Ok(outcome);
-        }
-        let outcome = self.objective.evaluate(space, genes)?;
-        self.writer.write(space, genes, &outcome, None).map(|()| outcome)
-    }
-
-    fn evaluate_batch(
-        &mut self,
-        space: &S,
-        points: &[S::Gene],
-        sink: &mut Sink<'_>,
-    ) -> Result<(), Stop> {
-        let width = space.width();
-        let (mut new_indices, mut new_points) = (Vec::new(), Vec::new());
-        for (index, genes) in points.chunks_exact(width).enumerate() {
-            if let Some(outcome) = self.known.answer(space, genes) {
-                sink(index, outcome)?;
-            } else {
-                new_indices.push(index);
-                new_points.extend_from_slice(genes);
-            }
-        }
-        if new_indices.is_empty() {
-            return Ok(());
-        }
-        self.objective.evaluate_batch(space, &new_points, &mut |index, outcome| {
-            let genes = &new_points[index * width..][..width];
-            let written = self.writer.write(space, genes, &outcome, None);
-            written.and(sink(new_indices[index], outcome))
-        })
-    }
-
-    fn workers(&mut self) -> Option<&mut dyn Workers<S>> {
-        self.objective.workers()?;
-        Some(self)
-    }
-
-    fn error(&self) -> Option<Error> {
-        self.writer.error.clone().or_else(|| self.objective.error())
-    }
 }

@@ -90,8 +90,9 @@ fn describe(error: &serde_json::Error) -> String {
 pub(super) struct Order {
     /// The trials that started before it.
     pub(super) trial: u64,
-    /// The trials that had started, and the ordered lines that the run had, when it finished.
-    pub(super) started: u64,
+    /// How often the run had been offered a free worker when it finished.
+    pub(super) offers: u64,
+    /// The ordered lines that the run had by then.
     pub(super) finished: u64,
     /// Whether the outcome is a copy of an earlier line's.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

@@ -1,41 +1,21 @@
-//! Replaying a run whose workers did not wait for each other.
+//! An objective behind a journal, which answers the points that it holds and records the others.
 //!
-//! Such a run depends on the order in which points started and finished. The journal plays those
-//! events back, whatever the number of workers is now. Trials that were under way stay so until it
-//! has played them all, and are then the first that the real workers get.
+//! A run whose workers do not wait for each other also depends on the order in which they came free
+//! and finished. The journal plays those events back, whatever the number of workers is now. Trials
+//! that were under way stay so until it has played them all, and then go first to the real workers.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashMap;
-
-use super::Journaled;
+use super::contents::Known;
 use super::record::Order;
-use crate::{Event, JsonSpace, Outcome, Stop, Work, Workers};
-
-/// The finishes of the latest run that recorded its order.
-#[derive(Default)]
-pub(super) struct Script {
-    steps: VecDeque<(Order, Outcome)>,
-    /// The key of each trial's point.
-    keys: HashMap<u64, u128>,
-}
-
-impl Script {
-    /// A run that departs from the script, as with another seed, replaces the rest of it.
-    pub(super) fn add(&mut self, order: Order, key: u128, outcome: Outcome) {
-        let is_replaced = |(last, _): &mut (Order, _)| last.finished >= order.finished;
-        while let Some((replaced, _)) = self.steps.pop_back_if(is_replaced) {
-            self.keys.remove(&replaced.trial);
-        }
-        self.keys.insert(order.trial, key);
-        self.steps.push_back((order, outcome));
-    }
-}
+use super::script::Script;
+use super::writer::Writer;
+use crate::{Error, Event, JsonSpace, Objective, Outcome, Sink, Space, Stop, Work, Workers};
 
 /// The trials of the present run.
 #[derive(Default)]
-pub(super) struct Trials<G> {
-    started: u64,
+struct Trials<G> {
+    offers: u64,
     finished: u64,
     /// The points that have no outcome yet, with their keys.
     open: BTreeMap<u64, (Vec<G>, u128)>,
@@ -45,6 +25,72 @@ pub(super) struct Trials<G> {
     solitary: Option<(u64, Outcome)>,
 }
 
+pub(super) struct Journaled<'a, S: Space> {
+    objective: &'a mut dyn Objective<S>,
+    has_several_workers: bool,
+    pub(super) known: Known,
+    script: Script,
+    trials: Trials<S::Gene>,
+    pub(super) writer: Writer,
+}
+
+impl<'a, S: Space> Journaled<'a, S> {
+    pub(super) fn new(
+        objective: &'a mut dyn Objective<S>,
+        known: Known,
+        script: Script,
+        writer: Writer,
+    ) -> Self {
+        let has_several_workers = objective.workers().is_some_and(|workers| workers.overlap());
+        Self { objective, has_several_workers, known, script, trials: Trials::default(), writer }
+    }
+}
+
+impl<S: JsonSpace> Objective<S> for Journaled<'_, S> {
+    fn evaluate(&mut self, space: &S, genes: &[S::Gene]) -> Result<Outcome, Stop> {
+        if let Some(outcome) = self.known.answer(space, genes) {
+            return Ok(outcome);
+        }
+        let outcome = self.objective.evaluate(space, genes)?;
+        self.writer.write(space, genes, &outcome, None).map(|()| outcome)
+    }
+
+    fn evaluate_batch(
+        &mut self,
+        space: &S,
+        points: &[S::Gene],
+        sink: &mut Sink<'_>,
+    ) -> Result<(), Stop> {
+        let width = space.width();
+        let (mut new_indices, mut new_points) = (Vec::new(), Vec::new());
+        for (index, genes) in points.chunks_exact(width).enumerate() {
+            if let Some(outcome) = self.known.answer(space, genes) {
+                sink(index, outcome)?;
+            } else {
+                new_indices.push(index);
+                new_points.extend_from_slice(genes);
+            }
+        }
+        if new_indices.is_empty() {
+            return Ok(());
+        }
+        self.objective.evaluate_batch(space, &new_points, &mut |index, outcome| {
+            let genes = &new_points[index * width..][..width];
+            let written = self.writer.write(space, genes, &outcome, None);
+            written.and(sink(new_indices[index], outcome))
+        })
+    }
+
+    fn workers(&mut self) -> Option<&mut dyn Workers<S>> {
+        self.objective.workers()?;
+        Some(self)
+    }
+
+    fn error(&self) -> Option<Error> {
+        self.writer.error.clone().or_else(|| self.objective.error())
+    }
+}
+
 impl<S: JsonSpace> Workers<S> for Journaled<'_, S> {
     fn overlap(&self) -> bool {
         self.has_several_workers || !self.script.steps.is_empty()
@@ -52,7 +98,6 @@ impl<S: JsonSpace> Workers<S> for Journaled<'_, S> {
 
     fn start(&mut self, space: &S, trial: u64, genes: &[S::Gene]) {
         let (key, trials) = (self.known.key(space, genes), &mut self.trials);
-        trials.started += 1;
         if self.script.keys.get(&trial).is_some_and(|&scripted| scripted != key) {
             self.script = Script::default();
         }
@@ -71,7 +116,9 @@ impl<S: JsonSpace> Workers<S> for Journaled<'_, S> {
         if let Some((trial, outcome)) = self.trials.solitary.take() {
             return Ok(Event::Finished(trial, outcome));
         }
-        self.replay(work).map_or_else(|| self.wait_for_workers(space, work), Ok)
+        let event = self.replay(work).map_or_else(|| self.wait_for_workers(space, work), Ok)?;
+        self.trials.offers += u64::from(event == Event::Free);
+        Ok(event)
     }
 }
 
@@ -81,7 +128,7 @@ impl<S: JsonSpace> Journaled<'_, S> {
     fn replay(&mut self, work: Work) -> Option<Event> {
         let trials = &mut self.trials;
         loop {
-            if trials.started < self.script.steps.front()?.0.started && work != Work::Nothing {
+            if trials.offers < self.script.steps.front()?.0.offers && work != Work::Nothing {
                 return Some(Event::Free);
             }
             let (order, outcome) = self.script.steps.pop_front()?;
@@ -125,10 +172,10 @@ impl<S: JsonSpace> Journaled<'_, S> {
         outcome: Outcome,
         copy: bool,
     ) -> Result<Event, Stop> {
-        let Trials { started, finished, open, unsent, .. } = &mut self.trials;
+        let Trials { offers, finished, open, unsent, .. } = &mut self.trials;
         let (genes, _) = open.remove(&trial).expect("only a started trial finishes");
         unsent.remove(&trial);
-        let order = Order { trial, started: *started, finished: *finished, copy };
+        let order = Order { trial, offers: *offers, finished: *finished, copy };
         *finished += 1;
         self.writer.write(space, &genes, &outcome, Some(order))?;
         Ok(Event::Finished(trial, outcome))

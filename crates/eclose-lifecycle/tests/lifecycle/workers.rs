@@ -198,6 +198,8 @@ fn a_journal_replays_the_order_with_any_number_of_workers() {
     check_resume(&cube(), bowl, false);
     check_resume(&cube(), bowl, true);
     check_resume(&bits(), edges, false);
+    // This space is used up, so some offers of a worker find no new point.
+    check_resume(&Bits::new(6).unwrap(), edges, false);
 }
 
 #[test]

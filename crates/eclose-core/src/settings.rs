@@ -1,0 +1,56 @@
+//! The settings of a run that do not depend on its space.
+
+use std::time::{Duration, Instant};
+
+use crate::ledger::{Callback, Limits};
+use crate::ranking::Ranker;
+use crate::{Cost, Direction, Error, Space, check_range};
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Settings {
+    pub(crate) direction: Direction,
+    pub(crate) seed: u64,
+    pub(crate) budget: u64,
+    pub(crate) target: Option<f64>,
+    pub(crate) time_limit: Option<Duration>,
+    pub(crate) stall: u64,
+    pub(crate) iterations: u64,
+    pub(crate) cache: bool,
+    pub(crate) noisy: bool,
+    pub(crate) check_noise: bool,
+    pub(crate) tolerance: f64,
+    pub(crate) in_order: bool,
+}
+
+impl Settings {
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let counts =
+            [("budget", self.budget), ("stall", self.stall), ("iterations", self.iterations)];
+        if let Some((name, _)) = counts.into_iter().find(|&(_, count)| count == 0) {
+            return Err(Error::parameter(name, "must be at least 1, not 0"));
+        }
+        if self.target.is_some_and(|target| !target.is_finite()) {
+            return Err(Error::parameter("target", "must be a finite number"));
+        }
+        check_range("tolerance", self.tolerance, 0.0..=f64::MAX)
+    }
+
+    pub(crate) fn ranker(&self) -> Ranker {
+        Ranker::new(self.direction, self.tolerance)
+    }
+
+    /// With no target, only an infinitely good value ends the run.
+    pub(crate) fn target(&self) -> Cost {
+        Cost::new(self.target.map_or(f64::NEG_INFINITY, |value| self.direction.orient(value)))
+    }
+
+    pub(crate) fn limits<'a, S: Space>(&self, callback: Option<Callback<'a, S>>) -> Limits<'a, S> {
+        Limits {
+            budget: self.budget,
+            target: self.target(),
+            stall: self.stall,
+            deadline: self.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
+            callback,
+        }
+    }
+}
