@@ -17,7 +17,7 @@ pub(crate) fn parse_as(kind: Kind, text: &str) -> Option<Reading> {
 
 /// Whether the text is a number, a date or a time.
 pub(crate) fn is_value(text: &str) -> bool {
-    Kind::ORDERED.into_iter().any(|kind| parse_as(kind, text).is_some())
+    parse_number(text).is_some() || read_date(text).is_some() || parse_time(text).is_some()
 }
 
 /// 1 for `true` and 0 for `false`, as databases and data frames store them.

@@ -90,8 +90,11 @@ pub(super) fn follows_row_order(column: &Column) -> bool {
         ranges.sort_by(|one, other| one.0.total_cmp(&other.0));
         ranges.windows(2).all(|pair| pair[0].1 < pair[1].0)
     };
-    (is_sorted(1.0) || is_sorted(-1.0))
-        && present().all(|cell| cell.fract() == 0.0)
+    // The first cells rule out most columns of measures at once.
+    let is_whole = |cell: f64| cell.fract() == 0.0;
+    present().take(2).all(is_whole)
+        && (is_sorted(1.0) || is_sorted(-1.0))
+        && present().all(is_whole)
         && present().count() >= FEWEST_ROWS.max(cells.len() / 2)
 }
 

@@ -10,6 +10,8 @@ use crate::kind::Kind;
 use crate::labels::Dictionary;
 
 const MOST_SHORT_CELLS: usize = 4096;
+/// This many texts show what most of a column's are like.
+const SAMPLE: usize = 200;
 
 #[derive(Default)]
 pub(super) struct Texts {
@@ -50,7 +52,7 @@ impl Texts {
     /// False if a sample shows that it is no use trying every text as this kind.
     pub(super) fn could_be(&self, kind: Kind) -> bool {
         let labels = &self.dictionary.labels;
-        let step = labels.len() / 200 + 1;
+        let step = labels.len() / SAMPLE + 1;
         let sample = (0..labels.len() as u32).step_by(step).map(|code| labels.get(code));
         sample.filter(|text| parse_as(kind, text).is_some()).count() > if step > 1 { 10 } else { 0 }
     }
@@ -60,8 +62,8 @@ impl Texts {
         let sample = || self.dictionary.labels.iter().zip(&self.lines);
         let is_mostly = |&kind: &Kind| {
             let values =
-                sample().take(1000).filter(|(text, _)| parse_as(kind, text).is_some()).count();
-            values > 10 && values * 2 > sample().take(1000).len()
+                sample().take(SAMPLE).filter(|(text, _)| parse_as(kind, text).is_some()).count();
+            values > 10 && values * 2 > sample().take(SAMPLE).len()
         };
         let Some(kind) = Kind::ORDERED.into_iter().find(is_mostly) else {
             return self.doubt_form(column);
@@ -86,7 +88,7 @@ impl Texts {
         let labels = &self.dictionary.labels;
         let first = labels.iter().next().filter(|&first| form(first) != first)?;
         let is_alike = |text: &str| form(text) != text && form(text) == form(first);
-        (labels.len() > 20 && labels.iter().take(1000).all(is_alike)).then(|| {
+        (labels.len() > 20 && labels.iter().take(SAMPLE).all(is_alike)).then(|| {
             format!(
                 "{}: read cells such as {} as text; to have them compared by size, write plain numbers",
                 excerpt(column),
