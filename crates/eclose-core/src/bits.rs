@@ -92,7 +92,7 @@ impl Space for Bits {
     }
 
     fn identify(&self, words: &[u64], identity: &mut Vec<u8>) {
-        identity.extend(words.iter().flat_map(|word| word.to_le_bytes()));
+        words.iter().for_each(|word| identity.extend_from_slice(&word.to_le_bytes()));
     }
 
     fn contains(&self, words: &[u64]) -> bool {

@@ -193,6 +193,11 @@ impl<'a, S: Space> Evaluator<'a, S> {
             self.evaluate_batch(genes, &mut cost)?;
             return Ok(cost[0]);
         }
+        self.pay_for_one(genes)
+    }
+
+    #[inline]
+    fn pay_for_one(&mut self, genes: &[S::Gene]) -> Result<Cost, Stop> {
         debug_assert!(self.space.contains(genes), "{genes:?} is outside the space");
         self.ledger.check()?;
         let outcome =
@@ -220,8 +225,23 @@ impl<'a, S: Space> Evaluator<'a, S> {
     /// As [`evaluate`](Self::evaluate), but a point that any stage has lately evaluated costs
     /// nothing, even in a run with no cache.
     pub fn recall(&mut self, genes: &[S::Gene]) -> Result<Cost, Stop> {
-        let mut cost = [Cost::FAILED];
-        self.recall_batch(genes, &mut cost).map(|()| cost[0])
+        // The way of a batch would double the time of a cheap evaluation.
+        let needs_batch = self.noisy || self.snaps || self.caches || self.dispatcher.is_some();
+        if needs_batch || self.ledger.history.retention == Retention::Nothing {
+            let mut cost = [Cost::FAILED];
+            return self.recall_batch(genes, &mut cost).map(|()| cost[0]);
+        }
+        self.ledger.check()?;
+        let Self { space, ledger: Ledger { history, recent_best, .. }, constraints, .. } = self;
+        history.trim();
+        let key = history.key(*space, genes);
+        let Some(known) = history.find(key).filter(|known| !known.cost.is_failed()) else {
+            return self.pay_for_one(genes);
+        };
+        constraints.clear();
+        keep_constraints(constraints, 0, &known.outcome);
+        recent_best.improve(genes, known.cost);
+        Ok(known.cost)
     }
 
     /// As [`evaluate_all`](Self::evaluate_all), but it [recalls](Self::recall) what it can.

@@ -5,8 +5,9 @@ use ndarray::ArrayView2;
 
 use crate::{Cost, Outcome, Population, Rows, Space};
 
-/// The outcomes beyond which the older half is forgotten, unless the run has a cache.
-const MAX_OUTCOMES: usize = 1 << 19;
+/// The outcomes beyond which the older half is forgotten, unless the run has a cache. So many stay
+/// in the processor's own cache; ten times more would triple the time of a cheap evaluation.
+const MAX_OUTCOMES: usize = 1 << 14;
 
 /// The genes beyond which the older half of the points is forgotten: 32 MB of numbers.
 const MAX_GENES: usize = 1 << 22;
@@ -30,8 +31,9 @@ pub(crate) enum Retention {
 
 /// What all stages of a run have evaluated, oldest first.
 ///
-/// It keeps points only for a search that [reads it](crate::Search::reads_history), and then the
-/// latest 4 million genes. Outcomes are found by a hash of their point, so their memory does not
+/// It holds up to 16,384 outcomes, or all of them for a cache. It keeps their points only for a
+/// search that [reads it](crate::Search::reads_history), and then up to 4 million genes.
+/// Outcomes are found by a hash of their point, so their memory does not
 /// grow with its length. A run that needs neither pays nothing for it.
 pub struct History<G> {
     pub(crate) retention: Retention,
@@ -140,6 +142,7 @@ impl<G: Clone + Default> History<G> {
 
     /// Forgets the older half of whatever has outgrown its limit. It is called between batches,
     /// so that a batch finds all of its own outcomes.
+    #[inline]
     pub(crate) fn trim(&mut self) {
         if self.entries.len() > MAX_OUTCOMES && self.retention < Retention::All {
             self.entries.drain(..self.entries.len() / 2);

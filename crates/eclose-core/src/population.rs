@@ -80,8 +80,13 @@ impl<G: Clone + Default> Rows<G> {
 
     /// Adds a row at the end, and returns it to be filled.
     pub fn push(&mut self) -> &mut [G] {
-        self.resize(self.len + 1);
-        self.row_mut(self.len - 1)
+        let index = self.len;
+        if index == self.block.nrows() {
+            // Room for more, so that few pushes allocate.
+            self.resize(index + index / 2 + 1);
+        }
+        self.len = index + 1;
+        self.row_mut(index)
     }
 
     /// Removes a row, and moves the last one into its place.

@@ -10,25 +10,36 @@ const MAX_DRAWS: usize = 64;
 /// The shares of its ones or its zeros that an infeasible point loses, one after another.
 const THINNINGS: [f64; 6] = [1.0 / 16.0, 0.125, 0.25, 0.5, 0.75, 1.0];
 
-/// Where a climb gets its costs: the evaluator itself, or something in front of it.
-pub(crate) trait Costs {
-    fn costs(&mut self, points: &[u64], costs: &mut [Cost]) -> Result<(), Stop>;
+/// Which single points a climb pays for. A history saves evaluations, and takes time.
+#[derive(Clone, Copy)]
+enum Payment {
+    Always,
+    ForNewPoints,
+}
 
-    fn cost(&mut self, point: &[u64]) -> Result<Cost, Stop> {
-        let mut cost = [Cost::FAILED];
-        self.costs(point, &mut cost)?;
-        Ok(cost[0])
+impl Payment {
+    fn cost(self, genes: &[u64], evaluator: &mut Evaluator<'_, Bits>) -> Result<Cost, Stop> {
+        match self {
+            Self::Always => evaluator.evaluate(genes),
+            Self::ForNewPoints => evaluator.recall(genes),
+        }
     }
 }
 
-impl Costs for Evaluator<'_, Bits> {
-    fn costs(&mut self, points: &[u64], costs: &mut [Cost]) -> Result<(), Stop> {
-        self.evaluate_batch(points, costs)
+/// The run's best point, if it has a value. If not, it tries one short climb from a random point,
+/// for a search that cannot begin without a value.
+pub(crate) fn best_with_value(
+    evaluator: &mut Evaluator<'_, Bits>,
+    rng: &mut Rng,
+) -> Result<Option<Individual<u64>>, Stop> {
+    let has_value = |best: &&Individual<u64>| best.cost.has_value();
+    if evaluator.best().filter(has_value).is_none() {
+        let mut ascent = Ascent::new(*evaluator.space(), 1);
+        ascent.restart(evaluator, rng)?;
+        ascent.thin_out(evaluator, rng)?;
+        ascent.sweep(evaluator)?;
     }
-
-    fn cost(&mut self, point: &[u64]) -> Result<Cost, Stop> {
-        self.evaluate(point)
-    }
+    Ok(evaluator.best().filter(has_value).cloned())
 }
 
 /// What is known of one bit's flip.
@@ -48,6 +59,7 @@ pub(crate) struct Ascent {
     order: Vec<usize>,
     batch: usize,
     drifts: bool,
+    payment: Payment,
     neighbours: Population<u64>,
     flipped: Vec<usize>,
     /// Whether the next sweep tries only the flips that last made no difference.
@@ -67,6 +79,7 @@ impl Ascent {
             order: (0..space.dimension()).collect(),
             batch,
             drifts: false,
+            payment: Payment::Always,
             neighbours: Population::new(space.width()),
             flipped: Vec::new(),
             ties_only: false,
@@ -75,9 +88,10 @@ impl Ascent {
     }
 
     /// A climb that also keeps the flips that make no difference, and so crosses plateaus. As only
-    /// an improvement makes it try flips again, it may end a flip short of a local optimum.
+    /// an improvement makes it try flips again, it may end a flip short of a local optimum. It
+    /// pays for no point that the history holds.
     pub(crate) fn drifting(space: Bits) -> Self {
-        Self { drifts: true, ..Self::new(space, 1) }
+        Self { drifts: true, payment: Payment::ForNewPoints, ..Self::new(space, 1) }
     }
 
     pub(crate) fn start(&mut self, genes: &[u64], cost: Cost, rng: &mut Rng) {
@@ -89,10 +103,14 @@ impl Ascent {
 
     /// Starts from a random point. If that fails or lies on a known plateau, the valid points may
     /// have far more or fewer ones than half, so it draws again with other shares of ones.
-    pub(crate) fn restart(&mut self, source: &mut impl Costs, rng: &mut Rng) -> Result<(), Stop> {
+    pub(crate) fn restart(
+        &mut self,
+        evaluator: &mut Evaluator<'_, Bits>,
+        rng: &mut Rng,
+    ) -> Result<(), Stop> {
         let mut genes = vec![0; self.space.width()];
         self.space.sample(&mut genes, rng);
-        let mut cost = source.cost(&genes)?;
+        let mut cost = self.payment.cost(&genes, evaluator)?;
         for _ in 1..MAX_DRAWS {
             if !cost.is_failed() && cost != self.plateau {
                 break;
@@ -103,7 +121,7 @@ impl Ascent {
             for bit in (0..self.space.dimension()).filter(|_| rng.random_bool(share)) {
                 Bits::flip(&mut genes, bit);
             }
-            cost = source.cost(&genes)?;
+            cost = self.payment.cost(&genes, evaluator)?;
         }
         self.start(&genes, cost, rng);
         Ok(())
@@ -111,7 +129,11 @@ impl Ascent {
 
     /// Clears ever more of an infeasible point's ones, or sets ever more of its zeros, for as long
     /// as that helps. A limit on a sum is then met in a few evaluations, not in one for each bit.
-    pub(crate) fn thin_out(&mut self, source: &mut impl Costs, rng: &mut Rng) -> Result<(), Stop> {
+    pub(crate) fn thin_out(
+        &mut self,
+        evaluator: &mut Evaluator<'_, Bits>,
+        rng: &mut Rng,
+    ) -> Result<(), Stop> {
         for losing in [true, false] {
             for share in THINNINGS {
                 if self.point.cost.is_feasible() {
@@ -123,7 +145,7 @@ impl Ascent {
                         Bits::flip(&mut genes, bit);
                     }
                 }
-                let cost = source.cost(&genes)?;
+                let cost = self.payment.cost(&genes, evaluator)?;
                 if cost.violation() > self.point.cost.violation() {
                     break;
                 } else if cost.violation() < self.point.cost.violation() {
@@ -148,7 +170,7 @@ impl Ascent {
     ///
     /// A flip that made no difference is the likeliest to help once others have been kept, so
     /// sweeps over only those follow each other for as long as they improve.
-    pub(crate) fn sweep(&mut self, source: &mut impl Costs) -> Result<(), Stop> {
+    pub(crate) fn sweep(&mut self, evaluator: &mut Evaluator<'_, Bits>) -> Result<(), Stop> {
         let before = self.version;
         for position in 0..self.order.len() {
             let bit = self.order[position];
@@ -157,7 +179,7 @@ impl Ascent {
                 self.flipped.push(bit);
             }
             if self.flipped.len() == self.batch || position + 1 == self.order.len() {
-                let result = self.try_flips(source);
+                let result = self.try_flips(evaluator);
                 self.flipped.clear();
                 result?;
             }
@@ -169,8 +191,8 @@ impl Ascent {
         Ok(())
     }
 
-    fn try_flips(&mut self, source: &mut impl Costs) -> Result<(), Stop> {
-        let Self { point, version, trials, neighbours, flipped, drifts, .. } = self;
+    fn try_flips(&mut self, evaluator: &mut Evaluator<'_, Bits>) -> Result<(), Stop> {
+        let Self { point, version, trials, neighbours, flipped, drifts, payment, .. } = self;
         neighbours.resize(flipped.len());
         for (row, &bit) in flipped.iter().enumerate() {
             neighbours.points.row_mut(row).copy_from_slice(&point.genes);
@@ -178,8 +200,8 @@ impl Ascent {
         }
         match flipped.len() {
             0 => return Ok(()),
-            1 => neighbours.costs[0] = source.cost(neighbours.points.all())?,
-            _ => source.costs(neighbours.points.all(), &mut neighbours.costs)?,
+            1 => neighbours.costs[0] = payment.cost(neighbours.points.all(), evaluator)?,
+            _ => evaluator.evaluate_all(neighbours)?,
         }
         let old = point.cost;
         let mut improving = 0;
@@ -197,7 +219,8 @@ impl Ascent {
             return Ok(());
         }
         *version += 1;
-        point.cost = if improving > 1 { source.cost(&point.genes)? } else { Cost::FAILED };
+        point.cost =
+            if improving > 1 { payment.cost(&point.genes, evaluator)? } else { Cost::FAILED };
         let best = neighbours.best();
         if point.improve(neighbours.points.row(best), neighbours.costs[best]) {
             trials[flipped[best]].version = *version;

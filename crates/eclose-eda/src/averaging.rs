@@ -6,14 +6,21 @@
 //! This is probability matching (Thompson, Biometrika 25, 1933) on a linear model of ranks.
 
 use eclose_core::{
-    Algorithm, Bits, Cost, Error, Evaluator, Model, ModelStage, Population, Rng, Search, Space,
-    Stage, Stop,
+    Algorithm, Bits, Cost, Error, Evaluator, Fit, Model, ModelStage, Outlook, Population, Rng,
+    Search, Space, Stage, Stop,
 };
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 /// The points that are ranked together.
 const BATCH: usize = 24;
+
+/// The evaluations for each bit that it expects to need, with no noise, before it matches a local
+/// search. A lower figure serves rugged objectives sooner, and takes more from all others.
+const FIRST_RESULT: u64 = 10;
+
+/// It expects its next gain to take this many times as long as it has gone without one.
+const STALL_FACTOR: u64 = 10;
 
 /// Averages each bit's effect over all points so far. For noisy objectives.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -28,6 +35,9 @@ impl Algorithm<Bits> for Params {
             batch: Population::new(space.width()),
             generations: 0,
             next_review: 0,
+            has_seen_noise: None,
+            best_favourite: Cost::FAILED,
+            improved_at: 0,
         };
         Ok(Box::new(ModelStage::new(search, space)))
     }
@@ -54,6 +64,11 @@ struct Averaging {
     generations: u64,
     /// The generation after which its favourite is next tried.
     next_review: u64,
+    /// Whether a repeat of the best point gave another value, once one was made.
+    has_seen_noise: Option<bool>,
+    /// The lowest cost of any favourite, and the generation that had it.
+    best_favourite: Cost,
+    improved_at: u64,
 }
 
 impl Averaging {
@@ -110,14 +125,35 @@ impl Averaging {
 
 impl Search<Bits> for Averaging {
     fn step(&mut self, evaluator: &mut Evaluator<'_, Bits>, rng: &mut Rng) -> Result<(), Stop> {
+        let is_untested = self.has_seen_noise.is_none() && !evaluator.is_noisy();
+        if let Some(best) = evaluator.best().filter(|_| is_untested).cloned() {
+            let repeat = evaluator.evaluate(&best.genes)?;
+            self.has_seen_noise = Some(repeat != best.cost && !repeat.is_failed());
+            return Ok(());
+        }
         self.generation(evaluator, rng)?;
         if evaluator.is_noisy() {
             evaluator.nominate(&self.favourite(), None);
         } else if self.generations >= self.next_review {
             self.next_review = self.generations + self.generations / 8 + 2;
-            evaluator.evaluate(&self.favourite())?;
+            let cost = evaluator.evaluate(&self.favourite())?;
+            if cost < self.best_favourite {
+                (self.best_favourite, self.improved_at) = (cost, self.generations);
+            }
         }
         Ok(())
+    }
+
+    fn outlook(&self, evaluator: &Evaluator<'_, Bits>) -> Outlook {
+        let bits = evaluator.space().dimension() as u64;
+        let stalled = STALL_FACTOR * (self.generations - self.improved_at) * BATCH as u64;
+        match self.has_seen_noise {
+            _ if evaluator.is_noisy() => Outlook { fit: Fit::Good, cost: bits },
+            Some(true) => Outlook { fit: Fit::Good, cost: bits + stalled },
+            Some(false) => Outlook { fit: Fit::Unknown, cost: FIRST_RESULT * bits + stalled },
+            // The test for noise waits for a point that is worth repeating.
+            None => Outlook { fit: Fit::Unknown, cost: bits / 2 },
+        }
     }
 }
 

@@ -1,20 +1,9 @@
 //! Sets of bits, as lists of positions and as words.
 
-use std::iter::successors;
-
 use eclose_core::Bits;
 
 pub(crate) fn flip_all(words: &mut [u64], bits: &[u32]) {
     bits.iter().for_each(|&bit| Bits::flip(words, bit as usize));
-}
-
-/// The positions of the ones, in order.
-pub(crate) fn ones(words: &[u64]) -> impl Iterator<Item = u32> {
-    words.iter().zip(0..).flat_map(|(&word, index): (_, u32)| {
-        successors(Some(word), |word| Some(word & word.wrapping_sub(1)))
-            .take_while(|&word| word != 0)
-            .map(move |word| index * 64 + word.trailing_zeros())
-    })
 }
 
 pub(crate) fn xor(words: &mut [u64], other: &[u64]) {

@@ -1,34 +1,39 @@
 //! First-improvement hill climbing: flip one bit at a time, and keep each flip that improves.
 //!
 //! It solves a problem of independent bits in one evaluation for each, and it polishes what
-//! another stage of a life cycle has found. Alone, it starts again from a random point after each
-//! local optimum. In a cycle, a local optimum ends its turn.
+//! another stage of a life cycle has found. After each local optimum it starts again from a random
+//! point, or with `restarts` off it converges.
 //!
 //! This is the climber of Goldman and Punch, "Parameter-less population pyramid" (GECCO 2014),
 //! except that it tries again first those flips that last made no difference, and that it
 //! thins out an infeasible first point.
 
 use eclose_core::{
-    Algorithm, Bits, Cost, Error, Evaluator, Model, ModelStage, Rng, Search, Space, Stage, Stop,
-    check_population,
+    Algorithm, Bits, Cost, Error, Evaluator, Fit, Model, ModelStage, Outlook, Rng, Search, Space,
+    Stage, Stop, check_population,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::ascent::Ascent;
+
+/// The fewest batches in a sweep. The flips of a larger batch would spoil each other more often.
+const BATCHES_IN_A_SWEEP: usize = 8;
 
 /// First-improvement hill climbing by single flips, with restarts.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemas", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Params {
-    /// The flips that are evaluated together. If several improve, one more evaluation tries
-    /// them all at once.
+    /// The most flips that are evaluated together, up to an eighth of the bits. If several
+    /// improve, one more evaluation tries them all at once.
     pub batch: usize,
+    /// Whether it starts again after a local optimum. If not, that ends the run or its turn.
+    pub restarts: bool,
 }
 
 impl Default for Params {
     fn default() -> Self {
-        Self { batch: 1 }
+        Self { batch: 1, restarts: true }
     }
 }
 
@@ -36,8 +41,12 @@ impl Algorithm<Bits> for Params {
     fn build(&self, space: &Bits) -> Result<Box<dyn Stage<Bits>>, Error> {
         check_population("batch", self.batch, 1, space.width())?;
         let climber = Climber {
-            ascent: Ascent::new(*space, self.batch),
-            in_cycle: false,
+            ascent: Ascent::new(
+                *space,
+                self.batch.min(space.dimension() / BATCHES_IN_A_SWEEP).max(1),
+            ),
+            restarts: self.restarts,
+            has_reached_optimum: false,
             has_climbed: false,
         };
         Ok(Box::new(ModelStage::new(climber, space)))
@@ -46,7 +55,8 @@ impl Algorithm<Bits> for Params {
 
 struct Climber {
     ascent: Ascent,
-    in_cycle: bool,
+    restarts: bool,
+    has_reached_optimum: bool,
     has_climbed: bool,
 }
 
@@ -55,14 +65,14 @@ impl Search<Bits> for Climber {
         let ascent = &mut self.ascent;
         if let Some(guess) = evaluator.best().filter(|_| ascent.point.genes.is_empty()) {
             ascent.start(&guess.genes, guess.cost, rng);
-        } else if ascent.point.cost.is_failed() || (ascent.is_finished() && !self.in_cycle) {
+        } else if ascent.point.cost.is_failed() || (ascent.is_finished() && self.restarts) {
             ascent.restart(evaluator, rng)?;
         }
         if !std::mem::replace(&mut self.has_climbed, true) {
             ascent.thin_out(evaluator, rng)?;
         }
         ascent.sweep(evaluator)?;
-        if !self.in_cycle || !ascent.is_finished() {
+        if self.restarts || !ascent.is_finished() {
             return Ok(());
         }
         // A plateau is no place to hand on, if a better one is easily found.
@@ -70,13 +80,22 @@ impl Search<Bits> for Climber {
         if ascent.is_on_plateau() {
             ascent.restart(evaluator, rng)?;
         }
-        if ascent.point.cost < reached { Ok(()) } else { Err(Stop::Converged) }
+        if ascent.point.cost < reached {
+            return Ok(());
+        }
+        self.has_reached_optimum = true;
+        Err(Stop::Converged)
+    }
+
+    /// The first climb is the cheapest gain there is. After it, the best point comes from searches
+    /// that have tried its flips themselves.
+    fn outlook(&self, _evaluator: &Evaluator<'_, Bits>) -> Outlook {
+        if self.has_reached_optimum { Fit::Poor } else { Fit::Good }.into()
     }
 }
 
 impl Model<Bits> for Climber {
     fn begin_turn(&mut self, genes: &[u64], cost: Cost, rng: &mut Rng) {
-        self.in_cycle = true;
         if genes != self.ascent.point.genes {
             self.ascent.start(genes, cost, rng);
         }
@@ -91,7 +110,7 @@ mod tests {
 
     fn evaluations(batch: usize, seed: u64, function: fn(&BitString) -> usize) -> u64 {
         let run = Run::new(Bits::new(100).unwrap()).seed(seed).target(100.0);
-        let report = run.maximize(&Params { batch }, function).unwrap();
+        let report = run.maximize(&Params { batch, restarts: true }, function).unwrap();
         assert_eq!(report.stop, Stop::Target);
         report.evaluations
     }

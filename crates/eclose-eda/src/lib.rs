@@ -21,7 +21,6 @@ mod flips;
 pub mod gaga_sub_ga;
 pub mod gaga_sub_probability;
 pub mod hill_climb;
-mod memory;
 pub mod packing;
 pub mod pbil;
 pub mod polynomial;

@@ -46,10 +46,7 @@ static ON_REALS: LazyLock<Algorithms<Reals>> = LazyLock::new(|| {
         .described_as("Krink and Løvbjerg's life cycle of pso, ga and hill-climb.")
 });
 
-fn on_any_genome<S: Genome>() -> Algorithms<S>
-where
-    Auto: Algorithm<S>,
-{
+fn on_any_genome<S: Genome>() -> Algorithms<S> {
     Catalogue::new("algorithm")
         .with("auto", |NoParams {}| boxed(Auto))
         .with("life-cycle", |params| cycle(params, S::DEFAULT_STAGES))
@@ -83,8 +80,9 @@ pub trait Genome: Space + Sized + 'static {
 
 impl Genome for Bits {
     const NAME: &'static str = "bit strings";
-    const DEFAULT_STAGES: &'static str = "gaga-sub-ga+hill-climb";
-    const AUTO_STAGES: &'static str = "hill-climb+packing+polynomial+exchange+averaging+pyramid";
+    const DEFAULT_STAGES: &'static str = "gaga-sub-ga+hill-climb(restarts=false)";
+    // The pyramid keeps to itself, as points from other stages would bias what it learns.
+    const AUTO_STAGES: &'static str = "hill-climb(batch=32,restarts=false)+packing+polynomial+exchange+averaging+pyramid(immigrants=false)";
 
     fn algorithms() -> &'static Algorithms<Self> {
         &ON_BITS

@@ -20,7 +20,7 @@ const MAX_STAGES: usize = 32;
 #[serde(default, deny_unknown_fields)]
 pub struct Params {
     /// The stages in order, as in pso+memetic (the default on real vectors) or
-    /// gaga-sub-ga+hill-climb (on bit strings).
+    /// gaga-sub-ga+hill-climb(restarts=false) (on bit strings).
     #[serde(deserialize_with = "read_stages")]
     #[schemars(extend("type" = ["array", "string", "null"]))]
     pub stages: Option<Vec<Spec>>,

@@ -11,15 +11,15 @@
 mod moves;
 
 use eclose_core::{
-    Algorithm, Bits, Cost, Error, Evaluator, Individual, Model, ModelStage, Population, Rng,
-    Search, Space, Stage, Stop,
+    Algorithm, Bits, Cost, Error, Evaluator, Fit, Individual, Model, ModelStage, Outlook,
+    Population, Rng, Search, Space, Stage, Stop,
 };
+use foldhash::HashSet;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use crate::ascent::Ascent;
-use crate::flips::flip_all;
-use crate::memory::Memory;
+use crate::ascent::best_with_value;
+use crate::flips::{fingerprint, flip_all};
 use moves::{Move, Moves};
 
 /// A batch has one move for this many that were tried in vain, so few are wasted on an old point.
@@ -29,6 +29,12 @@ const BATCHES_IN_A_STEP: usize = 4;
 
 /// The escapes of the shortest excursion. Every second has twice as many, every fourth four times.
 const ESCAPES: u64 = 8;
+
+/// The longest tabu list, which bounds its memory. A full one is forgotten.
+const MAX_VISITED: usize = 1 << 14;
+
+/// It expects its next gain to take this many times as long as it has gone without one.
+const STALL_FACTOR: u64 = 6;
 
 /// The wins that a kind of move earns with an improvement, an escape and a tie.
 const WINS: [f32; 3] = [1.0, 0.3, 0.1];
@@ -49,7 +55,8 @@ impl Algorithm<Bits> for Params {
             home: Individual::none(),
             excursion: Excursion::default(),
             moves: Moves::new(space.dimension()),
-            memory: Memory::default(),
+            visited: HashSet::default(),
+            fruitless: 0,
             batch: Population::new(space.width()),
             proposals: Vec::new(),
             small_change: 0.0,
@@ -64,8 +71,10 @@ struct Exchange {
     home: Individual<u64>,
     excursion: Excursion,
     moves: Moves,
-    /// A point where it has been is remembered as failed, so that it does not go back.
-    memory: Memory,
+    /// The tabu list: fingerprints of the points that it has left.
+    visited: HashSet<u64>,
+    /// The evaluations since it last improved the best point.
+    fruitless: u64,
     batch: Population<u64>,
     /// The moves to the points of the batch.
     proposals: Vec<Move>,
@@ -114,7 +123,7 @@ impl Exchange {
         evaluator: &mut Evaluator<'_, Bits>,
         rng: &mut Rng,
     ) -> Result<(), Stop> {
-        let Self { point, excursion, moves, memory, batch, proposals, .. } = self;
+        let Self { point, excursion, moves, visited, batch, proposals, .. } = self;
         let size = (excursion.tries_since_move / TRIES_PER_BATCH_MEMBER).clamp(1, MAX_BATCH);
         excursion.tries_since_move += size;
         excursion.tries_since_gain += size;
@@ -123,19 +132,15 @@ impl Exchange {
         for _ in 0..size {
             let proposal = moves.propose(rng);
             flip_all(&mut point.genes, proposal.bits());
-            if let Some(cost) = memory.get(&point.genes) {
-                excursion.offer(proposal, cost);
-            } else {
-                memory.set(&point.genes, Cost::FAILED);
+            if !visited.contains(&fingerprint(&point.genes)) {
                 batch.push(&point.genes, Cost::FAILED);
                 proposals.push(proposal);
             }
             flip_all(&mut point.genes, proposal.bits());
         }
-        evaluator.evaluate_all(batch)?;
+        evaluator.recall_all(batch)?;
         for row in 0..self.proposals.len() {
             let (proposal, cost) = (self.proposals[row], self.batch.costs[row]);
-            self.memory.set(self.batch.points.row(row), cost);
             self.excursion.offer(proposal, cost);
             let harm = self.harm(cost);
             self.moves.learn(&proposal, &self.point.genes, harm);
@@ -149,7 +154,7 @@ impl Exchange {
     /// How much worse a cost is than the current one, from -1 to 1.
     fn harm(&mut self, cost: Cost) -> f32 {
         let rise = cost.value() - self.point.cost.value();
-        if cost.violation() != self.point.cost.violation() || rise.is_infinite() {
+        if cost.violation() != self.point.cost.violation() || !rise.is_finite() {
             return if cost < self.point.cost { -1.0 } else { 1.0 };
         } else if rise == 0.0 {
             return HARM_OF_A_TIE;
@@ -164,7 +169,7 @@ impl Exchange {
 
     /// Makes the best move if it does no harm or if patience is over, or else may go home.
     fn decide(&mut self, space: &Bits, rng: &mut Rng) {
-        let Self { point, home, excursion, moves, memory, .. } = self;
+        let Self { point, home, excursion, moves, visited, .. } = self;
         let has_stalled = excursion.tries_since_gain >= excursion.patience;
         let may_escape = has_stalled && excursion.escapes_left > 0;
         let chosen = excursion.best_move.take_if(|best| best.1 <= point.cost || may_escape);
@@ -184,7 +189,10 @@ impl Exchange {
             excursion.tries_since_gain = 0;
         }
         excursion.tries_since_move = 0;
-        memory.set(&point.genes, Cost::FAILED);
+        if visited.len() == MAX_VISITED {
+            visited.clear();
+        }
+        visited.insert(fingerprint(&point.genes));
         moves.follow(&chosen, &point.genes);
         flip_all(&mut point.genes, chosen.bits());
         point.cost = cost;
@@ -197,20 +205,24 @@ impl Exchange {
 impl Search<Bits> for Exchange {
     fn step(&mut self, evaluator: &mut Evaluator<'_, Bits>, rng: &mut Rng) -> Result<(), Stop> {
         let space = evaluator.space();
-        let Some(best) = evaluator.best() else {
-            let mut ascent = Ascent::new(*space, 1);
-            ascent.restart(evaluator, rng)?;
-            return ascent.sweep(evaluator);
-        };
+        let Some(best) = evaluator.best() else { return best_with_value(evaluator, rng).map(drop) };
         if self.home.improve(&best.genes, best.cost) {
             self.start_excursion(space, rng);
         }
         self.moves.weigh_kinds();
+        let (before, record) = (evaluator.evaluations(), self.home.cost);
         for _ in 0..BATCHES_IN_A_STEP {
             self.try_moves(evaluator, rng)?;
             self.decide(space, rng);
         }
+        let spent = evaluator.evaluations() - before;
+        self.fruitless = if self.home.cost < record { 0 } else { self.fruitless + spent };
         Ok(())
+    }
+
+    fn outlook(&self, evaluator: &Evaluator<'_, Bits>) -> Outlook {
+        let cost = evaluator.space().dimension() as u64 / 2 + STALL_FACTOR * self.fruitless;
+        Outlook { fit: Fit::Unknown, cost }
     }
 }
 

@@ -18,26 +18,20 @@ const PRIOR_TRIES: f32 = 50.0;
 /// The share of a prediction's error that a move's bits take on.
 const LEARNING_RATE: f32 = 0.5;
 
-/// How a move is put together.
+/// A kind of move clears so many ones and sets so many zeros.
 #[derive(Clone, Copy)]
-enum Kind {
-    /// Clears so many ones and sets so many zeros.
-    Trade(usize, usize),
-    /// Flips a few bits that lie side by side, as the digits of a number do.
-    Run,
-}
+struct Kind(usize, usize);
 
 /// Each kind, with the wins that it is always credited with.
-const KINDS: [(Kind, f32); 9] = [
-    (Kind::Trade(1, 0), 1.0),
-    (Kind::Trade(0, 1), 1.0),
-    (Kind::Trade(1, 1), 2.0),
-    (Kind::Trade(2, 1), 0.3),
-    (Kind::Trade(1, 2), 0.3),
-    (Kind::Trade(2, 2), 0.2),
-    (Kind::Trade(2, 0), 0.2),
-    (Kind::Trade(0, 2), 0.2),
-    (Kind::Run, 0.3),
+const KINDS: [(Kind, f32); 8] = [
+    (Kind(1, 0), 1.0),
+    (Kind(0, 1), 1.0),
+    (Kind(1, 1), 2.0),
+    (Kind(2, 1), 0.3),
+    (Kind(1, 2), 0.3),
+    (Kind(2, 2), 0.2),
+    (Kind(2, 0), 0.2),
+    (Kind(0, 2), 0.2),
 ];
 
 #[derive(Clone, Copy, Default)]
@@ -147,18 +141,9 @@ impl Moves {
         let draw = rng.random::<f32>() * total;
         let kind = bounds.iter().filter(|&&bound| bound <= draw).count();
         let mut proposal = Move { kind, ..Move::default() };
-        match KINDS[kind].0 {
-            Kind::Trade(cleared, set) => {
-                for side in (0..cleared + set).map(|index| usize::from(index < cleared)) {
-                    proposal.push(self.promising(side, rng));
-                }
-            }
-            Kind::Run => {
-                let bits = self.places.len() as u32;
-                let first = rng.random_range(0..bits);
-                let length = [2, 2, 3, 4][rng.random_range(0..4)];
-                (first..first + length).for_each(|bit| proposal.push(bit % bits));
-            }
+        let Kind(cleared, set) = KINDS[kind].0;
+        for side in (0..cleared + set).map(|index| usize::from(index < cleared)) {
+            proposal.push(self.promising(side, rng));
         }
         proposal
     }
@@ -169,7 +154,9 @@ impl Moves {
         let side = if self.sides[side].is_empty() { 1 - side } else { side };
         let bits = &self.sides[side];
         let rivals = 1 << rng.random_range(0..=(bits.len() / 2).clamp(1, MAX_RIVALS).ilog2());
-        let draws = (0..rivals).map(|_| bits[rng.random_range(0..bits.len())]);
+        // A product takes a fraction of the time of an exactly uniform draw.
+        let draws = (0..rivals)
+            .map(|_| bits[((u64::from(rng.random::<u32>()) * bits.len() as u64) >> 32) as usize]);
         let keyed = draws.map(|bit| (self.harms[bit as usize][side], bit));
         keyed
             .reduce(|best, next| if next.0 < best.0 { next } else { best })

@@ -10,14 +10,13 @@ mod items;
 mod weights;
 
 use eclose_core::{
-    Algorithm, Bits, Cost, Error, Evaluator, Model, ModelStage, Population, Rng, Search, Space,
-    Stage, Stop,
+    Algorithm, Bits, Cost, Error, Evaluator, Fit, Model, ModelStage, Outlook, Population, Rng,
+    Search, Space, Stage, Stop,
 };
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use crate::ascent::Ascent;
-use crate::memory::Memory;
+use crate::ascent::best_with_value;
 use items::Items;
 use weights::Weights;
 
@@ -58,16 +57,10 @@ impl Search<Bits> for Packing {
     fn step(&mut self, evaluator: &mut Evaluator<'_, Bits>, rng: &mut Rng) -> Result<(), Stop> {
         match self {
             Self::Unexamined => {
-                if evaluator.best().is_none() {
-                    let mut ascent = Ascent::new(*evaluator.space(), 1);
-                    ascent.restart(evaluator, rng)?;
-                    ascent.sweep(evaluator)?;
-                }
-                let is_small = evaluator.space().dimension() <= MAX_BITS;
-                let best =
-                    evaluator.best().filter(|best| is_small && best.cost.is_feasible()).cloned();
+                let Some(best) = best_with_value(evaluator, rng)? else { return Ok(()) };
                 *self = Self::Finished;
-                if let Some(best) = best
+                if evaluator.space().dimension() <= MAX_BITS
+                    && best.cost.is_feasible()
                     && let Some(items) = Items::of(&best, evaluator, rng)?
                 {
                     *self = Self::Under(Box::new(Knapsack::new(items)));
@@ -79,6 +72,17 @@ impl Search<Bits> for Packing {
         }
         Ok(())
     }
+
+    fn outlook(&self, evaluator: &Evaluator<'_, Bits>) -> Outlook {
+        match self {
+            _ if evaluator.is_noisy() => Fit::Inapplicable.into(),
+            Self::Unexamined => {
+                Outlook { fit: Fit::Unknown, cost: evaluator.space().dimension() as u64 / 2 }
+            }
+            Self::Under(_) => Fit::Good.into(),
+            Self::Finished => Fit::Inapplicable.into(),
+        }
+    }
 }
 
 impl Model<Bits> for Packing {
@@ -88,7 +92,6 @@ impl Model<Bits> for Packing {
 struct Knapsack {
     items: Items,
     weights: Weights,
-    memory: Memory,
     tries: usize,
     tries_at_record: usize,
 }
@@ -98,7 +101,7 @@ impl Knapsack {
         // An item that seems too heavy is seldom tried, so the first belief errs on the light side.
         let mut weights = Weights::new(&items.worths, items.packed.len() * 4 / 3);
         weights.learn(&items.packed, true);
-        Self { items, weights, memory: Memory::default(), tries: 0, tries_at_record: 0 }
+        Self { items, weights, tries: 0, tries_at_record: 0 }
     }
 
     fn has_stalled(&self) -> bool {
@@ -140,19 +143,18 @@ impl Knapsack {
         for _ in 0..BATCH {
             let guesses = self.weights.sample(rng);
             let attempts = (0..ATTEMPTS).map(|_| self.pack(&guesses, rng));
-            let new = attempts.filter(|packed| self.memory.get(&self.genes(packed)).is_none());
+            let is_new = |genes: &[u64]| !evaluator.history().contains(evaluator.space(), genes);
+            let new = attempts.filter(|packed| is_new(&self.genes(packed)));
             if let Some(packed) =
                 new.max_by(|a, b| self.items.worth(a).total_cmp(&self.items.worth(b)))
             {
-                let genes = self.genes(&packed);
-                self.memory.set(&genes, Cost::FAILED);
-                batch.push(&genes, Cost::FAILED);
+                batch.push(&self.genes(&packed), Cost::FAILED);
                 packings.push(packed);
             }
             self.tries += 1;
         }
         let record = evaluator.best().map(|best| best.cost);
-        evaluator.evaluate_all(&mut batch)?;
+        evaluator.recall_all(&mut batch)?;
         for (packed, &cost) in packings.iter().zip(&batch.costs) {
             self.weights.learn(packed, self.items.fit(packed, cost));
             if Some(cost) < record {

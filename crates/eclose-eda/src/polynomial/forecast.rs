@@ -1,49 +1,131 @@
-//! What a polynomial will cost to learn, judged from the terms among some of its bits.
+//! What a polynomial will cost to learn, by the estimator of Horvitz and Thompson (1952).
+//!
+//! The first check searches a random share q of the bits. A term of k bits lies among them with
+//! probability q^k, so each that is found there stands for q^-k terms. Later finds count against
+//! that estimate. If large ones far exceed it, the terms' order seems to have no bound.
 
 use super::terms::MAX_ORDER;
 
-/// Among fewer of the bits than this share, one chance term would stand for too many.
+/// The estimate takes the share to be at least this, or one chance term would stand for too many.
 const LEAST_SHARE: f64 = 0.25;
 
-/// The terms of each order that are put down to chance.
-const FLUKES: f64 = 2.0;
+/// The terms of each order that are put down to chance. More delay the warning of a dense model.
+const CHANCE_TERMS: f64 = 2.0;
 
-/// The evaluations that a term takes: at least, and at most.
-const PRICE_OF_A_TERM: (f64, f64) = (2.0, 10.0);
+/// The evaluations that a term is expected to take lie between those for one whose bits are known
+/// to be linked, and those of a bisection.
+const LEAST_COST_OF_A_TERM: f64 = 2.0;
+const MOST_COST_OF_A_TERM: f64 = 10.0;
 
-/// A term of k bits lies among a random share q of the bits with probability q^k, so each that is
-/// found there stands for q^-k terms (Horvitz and Thompson, 1952).
-#[derive(Clone, Copy, Default)]
+/// The bits from which a term is large. A condition on many bits, which random points seldom meet,
+/// has exponentially many such terms. A lower limit would count the parts of ordinary sums.
+const LARGE_ORDER: usize = 5;
+
+/// A large term is a bad sign only if it overlaps others: if one of its bits has at least this many
+/// links, and more than the largest term of the sample explains.
+const OVERLAPPING_LINKS: usize = 7;
+
+/// The large, overlapping terms that may turn up late: so many, and so many more for each large
+/// term of the sample. Higher limits spend more on hierarchies such as HIFF before they are seen.
+const LATE_LARGE_TERMS: u32 = 5;
+const LATE_PER_SAMPLED: u32 = 4;
+
+/// Counts of terms by their order.
+type Counts = [u32; MAX_ORDER + 1];
+
+#[derive(Default)]
 pub(super) struct Forecast {
-    /// The terms that were found, by their order.
-    found: [u32; MAX_ORDER + 1],
-    /// The share of the bits among which they were sought.
-    pub(super) share: f64,
-    /// The evaluations that had been spent when the search began.
-    start: u64,
-    /// The polynomials that are to be learnt after this one.
-    later: usize,
+    /// The terms that the first check found.
+    sampled: Counts,
+    /// The share of the bits that it has searched.
+    share: f64,
+    is_sample_complete: bool,
+    /// The terms that later checks found, and how many of them were large and overlapping.
+    late: Counts,
+    late_large: u32,
+    /// What all these terms cost.
+    evaluations: u64,
 }
 
 impl Forecast {
-    pub(super) fn new(spent: u64, later: usize) -> Self {
-        Self { start: spent, later, ..Self::default() }
+    /// Notes that the search has reached this share of the bits.
+    pub(super) fn reach(&mut self, share: f64) {
+        if !self.is_sample_complete {
+            self.share = share;
+        }
     }
 
-    pub(super) fn count(&mut self, order: usize) {
-        self.found[order] += 1;
+    pub(super) fn complete_sample(&mut self) {
+        self.is_sample_complete = true;
     }
 
-    /// The evaluations that are likely to follow the `spent` ones.
-    pub(super) fn outstanding(&self, spent: u64) -> u64 {
-        let (mut stands_for, mut missing) = (1.0, 0.0);
-        for found in self.found {
-            missing += (f64::from(found) - FLUKES).max(0.0) * (stands_for - 1.0);
+    pub(super) fn spend(&mut self, evaluations: u64) {
+        self.evaluations += evaluations;
+    }
+
+    /// Counts a new term, whose busiest bit has so many `links`.
+    pub(super) fn count(&mut self, order: usize, links: usize) {
+        if !self.is_sample_complete {
+            self.sampled[order] += 1;
+            return;
+        }
+        self.late[order] += 1;
+        let largest_sampled = self.sampled.iter().rposition(|&count| count > 0).unwrap_or(0);
+        let overlaps = links >= OVERLAPPING_LINKS.max(largest_sampled);
+        self.late_large += u32::from(order >= LARGE_ORDER && overlaps);
+    }
+
+    /// The evaluations that the missing terms are likely to take.
+    pub(super) fn remaining_cost(&self) -> u64 {
+        let (mut stands_for, mut missing, mut found) = (1.0, 0.0, 0);
+        for (sampled, late) in self.sampled.into_iter().zip(self.late) {
+            let unseen = (f64::from(sampled) - CHANCE_TERMS).max(0.0) * (stands_for - 1.0);
+            missing += (unseen - f64::from(late)).max(0.0);
+            found += sampled + late;
             stands_for /= self.share.max(LEAST_SHARE);
         }
-        let (found, so_far) = (self.found.iter().sum::<u32>(), (spent - self.start) as f64);
-        let price = (so_far / f64::from(found.max(1))).clamp(PRICE_OF_A_TERM.0, PRICE_OF_A_TERM.1);
-        let rest = price * missing;
-        (rest + self.later as f64 * (so_far + rest)) as u64
+        let cost_of_a_term = self.evaluations as f64 / f64::from(found.max(1));
+        (missing * cost_of_a_term.clamp(LEAST_COST_OF_A_TERM, MOST_COST_OF_A_TERM)) as u64
+    }
+
+    /// Whether far more large terms have turned up than the sample foretold.
+    pub(super) fn seems_unbounded(&self) -> bool {
+        let sampled: u32 = self.sampled[LARGE_ORDER..].iter().sum();
+        self.late_large > LATE_LARGE_TERMS + LATE_PER_SAMPLED * sampled
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sample(share: f64, order: usize, terms: u32) -> Forecast {
+        let mut forecast = Forecast::default();
+        forecast.reach(share);
+        (0..terms).for_each(|_| forecast.count(order, order - 1));
+        forecast.spend(u64::from(5 * terms));
+        forecast.complete_sample();
+        forecast
+    }
+
+    #[test]
+    fn a_pair_among_half_of_the_bits_stands_for_four() {
+        let mut forecast = sample(0.5, 2, 102);
+        assert_eq!(forecast.remaining_cost(), 5 * 300);
+        (0..100).for_each(|_| forecast.count(2, 1));
+        forecast.spend(500);
+        assert_eq!(forecast.remaining_cost(), 5 * 200);
+    }
+
+    #[test]
+    fn only_large_overlapping_terms_that_the_sample_did_not_foretell_are_a_bad_sign() {
+        let after_twenty = |mut forecast: Forecast, order, links| {
+            (0..20).for_each(|_| forecast.count(order, links));
+            forecast.seems_unbounded()
+        };
+        assert!(after_twenty(sample(0.9, 3, 50), 6, 7));
+        assert!(!after_twenty(sample(0.9, 6, 50), 6, 7));
+        assert!(!after_twenty(sample(0.9, 3, 50), 3, 40));
+        assert!(!after_twenty(sample(0.9, 9, 1), 6, 8));
     }
 }

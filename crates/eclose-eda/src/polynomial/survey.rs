@@ -1,191 +1,220 @@
-//! A first look at an objective: a few random pairs and triples of flips tell whether a sparse
-//! polynomial can fit it, and how much of a difference is only rounding.
+//! Screening by finite differences: a few random pairs and triples of flips tell whether a sparse
+//! polynomial can fit an output, on which scale, and how much of a difference is only rounding.
+//!
+//! The second difference f(ab) − f(a) − f(b) + f() is the nonlinearity check of Munetomo and
+//! Goldberg (1999): it is 0 unless bits a and b interact. They check every pair, to find the
+//! groups. We check a sample, only to see how common interactions are.
 
 use eclose_core::{Bits, Evaluator, Rng, Space, Stop};
+use ndarray::ArrayView1;
 use rand::seq::index;
 
+use super::box_cox::Power;
 use super::probe::Prober;
-use super::scale::Scale;
+use super::rounding::Rounding;
 
+/// The triples in the sample, at up to seven evaluations each. Fewer misjudge more objectives.
 const TRIPLES: usize = 8;
 
-/// An interaction this much smaller than the flips' smaller effects is taken for rounding.
-const ROUNDING: f64 = 1e-4;
+/// The share of interacting pairs from which whole triples are measured. Below it, three
+/// evaluations for each triple are enough.
+const SUSPICIOUS_PAIRS: f64 = 0.375;
 
-/// Where most pairs have such errors, as with values that were printed to six digits, they may be
-/// as large as this share, divided by the number of bits.
-const COARSE_ROUNDING: f64 = 0.25;
+/// The shares of interacting pairs, and of triples, from which an output is not sparse. Lower
+/// ones would turn away short strings, in which small parts overlap by chance.
+const DENSE_PAIRS: f64 = 0.8;
+const DENSE_TRIPLES: f64 = 0.5;
 
-/// Another scale is taken if it shrinks the interactions by this factor.
+/// An interaction is tiny up to this share of a small effect of a flip. Single precision passes.
+const TINY: f64 = 1e-4;
+
+/// Values that were printed to about six digits give larger errors. If [`COARSE_PAIRS`] of the
+/// pairs show them, the share is this one over the number of bits, which are taken to be at least
+/// [`COARSE_BITS`]. Errors any larger would add up to hide whole terms.
+const COARSE: f64 = 0.25;
+const COARSE_PAIRS: f64 = 0.25;
+const COARSE_BITS: usize = 50;
+
+/// Another scale is taken if it shrinks the curvature by this factor, which chance hardly does.
 const STRAIGHTER: f64 = 0.01;
 
-/// How the bits of an objective interact, from the easiest to model to the hardest.
+/// Curvature is measured at this quantile of the interactions, so that a few real ones do not count.
+const CURVATURE_QUANTILE: f64 = 0.625;
+
+/// Below this curvature, one scale beats another only by the luck of rounding.
+const LEAST_CURVATURE: f64 = 1e-10;
+
+/// How the bits of an output interact, from the easiest to model to the hardest.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Texture {
+pub(super) enum Structure {
     /// Most pairs do not.
     #[default]
     Sparse,
     /// Nearly all pairs do, but no triples.
     Quadratic,
-    /// Most triples do, less than pairs: a curved function of a sum, say.
-    Curved,
-    /// Most triples do, as much as pairs: noise, or something like it.
-    Rough,
+    /// Triples do too, as with noise or a curved function of a sum.
+    Dense,
 }
 
-/// What is known of one output besides its terms. Learning adds to it.
+/// What the sample shows of one output.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Survey {
-    pub(super) texture: Texture,
-    /// The size of the rounding errors in the output.
-    rounding: f64,
-    /// The largest interaction that may be put down to rounding.
-    negligible: f64,
-    /// The interactions of that size that have been seen.
-    slight: usize,
-    /// Whether the survey saw more rounding than double precision has.
-    is_rounded: bool,
+    pub(super) structure: Structure,
+    pub(super) rounding: Rounding,
 }
 
-impl Survey {
-    /// Whether an error at a few flips is only rounding, which then counts as that large. Among
-    /// many `terms` some are slight by chance, but rounding makes slight ones common.
-    pub(super) fn takes_for_rounding(&mut self, error: f64, terms: usize) -> bool {
-        let is_slight = error.abs() <= self.negligible;
-        self.slight += usize::from(is_slight);
-        let is_rounding = is_slight && (self.is_rounded || 8 * self.slight > terms + 8);
-        if is_rounding {
-            self.rounding = error.abs();
-        }
-        is_rounding
-    }
-
-    /// The largest error at `size` flips that rounding can explain, as each coefficient has its
-    /// own, in an output whose values reach `magnitude`.
-    pub(super) fn tolerance(&self, size: usize, magnitude: f64) -> f64 {
-        let pairs = if self.texture == Texture::Quadratic { size * size / 4 } else { 0 };
-        4.0 * self.rounding.max(1e-15 * magnitude) * (size + pairs + 2) as f64
-    }
-}
-
-/// Surveys each output, whose values at the base point are `base`. If the value is simpler on
-/// another scale, it puts the prober and `base` on that scale.
+/// Surveys each output, and puts the prober on the scale on which the value is simplest.
 pub(super) fn survey(
     prober: &mut Prober,
-    base: &mut [f64],
     evaluator: &mut Evaluator<'_, Bits>,
     rng: &mut Rng,
 ) -> Result<Vec<Survey>, Stop> {
-    let (bits, outputs) = (evaluator.space().dimension(), base.len());
+    let bits = evaluator.space().dimension();
     if bits < 3 {
-        return Ok(vec![Survey::default(); outputs]);
+        return Ok(vec![Survey::default(); prober.outputs()]);
     }
-    let triples: Vec<_> = (0..TRIPLES).map(|_| index::sample(rng, bits, 3)).collect();
-    let mut measure = |subsets: usize| {
-        // Subset s of a triple holds its i-th bit if bit i of s is set.
-        let lists = triples.iter().flat_map(|triple| {
-            (1..subsets).map(|subset| {
-                let members = (0..3).filter(|i| subset >> i & 1 == 1);
-                members.map(|i| triple.index(i) as u32).collect::<Vec<_>>()
-            })
-        });
-        prober.measure_lists(lists, evaluator)
-    };
-    let differences = |values: &[f64], output: usize, scale: Scale| {
-        let values: Vec<f64> =
-            values[output..].iter().step_by(outputs).map(|&v| scale.of(v)).collect();
-        Differences::new(scale.of(base[output]), &values, bits)
-    };
-    // One pair of each triple is enough to see that most objectives are sparse.
-    let mut values = measure(4)?;
-    if (0..outputs).any(|output| differences(&values, output, Scale::Plain).significant(2) >= 0.375)
-    {
-        values = measure(8)?;
+    let triples: Vec<Vec<u32>> = (0..TRIPLES)
+        .map(|_| index::sample(rng, bits, 3).iter().map(|bit| bit as u32).collect())
+        .collect();
+    let differences = |values: ArrayView1<'_, f64>, power| Differences::new(values, power, bits);
+
+    let mut sample = prober.measure_sets(&subsets(&triples, 2), evaluator)?;
+    let is_suspicious =
+        |values| differences(values, Power::IDENTITY).share_interacting(2) >= SUSPICIOUS_PAIRS;
+    if sample.columns().into_iter().any(is_suspicious) {
+        sample = prober.measure_sets(&subsets(&triples, 3), evaluator)?;
     }
-    let mut all: Vec<_> =
-        (0..outputs).map(|output| differences(&values, output, Scale::Plain)).collect();
-    let mut scales = Scale::CURVED.into_iter().map(|scale| (scale, differences(&values, 0, scale)));
-    if let Some((scale, straight)) = scales.find(|(_, on)| on.bend() < STRAIGHTER * all[0].bend()) {
-        all[0] = straight;
-        base[0] = scale.of(base[0]);
-        prober.rescale(scale);
+    let mut outputs: Vec<Differences> =
+        sample.columns().into_iter().map(|values| differences(values, Power::IDENTITY)).collect();
+
+    // The square of a sum is exact as it is, whereas its root has a kink where the sum is 0.
+    let is_quadratic = outputs[0].judge().structure == Structure::Quadratic;
+    // A scale on which pairs vanish beats one on which only triples do.
+    let straighter = [2, 3].into_iter().filter(|_| !is_quadratic).find_map(|order| {
+        let to_beat = STRAIGHTER * outputs[0].curvature(order);
+        Power::ladder()
+            .filter(|_| to_beat > LEAST_CURVATURE)
+            .map(|power| (power, differences(sample.column(0), power).curvature(order)))
+            .filter(|&(_, curvature)| curvature < to_beat)
+            .min_by(|(_, one), (_, other)| one.total_cmp(other))
+    });
+    if let Some((power, _)) = straighter {
+        prober.set_power(power);
+        outputs[0] = differences(sample.column(0), power);
     }
-    Ok(all.iter().map(Differences::judge).collect())
+    Ok(outputs.iter().map(Differences::judge).collect())
 }
 
+/// For each triple, all subsets of its first `members` bits. Subset s holds the triple's i-th bit
+/// if bit i of s is set.
+fn subsets(triples: &[Vec<u32>], members: usize) -> Vec<Vec<u32>> {
+    let subset = |triple: &[u32], s: usize| {
+        (0..members).filter(|i| s >> i & 1 == 1).map(|i| triple[i]).collect()
+    };
+    triples.iter().flat_map(|triple| (0..1 << members).map(|s| subset(triple, s))).collect()
+}
+
+/// The finite differences of one output in the sample.
 struct Differences {
     /// The sizes of the first, second and third differences, each in rising order.
     sizes: [Vec<f64>; 3],
     /// The largest that is put down to rounding.
-    negligible: f64,
+    tiny: f64,
 }
 
 impl Differences {
-    fn new(base: f64, values: &[f64], bits: usize) -> Self {
-        let subsets = values.len() / TRIPLES + 1;
-        let mut by_order = [const { Vec::new() }; 3];
-        for values in values.chunks_exact(subsets - 1) {
-            let mut table = [&[base], values].concat();
-            for bit in [1, 2, 4] {
-                (0..subsets).filter(|s| s & bit != 0).for_each(|s| table[s] -= table[s ^ bit]);
+    /// From the values at [`subsets`] of a string of so many `bits`.
+    fn new(values: ArrayView1<'_, f64>, power: Power, bits: usize) -> Self {
+        let mut values: Vec<f64> = values.iter().map(|&value| power.apply(value)).collect();
+        let subsets = values.len() / TRIPLES;
+        let mut sizes = [const { Vec::new() }; 3];
+        for table in values.chunks_exact_mut(subsets) {
+            // The Möbius transform turns the values into differences.
+            for member in [1, 2, 4] {
+                (0..subsets)
+                    .filter(|s| s & member != 0)
+                    .for_each(|s| table[s] -= table[s ^ member]);
             }
             for (subset, difference) in table.iter().enumerate().skip(1) {
                 if difference.is_finite() {
-                    by_order[subset.count_ones() as usize - 1].push(difference.abs());
+                    sizes[subset.count_ones() as usize - 1].push(difference.abs());
                 }
             }
         }
-        by_order.iter_mut().for_each(|sizes| sizes.sort_by(f64::total_cmp));
-        let [first, second, _] = &by_order;
-        let felt = &first[first.partition_point(|&size| size == 0.0)..];
-        let small_effect = Self::median(&felt[..felt.len().div_ceil(2)]);
-        let fine = ROUNDING * small_effect;
-        let coarse = fine.max(COARSE_ROUNDING / bits.max(50) as f64 * small_effect);
-        let slight = second.iter().filter(|&&size| fine < size && size <= coarse).count();
-        let negligible = if 4 * slight >= second.len() { coarse } else { fine };
-        Self { sizes: by_order, negligible }
+        sizes.iter_mut().for_each(|sizes| sizes.sort_by(f64::total_cmp));
+
+        let [effects, pairs, _] = &sizes;
+        let felt = &effects[effects.partition_point(|&size| size == 0.0)..];
+        let small_effect = quantile(felt, 0.25).unwrap_or(0.0);
+        let fine = TINY * small_effect;
+        let coarse = fine.max(COARSE / bits.max(COARSE_BITS) as f64 * small_effect);
+        let coarse_pairs = pairs.iter().filter(|&&size| fine < size && size <= coarse).count();
+        let is_coarse = coarse_pairs as f64 >= COARSE_PAIRS * pairs.len() as f64;
+        Self { sizes, tiny: if is_coarse { coarse } else { fine } }
     }
 
-    fn median(sizes: &[f64]) -> f64 {
-        sizes.get(sizes.len() / 2).copied().unwrap_or(0.0)
-    }
-
-    /// The interactions of the highest order that was measured, beside the flips' own effects.
-    fn bend(&self) -> f64 {
-        let [first, second, third] = &self.sizes;
-        let highest = if third.is_empty() { second } else { third };
-        let upper = highest.get(highest.len() * 5 / 8).unwrap_or(&f64::NAN);
-        // Below this, one scale beats another only by the luck of rounding.
-        upper / Self::median(first) + 1e-10
+    /// The differences of an order, beside the flips' own effects. It is NaN if there are none.
+    fn curvature(&self, order: usize) -> f64 {
+        let interaction = quantile(&self.sizes[order - 1], CURVATURE_QUANTILE).unwrap_or(f64::NAN);
+        interaction / quantile(&self.sizes[0], 0.5).unwrap_or(f64::NAN) + LEAST_CURVATURE
     }
 
     /// The share of the differences of an order that are more than rounding.
-    fn significant(&self, order: usize) -> f64 {
+    fn share_interacting(&self, order: usize) -> f64 {
         let sizes = &self.sizes[order - 1];
-        let count = sizes.iter().filter(|&&size| size > self.negligible).count();
-        count as f64 / sizes.len().max(1) as f64
+        sizes.iter().filter(|&&size| size > self.tiny).count() as f64 / sizes.len().max(1) as f64
     }
 
     fn judge(&self) -> Survey {
-        let [_, second, third] = &self.sizes;
-        let texture = if self.significant(3) >= 0.5 || self.significant(2) >= 0.8 {
-            match Self::median(third) / Self::median(second) {
-                _ if self.significant(3) == 0.0 => Texture::Quadratic,
-                ratio if ratio < 0.5 => Texture::Curved,
-                _ => Texture::Rough,
-            }
+        let (pairs, triples) = (self.share_interacting(2), self.share_interacting(3));
+        let structure = if pairs < DENSE_PAIRS && triples < DENSE_TRIPLES {
+            Structure::Sparse
+        } else if triples == 0.0 {
+            Structure::Quadratic
         } else {
-            Texture::Sparse
+            Structure::Dense
         };
-        let negligible = self.negligible;
-        let rounding =
-            second.iter().copied().filter(|&size| size <= negligible).fold(0.0, f64::max);
-        Survey {
-            texture,
-            rounding,
-            negligible,
-            slight: 0,
-            is_rounded: rounding > 1e-4 * negligible,
+        Survey { structure, rounding: Rounding::estimate(&self.sizes[1], self.tiny) }
+    }
+}
+
+fn quantile(sorted: &[f64], share: f64) -> Option<f64> {
+    sorted.get((share * sorted.len() as f64) as usize).copied()
+}
+
+#[cfg(test)]
+mod tests {
+    use eclose_core::{BitString, seeded};
+
+    use super::*;
+    use crate::polynomial::probe::with_prober;
+
+    fn sum(x: &BitString) -> f64 {
+        20.0 + x.iter_ones().map(|bit| (bit as f64 + 1.0).sqrt()).sum::<f64>()
+    }
+
+    fn structure_and_cost(function: impl Fn(&BitString) -> f64) -> (Structure, u64) {
+        with_prober(60, function, |mut prober, evaluator| {
+            let structure = survey(&mut prober, evaluator, &mut seeded(1))?[0].structure;
+            Ok((structure, prober.evaluations()))
+        })
+    }
+
+    #[test]
+    fn it_tells_the_three_structures_apart_in_a_few_evaluations() {
+        let (structure, cost) = structure_and_cost(sum);
+        assert!(structure == Structure::Sparse && cost <= 24);
+        let (structure, cost) = structure_and_cost(|x| sum(x) * (x.count_ones() as f64 - 9.0));
+        assert!(structure == Structure::Quadratic && cost <= 56);
+        assert_eq!(structure_and_cost(|x| sum(x).sin()).0, Structure::Dense);
+    }
+
+    #[test]
+    fn a_power_or_a_product_of_a_sum_is_sparse() {
+        let scales: [fn(f64) -> f64; 5] =
+            [f64::sqrt, f64::cbrt, f64::exp, |sum| sum.powi(3), |sum| -1.0 / sum];
+        for (index, scale) in scales.into_iter().enumerate() {
+            assert_eq!(structure_and_cost(|x| scale(sum(x))).0, Structure::Sparse, "{index}");
         }
     }
 }

@@ -1,11 +1,12 @@
 //! One population of the pyramid, and optimal mixing with it.
 
-use eclose_core::{Bits, Individual, Rng, Stop};
+use eclose_core::math::set_bits_of_word;
+use eclose_core::{Bits, Evaluator, Individual, Rng, Stop};
 use rand::RngExt;
 
+use super::columns::Columns;
 use super::tree::Tree;
-use crate::ascent::Costs;
-use crate::flips::{flip_all, ones};
+use crate::flips::flip_all;
 
 /// A tree is rebuilt once its population has grown by one part in this many.
 const REBUILD_GROWTH: usize = 32;
@@ -13,37 +14,12 @@ const REBUILD_GROWTH: usize = 32;
 /// The fewest points from which groups are reported. Among fewer, bits agree by chance.
 const TRUSTED_SIZE: usize = 16;
 
-/// A population, stored by bit: each column has one bit for each point.
-pub(super) struct Columns {
-    pub(super) bits: usize,
-    pub(super) points: usize,
-    /// The words in a column.
-    pub(super) height: usize,
-    words: Vec<u64>,
-}
+/// The share of donations that succeed lies above this with traps and hierarchies (0.13 to 0.5),
+/// and below it with spin glasses, MAX-SAT and most subset problems (0.01 to 0.06).
+const BLOCK_SUCCESS_RATE: f64 = 0.08;
 
-impl Columns {
-    pub(super) fn column(&self, bit: usize) -> &[u64] {
-        &self.words[bit * self.height..][..self.height]
-    }
-
-    /// The points that a column's last word holds.
-    pub(super) fn last_word_mask(&self) -> u64 {
-        u64::MAX >> (self.height * 64 - self.points)
-    }
-
-    fn add(&mut self, genes: &[u64]) {
-        if self.points == self.height * 64 {
-            let longer = (0..self.bits).flat_map(|bit| self.column(bit).iter().copied().chain([0]));
-            self.words = longer.collect();
-            self.height += 1;
-        }
-        for (bit, column) in self.words.chunks_exact_mut(self.height).enumerate() {
-            column[self.points / 64] |= u64::from(Bits::get(genes, bit)) << (self.points % 64);
-        }
-        self.points += 1;
-    }
-}
+/// The wins beyond that share that are put down to chance. More make the verdict surer and later.
+const CHANCE_WINS: f64 = 3.0;
 
 pub(super) struct Level {
     columns: Columns,
@@ -52,16 +28,21 @@ pub(super) struct Level {
     tree_points: usize,
     donors: Vec<u64>,
     flipped: Vec<u32>,
+    /// The donations of more than one bit, and those of them that improved the point.
+    tries: u64,
+    wins: u64,
 }
 
 impl Level {
     pub(super) fn new(bits: usize) -> Self {
         Self {
-            columns: Columns { bits, points: 0, height: 0, words: Vec::new() },
+            columns: Columns::new(bits),
             tree: Tree::default(),
             tree_points: 0,
             donors: Vec::new(),
             flipped: Vec::new(),
+            tries: 0,
+            wins: 0,
         }
     }
 
@@ -74,10 +55,10 @@ impl Level {
     pub(super) fn mix(
         &mut self,
         point: &mut Individual<u64>,
-        source: &mut impl Costs,
+        evaluator: &mut Evaluator<'_, Bits>,
         rng: &mut Rng,
     ) -> Result<(), Stop> {
-        let Self { columns, tree, tree_points, donors, flipped } = self;
+        let Self { columns, tree, tree_points, donors, flipped, tries, wins } = self;
         if columns.points > *tree_points + *tree_points / REBUILD_GROWTH {
             *tree = Tree::new(columns, rng);
             *tree_points = columns.points;
@@ -93,7 +74,11 @@ impl Level {
             flipped.clear();
             flipped.extend(cluster.iter().copied().filter(differs));
             flip_all(&mut point.genes, flipped);
-            let cost = source.cost(&point.genes)?;
+            let cost = evaluator.recall(&point.genes)?;
+            if flipped.len() > 1 {
+                *tries += 1;
+                *wins += u64::from(cost < point.cost);
+            }
             if cost <= point.cost {
                 point.cost = cost;
             } else {
@@ -101,6 +86,11 @@ impl Level {
             }
         }
         Ok(())
+    }
+
+    /// Whether donations of several bits succeed too often for chance.
+    pub(super) fn has_building_blocks(&self) -> bool {
+        self.wins as f64 >= BLOCK_SUCCESS_RATE * self.tries as f64 + CHANCE_WINS
     }
 
     pub(super) fn groups(&self) -> Vec<Vec<usize>> {
@@ -130,7 +120,7 @@ fn differing_member(
     for (index, &word) in donors.iter().enumerate() {
         match skip.checked_sub(word.count_ones()) {
             Some(rest) => skip = rest,
-            None => return ones(&[word]).nth(skip as usize).map(|i| index * 64 + i as usize),
+            None => return set_bits_of_word(word).nth(skip as usize).map(|i| index * 64 + i),
         }
     }
     None

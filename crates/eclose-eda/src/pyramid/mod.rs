@@ -8,20 +8,29 @@
 //! evaluated again. To save time, a level's tree is rebuilt only once the level has grown by 3%,
 //! and more than 2,048 distinct columns are clustered in parts.
 
+mod columns;
 mod level;
 mod tree;
 
 use eclose_core::{
-    Algorithm, Bits, Cost, Error, Evaluator, Findings, Model, ModelStage, Rng, Search, Space,
-    Stage, Stop,
+    Algorithm, Bits, Cost, Error, Evaluator, Findings, Fit, Model, ModelStage, Outlook, Rng,
+    Search, Space, Stage, Stop,
 };
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::ascent::{Ascent, Costs};
+use crate::ascent::Ascent;
 use crate::flips::fingerprint;
-use crate::memory::{Memory, Remembering};
 use level::Level;
+
+/// The evaluations for each bit that it expects a first result to take: a few climbs. A lower
+/// figure finds building blocks sooner, and takes more from short runs that have none.
+const FIRST_RESULT: u64 = 6;
+
+/// The climbs in which building blocks usually show. Each further one that shows none adds so many
+/// evaluations for each bit to what it expects, as it is then little better than restarts.
+const TRIAL_CLIMBS: u64 = 6;
+const PER_FRUITLESS_CLIMB: u64 = 10;
 
 /// The parameter-less population pyramid (P3): hill climbing, then mixing along linkage trees.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -44,11 +53,11 @@ impl Algorithm<Bits> for Params {
             ascent: Ascent::drifting(*space),
             levels: Vec::new(),
             members: HashSet::default(),
-            memory: Memory::default(),
             has_start: false,
             best: Cost::FAILED,
             immigrants: self.immigrants,
             needless_checks: 0,
+            climbs: 0,
         };
         Ok(Box::new(ModelStage::new(pyramid, space)))
     }
@@ -59,7 +68,6 @@ struct Pyramid {
     levels: Vec<Level>,
     /// The fingerprints of the points in all levels.
     members: HashSet<u64>,
-    memory: Memory,
     /// Whether the next climb starts from a point that was given, and not from a random one.
     has_start: bool,
     /// The lowest cost of any member.
@@ -67,6 +75,7 @@ struct Pyramid {
     immigrants: bool,
     /// The climbs since one last improved after its first sweep.
     needless_checks: u32,
+    climbs: u64,
 }
 
 /// Climbs to the end. On many problems the first sweep gets there and the second only confirms it;
@@ -74,14 +83,14 @@ struct Pyramid {
 fn climb(
     ascent: &mut Ascent,
     needless_checks: &mut u32,
-    source: &mut impl Costs,
+    evaluator: &mut Evaluator<'_, Bits>,
 ) -> Result<(), Stop> {
-    ascent.sweep(source)?;
+    ascent.sweep(evaluator)?;
     *needless_checks += 1;
     if needless_checks.is_power_of_two() {
         let before = ascent.point.cost;
         while !ascent.is_finished() {
-            ascent.sweep(source)?;
+            ascent.sweep(evaluator)?;
         }
         if ascent.point.cost < before {
             *needless_checks = 0;
@@ -95,16 +104,16 @@ impl Search<Bits> for Pyramid {
         if let Some(guess) = evaluator.best().filter(|_| self.ascent.point.genes.is_empty()) {
             self.begin_turn(&guess.genes, guess.cost, rng);
         }
-        let Self { ascent, levels, members, memory, has_start, best, needless_checks, .. } = self;
+        let Self { ascent, levels, members, has_start, best, needless_checks, .. } = self;
         let bits = evaluator.space().dimension();
-        let source = &mut Remembering { memory, evaluator };
         if !std::mem::take(has_start) {
-            ascent.restart(source, rng)?;
+            ascent.restart(evaluator, rng)?;
         }
         if !ascent.point.cost.is_failed() {
-            climb(ascent, needless_checks, source)?;
+            climb(ascent, needless_checks, evaluator)?;
         }
 
+        self.climbs += 1;
         let point = &mut ascent.point;
         let mut improved = !point.cost.is_failed();
         for height in 0.. {
@@ -116,11 +125,21 @@ impl Search<Bits> for Pyramid {
             }
             let Some(level) = levels.get_mut(height) else { break };
             let before = point.cost;
-            level.mix(point, source, rng)?;
+            level.mix(point, evaluator, rng)?;
             improved = point.cost < before;
         }
         *best = point.cost.min(*best);
         Ok(())
+    }
+
+    /// Its assumption is that groups of bits which suit one local optimum also suit others.
+    fn outlook(&self, evaluator: &Evaluator<'_, Bits>) -> Outlook {
+        if !evaluator.is_noisy() && self.levels.first().is_some_and(Level::has_building_blocks) {
+            return Fit::Good.into();
+        }
+        let fruitless = self.climbs.saturating_sub(TRIAL_CLIMBS);
+        let per_bit = FIRST_RESULT + PER_FRUITLESS_CLIMB * fruitless;
+        Outlook { fit: Fit::Unknown, cost: per_bit * evaluator.space().dimension() as u64 }
     }
 
     fn report(&self, findings: &mut Findings<u64>) {

@@ -8,7 +8,7 @@ use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
 use rand::seq::SliceRandom;
 
-use super::level::Columns;
+use super::columns::Columns;
 use crate::flips::as_groups;
 
 /// The most leaves that are clustered together, which bounds the distances at 16 MB.

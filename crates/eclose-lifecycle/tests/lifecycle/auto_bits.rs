@@ -64,8 +64,8 @@ fn the_groups_are_the_blocks_whichever_stage_finds_them() {
     let blocks: Vec<Vec<usize>> = (0..12).map(|block| (block..48).step_by(12).collect()).collect();
     assert_eq!(maximize(48, 1, 2_000, traps).findings.groups, blocks);
 
-    let bent = maximize(48, 1, 20_000, |bits| traps(bits).powi(3));
-    assert_eq!(bent.best_value, 48.0_f64.powi(3));
+    let bent = maximize(48, 1, 20_000, |bits| traps(bits).powi(5));
+    assert_eq!(bent.best_value, 48.0_f64.powi(5));
     assert!(spent_in("polynomial", &bent) < 100);
     assert_eq!(bent.findings.groups, blocks);
 }

@@ -72,3 +72,16 @@ fn an_equality_is_met_within_the_tolerance() {
         assert!(report.is_feasible() && residual.abs() <= 0.05, "{report:?}");
     });
 }
+
+#[test]
+fn constraints_lead_the_way_where_a_string_has_no_value() {
+    for_each_algorithm(|algorithm| {
+        for seed in 0..4 {
+            let report = Run::new(Bits::new(6).unwrap()).seed(seed).maximize(algorithm, |x| {
+                let ones = x.count_ones() as f64;
+                ((ones <= 2.0).then_some(ones), [ones - 2.0])
+            });
+            assert!(report.unwrap().is_feasible());
+        }
+    });
+}

@@ -1,7 +1,8 @@
 //! How a portfolio shares the evaluations, with stages that gain on a script.
 
 use eclose_core::{
-    Closure, Cost, Evaluator, Fit, Model, ModelStage, Outlook, Rng, Search, StageLog, Stop,
+    BitString, Bits, Closure, Cost, Evaluator, Fit, Model, ModelStage, Outlook, Rng, Search,
+    StageLog, Stop,
 };
 use eclose_lifecycle::{
     Algorithm, Auto, Controller, Genome, Patience, Policy, Reals, Run, Spec, algorithm,
@@ -86,10 +87,7 @@ fn a_converged_stage_rests_and_the_run_ends_when_all_do() {
     assert_eq!(run([converging, converging]).2, Stop::Converged);
 }
 
-fn check_auto_is_its_spec<S: Genome + Clone>(space: S, value: fn(&S::Point) -> f64)
-where
-    Auto: Algorithm<S>,
-{
+fn check_auto_is_its_spec<S: Genome + Clone>(space: S, value: fn(&S::Point) -> f64) {
     let typed = format!("life-cycle:policy=portfolio,stages={}", S::AUTO_STAGES);
     let points = |algorithm: &dyn Algorithm<S>| {
         let mut points = Vec::new();
@@ -106,6 +104,8 @@ where
 fn auto_is_the_life_cycle_that_a_user_could_type() {
     let ripples = |x: &[f64]| (x[0] * x[1]).sin() + (x[1] - x[2]).abs();
     check_auto_is_its_spec(Reals::cube(3, -5.0, 5.0).unwrap(), ripples);
+    let scatter = |x: &BitString| (x.iter_ones().sum::<usize>() as f64).sin();
+    check_auto_is_its_spec(Bits::new(40).unwrap(), scatter);
 }
 
 #[test]

@@ -1,10 +1,7 @@
 //! The default algorithm: for each genome, a portfolio of the best stages that we know. They are
 //! listed in [`Genome::AUTO_STAGES`].
 
-mod bits;
-mod shares;
-
-use eclose_core::{Algorithm, Error, Reals, Spec, Stage};
+use eclose_core::{Algorithm, Error, Spec, Stage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -23,8 +20,8 @@ impl Auto {
     }
 }
 
-impl Algorithm<Reals> for Auto {
-    fn build(&self, space: &Reals) -> Result<Box<dyn Stage<Reals>>, Error> {
+impl<S: Genome> Algorithm<S> for Auto {
+    fn build(&self, space: &S) -> Result<Box<dyn Stage<S>>, Error> {
         Ok(Self::controller(space)?.into_stage(space))
     }
 }
