@@ -186,7 +186,8 @@ impl Pool {
     }
 
     fn sleep(&self) {
-        if self.last_sent.elapsed() < SPIN {
+        // Yielding to a slow program that fills the cores would lose our turn for milliseconds.
+        if !self.pace.is_slow() && self.last_sent.elapsed() < SPIN {
             return thread::yield_now();
         }
         let limit = if self.at_work().any(Worker::is_exiting) { EXIT_TICK } else { TICK };

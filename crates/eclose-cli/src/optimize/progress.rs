@@ -34,7 +34,10 @@ struct Work {
 
 impl Work {
     fn describe(&self, done: u64, budget: u64, elapsed: Duration) -> String {
-        let counts = format!("{done}/{budget} done, {} running", self.activity.running());
+        let counts = match self.activity.running() {
+            0 => format!("{done}/{budget} done"),
+            running => format!("{done}/{budget} done, {running} running"),
+        };
         let left = time_left(budget - done, self.activity.finished(), elapsed, self.time_limit);
         left.map_or(counts.clone(), |left| format!("{counts}, {} left", HumanDuration(left)))
     }
