@@ -27,6 +27,10 @@ impl Confusion {
         self.counts.iter_mut().for_each(|row| row.truncate(self.classes.len()));
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.classes.is_empty()
+    }
+
     /// The number of rows.
     pub fn total(&self) -> f64 {
         self.counts.iter().flatten().sum()

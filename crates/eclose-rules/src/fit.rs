@@ -24,11 +24,7 @@ impl Default for FitOptions {
 impl Model {
     /// Learns rules from `data`.
     pub fn fit(data: &TrainingSet, options: &FitOptions) -> Result<Model, Error> {
-        if data.rows() == 0 {
-            return Err(eclose_table::Error::NoRows.into());
-        }
-        let list = options.learner.learn(data, options.limits, options.seed)?;
-        Ok(Model::from_rules(data, list))
+        Ok(options.learner.learn_recorded(data, options.limits, options.seed)?.model)
     }
 }
 

@@ -1,39 +1,92 @@
 //! Which rows are held out together.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::path::Path;
 
 use eclose_table::{counted, excerpt};
 use rand::seq::SliceRandom;
 
 use crate::file::read_text;
+use crate::groups::Groups;
 use crate::{Error, TrainingSet};
+
+/// The fold of the earliest rows, when folds follow time: they are only ever learnt from.
+const NEVER_HELD_OUT: usize = usize::MAX;
 
 /// A fold for each row of a [`TrainingSet`]. There are at least two, and none is empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Folds {
     of_row: Vec<usize>,
     count: usize,
+    /// Whether a fold is predicted from earlier folds only.
+    follows_time: bool,
 }
 
 impl Folds {
-    /// Deals the rows at random into `count` folds, each with its share of every class.
+    /// The usual folds for a table: by time if it has a column for that, and otherwise stratified.
+    /// By default there are 10, or as many as there can be.
+    pub fn suiting(data: &TrainingSet, count: Option<usize>, seed: u64) -> Result<Folds, Error> {
+        match (data.times(), data.groups()) {
+            (Some(_), _) => Folds::by_time(data, count.unwrap_or(5)),
+            (_, groups) => {
+                let most = groups.map_or(data.rows(), |groups| groups.count);
+                Folds::stratified(data, count.unwrap_or(most.min(10)), seed)
+            }
+        }
+    }
+
+    /// Deals the rows at random into `count` folds, each with its share of every class. If the rows
+    /// have groups, each group stays whole, and the shares are as even as that allows.
     pub fn stratified(data: &TrainingSet, count: usize, seed: u64) -> Result<Folds, Error> {
-        let rows = data.rows();
-        if !(2..=rows).contains(&count) {
-            let rows = counted(rows, "row");
+        let (units, unit) =
+            data.groups().map_or((data.rows(), "row"), |groups| (groups.count, "group"));
+        if !(2..=units).contains(&count) {
             return Err(Error::Folds(format!(
-                "cannot make {} of {rows}; ask for at least 2 folds, and no more than there are rows",
-                counted(count, "fold")
+                "cannot make {} of {}; ask for at least 2 folds, and no more than there are {unit}s",
+                counted(count, "fold"),
+                counted(units, unit)
             )));
         }
-        let mut order: Vec<usize> = (0..rows).collect();
+        let mut order: Vec<usize> = (0..units).collect();
         order.shuffle(&mut eclose_core::seeded(eclose_core::derive_seed(seed, "folds")));
-        order.sort_by_key(|&row| data.classes()[row]);
-        let mut of_row = vec![0; rows];
-        for (place, row) in order.into_iter().enumerate() {
-            of_row[row] = place % count;
+        let of_row = match data.groups() {
+            Some(groups) => deal_groups(data, groups, order, count),
+            None => {
+                order.sort_by_key(|&row| data.classes()[row]);
+                let mut of_row = vec![0; units];
+                order.into_iter().enumerate().for_each(|(place, row)| of_row[row] = place % count);
+                of_row
+            }
+        };
+        Ok(Folds { of_row, count, follows_time: false })
+    }
+
+    /// Cuts the rows into `count + 1` periods of about equal size, by the column that
+    /// [`Roles::time`](crate::Roles::time) names. Each but the first is a fold, and is predicted from
+    /// earlier ones only. Rows of one time stay together.
+    pub fn by_time(data: &TrainingSet, count: usize) -> Result<Folds, Error> {
+        let times = data.times().ok_or(Error::Folds("the rows have no column of times".into()))?;
+        let mut order: Vec<usize> = (0..data.rows()).collect();
+        order.sort_by(|&one, &other| times[one].total_cmp(&times[other]));
+        let moments: Vec<&[usize]> =
+            order.chunk_by(|&one, &other| times[one] == times[other]).collect();
+        if !(2..moments.len()).contains(&count) {
+            return Err(Error::Folds(format!(
+                "cannot make {} of {}; ask for at least 2 folds, and fewer than there are times",
+                counted(count, "fold"),
+                counted(moments.len(), "different time")
+            )));
         }
-        Ok(Folds { of_row, count })
+        let (mut of_row, mut period, mut earlier) = (vec![0; data.rows()], 0, 0);
+        for (index, rows) in moments.iter().enumerate() {
+            let is_full = earlier * (count + 1) >= (period + 1) * data.rows();
+            period += usize::from(is_full || moments.len() - index <= count - period);
+            rows.iter()
+                .for_each(|&row| of_row[row] = period.checked_sub(1).unwrap_or(NEVER_HELD_OUT));
+            earlier += rows.len();
+        }
+        Ok(Folds { of_row, count, follows_time: true })
     }
 
     /// Reads a whole number for each row of the table, one a line, under an optional heading.
@@ -65,7 +118,7 @@ impl Folds {
         }
         let of_row =
             numbers.iter().map(|number| distinct.partition_point(|other| other < number)).collect();
-        Ok(Folds { of_row, count: distinct.len() })
+        Ok(Folds { of_row, count: distinct.len(), follows_time: false })
     }
 
     /// The number of folds.
@@ -73,15 +126,62 @@ impl Folds {
         self.count
     }
 
-    /// Each row's fold, from 0.
+    /// Each row's fold, from 0. A row that is never held out has a number beyond them.
     pub fn of_rows(&self) -> &[usize] {
         &self.of_row
     }
 
-    /// The rows outside a fold.
-    pub(crate) fn training_rows(&self, fold: usize) -> Vec<usize> {
-        (0..self.of_row.len()).filter(|&row| self.of_row[row] != fold).collect()
+    /// Whether some group of the rows lies in more than one fold.
+    pub fn split_groups_of(&self, data: &TrainingSet) -> bool {
+        let Some(groups) = data.groups().filter(|_| !self.follows_time) else { return false };
+        let mut of_group = vec![None; groups.count];
+        groups
+            .of_row
+            .iter()
+            .zip(&self.of_row)
+            .any(|(&group, fold)| *of_group[group as usize].get_or_insert(fold) != fold)
     }
+
+    /// The same folds, of which only the first `count` are held out.
+    pub(crate) fn first(&self, count: usize) -> Folds {
+        Folds { count: self.count.min(count), ..self.clone() }
+    }
+
+    pub(crate) fn held_out_rows(&self, fold: usize) -> impl Iterator<Item = usize> {
+        (0..self.of_row.len()).filter(move |&row| self.of_row[row] == fold)
+    }
+
+    /// The rows that a fold is predicted from.
+    pub(crate) fn training_rows(&self, fold: usize) -> Vec<usize> {
+        let is_training =
+            |own: usize| own < fold || own == NEVER_HELD_OUT || (own > fold && !self.follows_time);
+        (0..self.of_row.len()).filter(|&row| is_training(self.of_row[row])).collect()
+    }
+}
+
+/// Each row's fold. From the largest, a group goes to the fold that has least of its first row's class.
+fn deal_groups(
+    data: &TrainingSet,
+    groups: &Groups,
+    mut order: Vec<usize>,
+    count: usize,
+) -> Vec<usize> {
+    let (sizes, mut classes) = (groups.sizes(), vec![0; groups.count]);
+    for (&group, &class) in groups.of_row.iter().zip(data.classes()).rev() {
+        classes[group as usize] = class;
+    }
+    order.sort_by_key(|&group| (classes[group], Reverse(sizes[group])));
+    let (mut of_group, mut rows) = (vec![0; groups.count], vec![0; count]);
+    for same_class in order.chunk_by(|&one, &other| classes[one] == classes[other]) {
+        let mut least_filled: BinaryHeap<_> =
+            (0..count).map(|fold| Reverse((0, rows[fold], fold))).collect();
+        for &group in same_class {
+            let Reverse((of_class, _, fold)) = least_filled.pop().expect("there are folds");
+            (of_group[group], rows[fold]) = (fold, rows[fold] + sizes[group]);
+            least_filled.push(Reverse((of_class + sizes[group], rows[fold], fold)));
+        }
+    }
+    groups.of_row.iter().map(|&group| of_group[group as usize]).collect()
 }
 
 fn parse(text: &str) -> Result<Vec<i64>, String> {

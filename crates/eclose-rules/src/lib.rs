@@ -1,4 +1,4 @@
-//! Learns, validates and exports readable classification rules.
+//! Learns, validates and exports readable rules: lists and scorecards, for classes and amounts.
 //!
 //! [`Model::fit`] learns a list of rules from a [`TrainingSet`], which comes from a file:
 //!
@@ -49,19 +49,29 @@
 //! [`Model::write_csv`] predicts a file of any size, [`Learner`] chooses how rules are searched
 //! for, and [`TradeOff`] shows what simpler rules cost.
 
+mod assemble;
 mod confusion;
+mod decimal;
+mod decision;
 mod error;
+mod evidence;
 mod export;
 mod feature;
 mod file;
 mod fit;
 mod folds;
+mod groups;
+mod judge;
+mod leaks;
 mod learn;
 mod matcher;
+mod measures;
 mod model;
 mod predict;
+mod roles;
 mod rows;
 mod rule;
+mod scorecard;
 mod source;
 mod terminal;
 mod text;
@@ -72,16 +82,21 @@ mod training;
 mod validation;
 
 pub use confusion::Confusion;
+pub use decision::Decision;
 pub use eclose_table::{Column, MISSING, ReadOptions, Summary, Table};
 pub use error::Error;
+pub use evidence::Evidence;
 pub use export::{Dialect, SqlColumns, SqlOptions, SqlSelect};
 pub use feature::{Feature, Kind, Values};
 pub use fit::{FitOptions, cross_validate};
 pub use folds::Folds;
 pub use learn::{Learner, Learnt, SearchRecord};
-pub use model::{Evidence, Model};
+pub use measures::{AmountErrors, CalibrationBin};
+pub use model::{Form, Model};
 pub use predict::{OutputOptions, Prediction, Scores};
+pub use roles::Roles;
 pub use rule::{Condition, Limits, Rule, RuleList, Test};
-pub use trade_off::{Step, TradeOff};
+pub use scorecard::{Line, Odds, Scorecard, Slope};
+pub use trade_off::{Measure, Step, TradeOff};
 pub use training::TrainingSet;
-pub use validation::{Baseline, FoldResult, Validation, cross_validate_with};
+pub use validation::{AmountFit, Baseline, FoldResult, Ranking, Validation, cross_validate_with};

@@ -1,17 +1,17 @@
-//! Finds the first rule that matches a row, without a branch for each condition.
+//! Finds the rules that match a row, without a branch for each condition.
 //!
 //! A feature's thresholds cut its values into ranges, and each range has a bit for every rule that
 //! it leaves possible. The lowest bit that all of a row's ranges leave is the rule that fires.
 
-use std::collections::BTreeMap;
+use eclose_core::math::set_bits;
 
-use crate::{MISSING, RuleList, Test, TrainingSet, Values};
+use crate::{MISSING, RuleList, Test};
 
 const RULES_IN_WORD: usize = u128::BITS as usize;
 const LONGEST_COUNTED: usize = 48;
 
 pub(crate) struct Matcher {
-    /// For the features that are tested, in order.
+    /// For each feature.
     cuts: Vec<Cuts>,
     /// `words` for each range. The bit after the last rule's is the default rule's, and always set.
     possible: Vec<u128>,
@@ -20,7 +20,6 @@ pub(crate) struct Matcher {
 
 /// One feature's ranges. A missing value has one of its own, after the others.
 struct Cuts {
-    feature: usize,
     /// The upper end of each range but the last, in order.
     ends: Vec<f64>,
     /// The number of the first range, among those of all the features.
@@ -34,19 +33,16 @@ pub(crate) fn category_value(code: u32) -> f64 {
 }
 
 impl Matcher {
-    pub(crate) fn new(list: &RuleList) -> Self {
-        let mut tests: BTreeMap<usize, Vec<(usize, Test)>> = BTreeMap::new();
+    pub(crate) fn new(list: &RuleList, features: usize) -> Self {
+        let mut tests: Vec<Vec<(usize, Test)>> = vec![Vec::new(); features];
         for (position, rule) in list.rules.iter().enumerate() {
             for condition in &rule.conditions {
-                tests
-                    .entry(condition.feature)
-                    .or_default()
-                    .push((position, on_sorted_numbers(&condition.test)));
+                tests[condition.feature].push((position, on_sorted_numbers(&condition.test)));
             }
         }
         let words = list.rules.len() / RULES_IN_WORD + 1;
         let (mut cuts, mut possible) = (Vec::new(), Vec::new());
-        for (feature, tests) in tests {
+        for tests in tests {
             let (ends, first) = (ends(&tests), possible.len() / words);
             for value in ends.iter().copied().chain([f64::INFINITY, f64::NAN]) {
                 let start = possible.len();
@@ -56,15 +52,15 @@ impl Matcher {
                         !(1 << (position % RULES_IN_WORD));
                 }
             }
-            cuts.push(Cuts { feature, ends, first });
+            cuts.push(Cuts { ends, first });
         }
         Self { cuts, possible, words }
     }
 
-    /// The range of a value. `index` counts the features that are tested, which in a model is all.
+    /// The range of a value.
     #[inline]
-    pub(crate) fn range(&self, index: usize, value: f64) -> u32 {
-        let Cuts { ends, first, .. } = &self.cuts[index];
+    pub(crate) fn range(&self, feature: usize, value: f64) -> u32 {
+        let Cuts { ends, first, .. } = &self.cuts[feature];
         // Counting has no chain of dependent loads, so it beats bisection on short lists.
         let range = match ends.len() {
             ..=LONGEST_COUNTED => ends.iter().filter(|&&end| end < value).count(),
@@ -77,26 +73,32 @@ impl Matcher {
     #[inline]
     pub(crate) fn position(&self, ranges: &[u32]) -> usize {
         let first_in = |word: usize| {
-            let possible = ranges.iter().fold(u128::MAX, |left, &range| {
-                left & self.possible[range as usize * self.words + word]
-            });
+            let possible = self.matches(ranges, word);
             (possible != 0).then(|| word * RULES_IN_WORD + possible.trailing_zeros() as usize)
         };
         (0..self.words).find_map(first_in).expect("the default rule is always possible")
     }
 
-    /// The position for each row of `data`, whose codes the rules must use.
-    pub(crate) fn positions(self, data: &TrainingSet) -> impl Iterator<Item = usize> + use<'_> {
-        let mut ranges = vec![0; self.cuts.len()];
-        (0..data.rows()).map(move |row| {
-            for (index, (range, cuts)) in ranges.iter_mut().zip(&self.cuts).enumerate() {
-                let value = match &data.values()[cuts.feature] {
-                    Values::Numbers(numbers) => numbers[row],
-                    Values::Categories { codes, .. } => category_value(codes[row]),
-                };
-                *range = self.range(index, value);
-            }
-            self.position(&ranges)
+    /// Calls `visit` with the position of each of the first `rules` that matches a row, in order.
+    #[inline]
+    pub(crate) fn for_each_match(
+        &self,
+        ranges: &[u32],
+        rules: usize,
+        mut visit: impl FnMut(usize),
+    ) {
+        for word in 0..self.words {
+            let matches = self.matches(ranges, word);
+            let halves = [matches as u64, (matches >> u64::BITS) as u64];
+            let positions = set_bits(&halves).map(|bit| word * RULES_IN_WORD + bit);
+            positions.take_while(|&position| position < rules).for_each(&mut visit);
+        }
+    }
+
+    #[inline]
+    fn matches(&self, ranges: &[u32], word: usize) -> u128 {
+        ranges.iter().fold(u128::MAX, |left, &range| {
+            left & self.possible[range as usize * self.words + word]
         })
     }
 }

@@ -1,13 +1,41 @@
-//! A rule list with its names and its evidence: what is printed, saved and used to predict.
+//! Rules with their names and their evidence: what is printed, saved and used to predict.
 
-use std::collections::HashMap;
+use std::fmt;
 
-use eclose_table::excerpt;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use crate::matcher::Matcher;
+use crate::judge::codes_among;
+use crate::measures::{ErrorSums, Forecast};
 use crate::source::Source;
-use crate::tidy::tidy;
-use crate::{Condition, Error, Feature, RuleList, Test, TrainingSet};
+use crate::{AmountErrors, Error, Evidence, Feature, RuleList, Scorecard, Slope, TrainingSet};
+
+/// How a model's rules make a prediction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Form {
+    /// The first rule that matches a row decides it.
+    List,
+    /// Every rule that matches a row adds points to its total.
+    Points,
+}
+
+impl fmt::Display for Form {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(out)
+    }
+}
+
+/// What the rules give a row.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Outcomes {
+    /// The classes of the list.
+    Classes,
+    /// An amount for each rule of the list, and then the default rule.
+    Amounts(Vec<f64>),
+    Points(Scorecard),
+}
 
 /// Rules that predict one column of a table from the others.
 ///
@@ -16,80 +44,29 @@ use crate::{Condition, Error, Feature, RuleList, Test, TrainingSet};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
     pub(crate) target: String,
+    /// None if the target holds amounts.
     pub(crate) classes: Vec<String>,
     /// Only those that the rules test.
     pub(crate) features: Vec<Feature>,
+    /// The rules' conditions, in any form. Their classes count only under [`Outcomes::Classes`].
     pub(crate) list: RuleList,
+    pub(crate) outcomes: Outcomes,
     /// Each rule's number, which stays with it when a person moves or deletes rules.
     pub(crate) numbers: Vec<usize>,
-    /// For each rule, and then the default rule.
+    /// For each rule, and then the default rule or, on a scorecard, all the rows.
     pub(crate) evidence: Vec<Evidence>,
     /// For each feature, whether a person left its categories unlisted, so that none is unseen.
     pub(crate) unlisted: Vec<bool>,
     pub(crate) source: Source,
 }
 
-/// How a rule did on the rows that it decided. A hand-written rule need not say.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Evidence {
-    /// The number of rows, or their total weight.
-    pub cover: Option<f64>,
-    /// The percentage of those that it got right, as it is printed.
-    pub precision: Option<f64>,
-}
-
-impl Evidence {
-    /// Rounds to one decimal, or to more where that would hide that the rule is ever wrong.
-    pub(crate) fn measured(cover: f64, right: f64) -> Self {
-        let percent = 100.0 * (right / cover);
-        let mut rounded =
-            [1e1, 1e2, 1e3, 1e4].into_iter().map(|scale| (percent * scale).round() / scale);
-        let precision = rounded.find(|&rounded| rounded < 100.0).unwrap_or(100.0);
-        Self {
-            cover: Some((cover * 10.0).round() / 10.0),
-            precision: (cover > 0.0).then_some(precision),
-        }
-    }
-
-    /// The chance that the rule is right on a new row: its precision, as if it had met one more row
-    /// that was right and one that was wrong. Three right out of three gives 0.8, not certainty.
-    pub fn probability(&self) -> Option<f64> {
-        let precision = self.precision? / 100.0;
-        Some(self.cover.map_or(precision, |cover| (precision * cover + 1.0) / (cover + 2.0)))
-    }
-}
-
 impl Model {
-    /// Makes a model of rules that were learnt from `data`.
-    ///
-    /// It predicts the same for every row of `data`, and is never larger. Every rule, condition and
-    /// named category that those predictions do not need is removed, and each threshold becomes the
-    /// shortest decimal that splits the rows in the same way.
-    ///
-    /// # Panics
-    /// If `list` names a feature, category or class that `data` does not have.
-    pub fn from_rules(data: &TrainingSet, list: RuleList) -> Model {
-        let (mut list, evidence) = tidy(list, data);
-        let used = list.renumber_features();
-        let features: Vec<_> = used.iter().map(|&at| data.features()[at].clone()).collect();
-        Model {
-            source: data.source.only_for(&features),
-            target: data.target().to_owned(),
-            classes: data.class_names().to_vec(),
-            features,
-            numbers: (1..=list.rules.len()).collect(),
-            evidence,
-            list,
-            unlisted: vec![false; used.len()],
-        }
-    }
-
     /// The name of the column that it predicts.
     pub fn target(&self) -> &str {
         &self.target
     }
 
-    /// The labels of the classes.
+    /// The labels of the classes. A model of amounts has none.
     pub fn classes(&self) -> &[String] {
         &self.classes
     }
@@ -110,17 +87,29 @@ impl Model {
         &self.list
     }
 
+    /// How the rules make a prediction.
+    pub fn form(&self) -> Form {
+        if self.scorecard().is_some() { Form::Points } else { Form::List }
+    }
+
+    /// The points of each rule of [`list`](Self::list), if that is the model's form.
+    pub fn scorecard(&self) -> Option<&Scorecard> {
+        if let Outcomes::Points(card) = &self.outcomes { Some(card) } else { None }
+    }
+
     /// The number of rules, without the default rule.
     pub fn rule_count(&self) -> usize {
         self.list.rules.len()
     }
 
     /// The number of conditions: an interval is two, and a set is one for each category named.
+    /// A slope is one.
     pub fn condition_count(&self) -> usize {
         self.list.size()
+            + (0..self.rule_count()).filter_map(|position| self.slope_at(position)).count()
     }
 
-    /// The cover and precision of each rule, and then of the default rule.
+    /// What is known of each rule's rows, and then of the default rule's or, on a scorecard, of all.
     pub fn evidence(&self) -> &[Evidence] {
         &self.evidence
     }
@@ -128,55 +117,52 @@ impl Model {
     /// The share of the rows of `data` that it predicts rightly, by their weights before balancing.
     /// Names must match exactly; [`predict`](Self::predict) is for tables from elsewhere.
     pub fn accuracy(&self, data: &TrainingSet) -> Result<f64, Error> {
-        let (mut total, mut right) = (0.0, 0.0);
-        for (row, class) in self.classify(data)?.enumerate() {
+        let (classes, mut total, mut right) =
+            (codes_among(&self.classes, data.class_names()), 0.0, 0.0);
+        self.judge_rows(data, 0..data.rows(), |row, verdict| {
+            let is_right = classes.get(verdict.class as usize) == Some(&data.classes()[row]);
             total += data.row_weight(row);
-            right += if class == data.classes()[row] { data.row_weight(row) } else { 0.0 };
-        }
+            right += if is_right { data.row_weight(row) } else { 0.0 };
+        })?;
         Ok(right / total)
     }
 
-    /// The label of the rule at `position`. The default rule follows the others.
-    pub(crate) fn label_at(&self, position: usize) -> &str {
-        &self.classes[self.list.class_at(position) as usize]
-    }
-
-    /// Each row's predicted class, in the codes of `data`.
-    pub(crate) fn classify(&self, data: &TrainingSet) -> Result<impl Iterator<Item = u32>, Error> {
-        let place = |feature: &Feature| {
-            let is_same = |other: &Feature| {
-                other.name == feature.name
-                    && other.column_kind() == feature.column_kind()
-                    && (other.item() == feature.item() || feature.item() == Some(""))
-            };
-            let lacking = || {
-                Error::Column(format!(
-                    "the rows have no column {} of the model's type",
-                    excerpt(&feature.name)
-                ))
-            };
-            let at = data.features().iter().position(is_same).ok_or_else(lacking)?;
-            Ok((at, codes_among(feature.categories(), data.features()[at].categories())))
+    /// How close it comes to the amounts of `data`, if both are of amounts.
+    pub fn errors(&self, data: &TrainingSet) -> Result<Option<AmountErrors>, Error> {
+        let Some(amounts) = data.amounts().filter(|_| self.classes.is_empty()) else {
+            return Ok(None);
         };
-        let places: Vec<(usize, Vec<u32>)> =
-            self.features.iter().map(place).collect::<Result<_, Error>>()?;
-        let mut list = self.list.clone();
-        for Condition { feature, test } in list.conditions_mut() {
-            let (at, new_codes) = &places[*feature];
-            *feature = *at;
-            if let Test::In(codes) | Test::NotIn(codes) = test {
-                codes.iter_mut().for_each(|code| *code = new_codes[*code as usize]);
-            }
-        }
-        let classes = codes_among(&self.classes, data.class_names());
-        Ok(Matcher::new(&list)
-            .positions(data)
-            .map(move |position| classes[list.class_at(position) as usize]))
+        let mut sums = ErrorSums::default();
+        self.judge_rows(data, 0..data.rows(), |row, verdict| {
+            sums.add(Forecast {
+                predicted: verdict.total,
+                actual: amounts[row],
+                weight: data.row_weight(row),
+            });
+        })?;
+        Ok(Some(sums.errors()))
     }
-}
 
-/// The position of each name in `all`; for one that is not there, a position past the end.
-fn codes_among(names: &[String], all: &[String]) -> Vec<u32> {
-    let codes: HashMap<&String, u32> = all.iter().zip(0..).collect();
-    names.iter().map(|name| codes.get(name).copied().unwrap_or(all.len() as u32)).collect()
+    /// The label of the rule at `position` of a list of classes. The default rule follows the others.
+    pub(crate) fn label_at(&self, position: usize) -> &str {
+        self.class_at(position).map_or("", |class| &self.classes[class as usize])
+    }
+
+    pub(crate) fn class_at(&self, position: usize) -> Option<u32> {
+        matches!(self.outcomes, Outcomes::Classes).then(|| self.list.class_at(position))
+    }
+
+    /// Each class's probability under a rule of a list of classes, if it has a precision.
+    pub(crate) fn probabilities_at(&self, position: usize) -> Option<Vec<f64>> {
+        self.evidence[position].probabilities(self.class_at(position)?, self.classes.len())
+    }
+
+    #[inline]
+    pub(crate) fn amount_at(&self, position: usize) -> Option<f64> {
+        if let Outcomes::Amounts(amounts) = &self.outcomes { Some(amounts[position]) } else { None }
+    }
+
+    pub(crate) fn slope_at(&self, position: usize) -> Option<&Slope> {
+        self.scorecard()?.lines.get(position)?.slope.as_ref()
+    }
 }

@@ -1,5 +1,6 @@
 //! Sets of rows as bits, in blocks that fill a vector register.
 
+use eclose_core::math::set_bits_of_word;
 use eclose_core::simd::level;
 use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
 use fearless_simd_macros::simd;
@@ -28,6 +29,18 @@ impl Block<f32> {
     pub(crate) fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
         f32x16::load_array_ref(simd, &self.0)
     }
+}
+
+/// Values in order, with the last block filled up by defaults.
+pub(crate) fn in_blocks<T: Copy + Default>(values: impl Iterator<Item = T>) -> Vec<Block<T>> {
+    let mut blocks = Vec::with_capacity(values.size_hint().0.div_ceil(LANES));
+    for (index, value) in values.enumerate() {
+        if index % LANES == 0 {
+            blocks.push(Block::default());
+        }
+        blocks[index / LANES].0[index % LANES] = value;
+    }
+    blocks
 }
 
 /// The number of rows in each word.
@@ -80,6 +93,17 @@ impl Rows {
         self.0.iter().flat_map(|block| block.0)
     }
 
+    #[inline]
+    pub(crate) fn contains(&self, row: usize) -> bool {
+        self.word(row / WORD) >> (row % WORD) & 1 == 1
+    }
+
+    /// Calls `visit` with each row, in order.
+    #[inline]
+    pub(crate) fn for_each(&self, mut visit: impl FnMut(usize)) {
+        self.for_each_word(|word, rows| bits(rows).for_each(|bit| visit(word * WORD + bit)));
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.words().map(|word| word.count_ones() as usize).sum()
     }
@@ -124,6 +148,12 @@ impl Rows {
         dispatch!(level(), simd => combine(simd, self, other, #[inline(always)] |own, other| own & other));
     }
 
+    /// Keeps the rows that are in just one of the two.
+    #[inline]
+    pub(crate) fn toggle(&mut self, other: &Rows) {
+        dispatch!(level(), simd => combine(simd, self, other, #[inline(always)] |own, other| own ^ other));
+    }
+
     /// Drops the rows that are in `other`.
     #[inline]
     pub(crate) fn remove(&mut self, other: &Rows) {
@@ -154,10 +184,6 @@ fn for_each_word<S: Simd>(simd: S, rows: &Rows, mut visit: impl FnMut(usize, u32
 
 /// The positions of a word's bits that are set.
 #[inline]
-pub(crate) fn bits(mut word: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (word != 0).then(|| word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        bit
-    })
+pub(crate) fn bits(word: u32) -> impl Iterator<Item = usize> {
+    set_bits_of_word(word.into())
 }

@@ -111,20 +111,13 @@ impl RuleList {
         self.rules.get(position).map_or(self.default_class, |rule| rule.class)
     }
 
-    pub(crate) fn conditions_mut(&mut self) -> impl Iterator<Item = &mut Condition> {
-        self.rules.iter_mut().flat_map(|rule| &mut rule.conditions)
+    /// That of each rule, and then the default.
+    pub(crate) fn classes_mut(&mut self) -> impl Iterator<Item = &mut u32> {
+        self.rules.iter_mut().map(|rule| &mut rule.class).chain([&mut self.default_class])
     }
 
-    /// Numbers afresh the features that are tested, and returns the old number of each.
-    pub(crate) fn renumber_features(&mut self) -> Vec<usize> {
-        let mut used: Vec<usize> =
-            self.conditions_mut().map(|condition| condition.feature).collect();
-        used.sort_unstable();
-        used.dedup();
-        for condition in self.conditions_mut() {
-            condition.feature = used.partition_point(|&feature| feature < condition.feature);
-        }
-        used
+    pub(crate) fn conditions_mut(&mut self) -> impl Iterator<Item = &mut Condition> {
+        self.rules.iter_mut().flat_map(|rule| &mut rule.conditions)
     }
 }
 

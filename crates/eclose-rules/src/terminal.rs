@@ -2,10 +2,11 @@
 
 use std::fmt;
 
+use eclose_plot::rounded;
 use eclose_table::{TERMINAL_WIDTH, counted};
 
 use crate::text::word;
-use crate::{Confusion, Scores, Validation};
+use crate::{AmountErrors, AmountFit, CalibrationBin, Confusion, Ranking, Scores, Validation};
 
 const LONGEST_LABEL: usize = 28;
 /// How many mistakes are listed in place of a confusion matrix that is too wide.
@@ -63,7 +64,7 @@ pub(crate) fn interval([low, high]: [f64; 2]) -> String {
 }
 
 /// A long label loses its middle, since labels that are alike tend to differ at an end.
-fn label(class: &str) -> String {
+pub(crate) fn label(class: &str) -> String {
     let letters: Vec<char> = word(class).chars().collect();
     if letters.len() <= LONGEST_LABEL {
         return letters.into_iter().collect();
@@ -73,12 +74,62 @@ fn label(class: &str) -> String {
     start.iter().chain(&['…']).chain(end).collect()
 }
 
+pub(crate) fn decimals(figure: Option<f64>, decimals: usize) -> String {
+    figure
+        .filter(|figure| !figure.is_nan())
+        .map_or("-".into(), |figure| format!("{figure:.decimals$}"))
+}
+
 fn optional_percent(share: Option<f64>) -> String {
-    share.map_or("-".into(), percent)
+    share.filter(|share| !share.is_nan()).map_or("-".into(), percent)
 }
 
 impl fmt::Display for Validation {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.ranking.iter().try_for_each(|ranking| self.write_classes(out, ranking))?;
+        self.amounts.iter().try_for_each(|fit| self.write_amounts(out, fit))
+    }
+}
+
+/// The bins as three lines, or as three columns if those would be too wide.
+fn calibration(bins: &[CalibrationBin], text: impl Fn(f64) -> String) -> Grid {
+    let of_bin = |bin: &CalibrationBin| {
+        vec![format!("{:.0}", bin.rows), text(bin.predicted), text(bin.actual)]
+    };
+    let tall: Vec<Vec<String>> =
+        [row(["rows", "predicted", "actual"])].into_iter().chain(bins.iter().map(of_bin)).collect();
+    let wide =
+        Grid((0..3).map(|line| tall.iter().map(|cells| cells[line].clone()).collect()).collect());
+    if wide.fits() { wide } else { Grid(tall) }
+}
+
+impl Validation {
+    fn write_size(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Validation { rules, conditions, fit_seconds, .. } = self;
+        writeln!(
+            out,
+            "On average a fit has {rules:.1} rules and {conditions:.1} conditions, and takes {fit_seconds:.3} s.\n"
+        )
+    }
+
+    fn write_amounts(&self, out: &mut fmt::Formatter, fit: &AmountFit) -> fmt::Result {
+        writeln!(out, "Cross-validation on {} folds.\n", self.folds.len())?;
+        let line = |name: &str, text: fn(&AmountErrors) -> String| {
+            vec![name.into(), text(&fit.errors), text(&fit.baseline)]
+        };
+        let scores = vec![
+            row(["", "rules", "the mean alone"]),
+            line("R²", |errors| decimals(Some(errors.r2), 3)),
+            line("mean error", |errors| rounded(errors.mae, 4)),
+            line("root mean squared error", |errors| rounded(errors.rmse, 4)),
+        ];
+        writeln!(out, "{}", Grid(scores))?;
+        self.write_size(out)?;
+        let bins = calibration(&fit.calibration, |amount| rounded(amount, 3));
+        write!(out, "Mean amounts, from the lowest predictions:\n{bins}")
+    }
+
+    fn write_classes(&self, out: &mut fmt::Formatter, ranking: &Ranking) -> fmt::Result {
         let Validation { baseline, confusion, .. } = self;
         writeln!(
             out,
@@ -101,13 +152,20 @@ impl fmt::Display for Validation {
                 &percent(baseline.balanced_accuracy),
             ]),
             row(["training accuracy", &percent(self.training_accuracy)]),
+            row(["AUC", &decimals(ranking.auc, 3), "", "0.500"]),
+            row([
+                "log loss",
+                &decimals(Some(ranking.log_loss), 3),
+                "",
+                &decimals(Some(ranking.baseline_log_loss), 3),
+            ]),
+            row(["lift in the top tenth", &decimals(ranking.lift, 2), "", "1.00"]),
         ];
         writeln!(out, "{}", Grid(scores))?;
-        let Validation { rules, conditions, fit_seconds, .. } = self;
-        writeln!(
-            out,
-            "On average a fit has {rules:.1} rules and {conditions:.1} conditions, and takes {fit_seconds:.3} s.\n"
-        )?;
+        self.write_size(out)?;
+        let (positive, bins) =
+            (label(&ranking.positive), calibration(&ranking.calibration, percent));
+        writeln!(out, "The rate of {positive}, from the lowest predictions:\n{bins}")?;
 
         let mut classes = vec![row(["class", "rows", "precision", "recall", "majority's recall"])];
         classes.extend(confusion.classes.iter().enumerate().map(|(class, name)| {
@@ -119,8 +177,8 @@ impl fmt::Display for Validation {
                 label(name),
                 rows,
                 precision,
-                percent(self.recall[class]),
-                percent(baseline.recall[class]),
+                optional_percent(Some(self.recall[class])),
+                optional_percent(Some(baseline.recall[class])),
             ]
         }));
         write!(out, "{}\n{confusion}", Grid(classes))
@@ -139,7 +197,14 @@ impl fmt::Display for Scores {
                 percent(balanced)
             )?;
         }
+        self.errors.iter().try_for_each(|errors| write!(out, ": {errors}"))?;
         write!(out, ".")
+    }
+}
+
+impl fmt::Display for AmountErrors {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "R² {}, mean error {}", decimals(Some(self.r2), 3), rounded(self.mae, 4))
     }
 }
 
@@ -184,10 +249,7 @@ impl Confusion {
         let mut mistakes: Vec<_> =
             pairs.filter(|pair| pair.0 != pair.1 && count(pair) > 0.0).collect();
         mistakes.sort_by(|one, other| count(other).total_cmp(&count(one)));
-        writeln!(
-            out,
-            "The confusion matrix is too wide to show (--json has it). Its largest mistakes:"
-        )?;
+        writeln!(out, "The confusion matrix is too wide to show. Its largest mistakes:")?;
         let mut rows = vec![row(["actual", "predicted", "rows"])];
         rows.extend(mistakes.iter().take(LISTED_MISTAKES).map(|pair| {
             vec![

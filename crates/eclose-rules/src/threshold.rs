@@ -61,7 +61,7 @@ fn neighbours(values: &[f64], threshold: f64) -> (f64, f64) {
 /// the middle. It is `low` only if no float lies between them.
 ///
 /// A database may keep the values as 32-bit floats, so the threshold stays clear of those too.
-fn shortest_decimal(low: f64, high: f64) -> f64 {
+pub(crate) fn shortest_decimal(low: f64, high: f64) -> f64 {
     let is_between = |number: &f64| low < *number && *number < high;
     let is_between_as_f32 =
         |number: &f64| (low as f32) < (*number as f32) && (*number as f32) < (high as f32);

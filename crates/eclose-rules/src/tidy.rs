@@ -4,10 +4,11 @@
 
 use rayon::prelude::*;
 
+use crate::evidence::Tally;
 use crate::learn::PARALLEL_CELLS;
-use crate::rows::{Rows, WORD, bits};
+use crate::rows::Rows;
 use crate::threshold::shortened;
-use crate::{Condition, Evidence, Rule, RuleList, Test, TrainingSet, Values};
+use crate::{Condition, Rule, RuleList, Test, TrainingSet, Values};
 
 fn passing(values: &Values, test: &Test) -> Rows {
     match (values, test) {
@@ -20,18 +21,6 @@ fn passing(values: &Values, test: &Test) -> Rows {
             Rows::of(codes, |code| passes[(code as usize).min(*count)])
         }
     }
-}
-
-/// How a rule for `class` does on some rows.
-fn evidence(rows: &Rows, data: &TrainingSet, class: u32) -> Evidence {
-    let (mut cover, mut right) = (0.0, 0.0);
-    rows.for_each_word(|index, word| {
-        for row in bits(word).map(|bit| index * WORD + bit) {
-            cover += data.row_weight(row);
-            right += data.row_weight(row) * f64::from(data.classes()[row] == class);
-        }
-    });
-    Evidence::measured(cover, right)
 }
 
 /// A rule with the rows that pass each condition, and all of them.
@@ -51,8 +40,10 @@ struct Tidier<'a> {
 }
 
 /// The list without its dead rules and redundant conditions, and with the shortest thresholds.
-/// The evidence is for each rule, and then the default rule.
-pub(crate) fn tidy(list: RuleList, data: &TrainingSet) -> (RuleList, Vec<Evidence>) {
+/// The tallies are for each rule, and then the default rule.
+///
+/// A rule's class only says which rules predict alike, so it need not be one of `data`.
+pub(crate) fn tidy(list: RuleList, data: &TrainingSet) -> (RuleList, Vec<Tally>) {
     let mut tidier = Tidier::new(list, data);
     while tidier.pass() {}
     let finish = |rule: Covered| {
@@ -68,10 +59,10 @@ pub(crate) fn tidy(list: RuleList, data: &TrainingSet) -> (RuleList, Vec<Evidenc
     let mut reaching = tidier.all.clone();
     let mut decided = Vec::new();
     for rule in &tidier.rules {
-        decided.push(evidence(&reaching.clone().and(&rule.cover), data, rule.class));
+        decided.push(Tally::of(&reaching.clone().and(&rule.cover), data));
         reaching = reaching.without(&rule.cover);
     }
-    decided.push(evidence(&reaching, data, tidier.default_class));
+    decided.push(Tally::of(&reaching, data));
     let rules = tidier.rules.into_par_iter().with_min_len(rules_a_task(data)).map(finish).collect();
     (RuleList { rules, default_class: tidier.default_class }, decided)
 }
@@ -94,7 +85,8 @@ impl<'a> Tidier<'a> {
         };
         let rules: Vec<Covered> =
             list.rules.into_par_iter().with_min_len(rules_a_task(data)).map(covered).collect();
-        let mut predicted = vec![Rows::none(all.0.len()); data.class_count()];
+        let highest = rules.iter().map(|rule| rule.class).fold(list.default_class, u32::max);
+        let mut predicted = vec![Rows::none(all.0.len()); highest as usize + 1];
         let mut reaching = all.clone();
         for rule in &rules {
             predicted[rule.class as usize].add(&reaching.clone().and(&rule.cover));

@@ -1,25 +1,27 @@
-//! What each step towards simpler rules costs in accuracy.
+//! What each step towards simpler rules costs.
 
 use std::fmt;
 
-use eclose_plot::{Axis, Figure, Panel, Point, Series};
+use eclose_plot::{Axis, Figure, Panel, Point, Series, rounded};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::terminal::{Grid, percent, row};
+use crate::terminal::{Grid, decimals, percent};
 use crate::validation::Z_95;
 use crate::{Error, FitOptions, Folds, TrainingSet, Validation, cross_validate};
 
-/// The characters in the terminal's plot of accuracy.
-const PLOT_WIDTH: usize = 27;
+/// The characters in the terminal's plot.
+const PLOT_WIDTH: usize = 15;
 
-/// Size and cross-validated accuracy at several settings of the default learner's `simplicity`.
+/// Size and cross-validated quality at several settings of the default learner's `simplicity`.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct TradeOff {
     /// From the most detailed to the simplest.
     pub steps: Vec<Step>,
+    /// What the steps are judged by, and what is drawn.
+    pub measure: Measure,
     /// The simplicity of the smallest rules that score within one standard error of the best.
-    /// The score is accuracy, or balanced accuracy if the classes were balanced.
     pub suggested: f64,
 }
 
@@ -31,6 +33,114 @@ pub struct Step {
     /// How it did.
     #[serde(flatten)]
     pub validation: Validation,
+}
+
+/// A figure of a [`Validation`] by which models are compared. More is better.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Measure {
+    /// For more than two classes.
+    Accuracy,
+    /// For classes that were balanced.
+    BalancedAccuracy,
+    /// For two classes. Unlike accuracy, it does not favour the empty model when one is rare.
+    Auc,
+    /// For amounts.
+    R2,
+}
+
+impl Measure {
+    fn suiting(data: &TrainingSet) -> Self {
+        match data.class_count() {
+            0 => Measure::R2,
+            _ if data.is_balanced() => Measure::BalancedAccuracy,
+            2 => Measure::Auc,
+            _ => Measure::Accuracy,
+        }
+    }
+
+    /// The figure, and that of the trivial model.
+    fn with_baseline(self, validation: &Validation) -> (f64, f64) {
+        let Validation { baseline, ranking, amounts, .. } = validation;
+        match self {
+            Measure::Accuracy => (validation.accuracy, baseline.accuracy),
+            Measure::BalancedAccuracy => (validation.balanced_accuracy, baseline.balanced_accuracy),
+            Measure::Auc => (ranking.as_ref().and_then(|ranking| ranking.auc).unwrap_or(0.5), 0.5),
+            Measure::R2 => {
+                amounts.as_ref().map_or((0.0, 0.0), |fit| (fit.errors.r2, fit.baseline.r2))
+            }
+        }
+    }
+
+    fn of(self, validation: &Validation) -> f64 {
+        self.with_baseline(validation).0
+    }
+
+    /// The standard error that the number of rows leaves.
+    fn error(self, validation: &Validation) -> f64 {
+        let (value, confusion) = (self.of(validation), &validation.confusion);
+        let rows_of =
+            |class: usize| validation.effective_rows * confusion.actual(class) / confusion.total();
+        let variance = match self {
+            Measure::Accuracy => {
+                let [low, high] = validation.accuracy_interval;
+                ((high - low) / (2.0 * Z_95)).powi(2)
+            }
+            Measure::BalancedAccuracy => {
+                let of_class =
+                    |(class, recall): (usize, &f64)| recall * (1.0 - recall) / rows_of(class);
+                let classes = validation.recall.len() as f64;
+                validation
+                    .recall
+                    .iter()
+                    .enumerate()
+                    .map(of_class)
+                    .filter(|part| part.is_finite())
+                    .sum::<f64>()
+                    / (classes * classes)
+            }
+            // Hanley and McNeil (1982), with the rarer class as the positive one.
+            Measure::Auc => {
+                let (rare, common) = (rows_of(0).min(rows_of(1)), rows_of(0).max(rows_of(1)));
+                let (two_rare, two_common) =
+                    (value / (2.0 - value), 2.0 * value * value / (1.0 + value));
+                let pairs = (rare - 1.0) * (two_rare - value * value)
+                    + (common - 1.0) * (two_common - value * value);
+                (value * (1.0 - value) + pairs) / (rare * common)
+            }
+            // Wishart's (1931) variance for many rows.
+            Measure::R2 => 4.0 * value.max(0.0) * (1.0 - value).powi(2) / validation.effective_rows,
+        };
+        variance.max(0.0).sqrt()
+    }
+
+    fn interval(self, validation: &Validation) -> [f64; 2] {
+        match self {
+            Measure::Accuracy => validation.accuracy_interval,
+            _ => [-Z_95, Z_95]
+                .map(|errors| (self.of(validation) + errors * self.error(validation)).min(1.0)),
+        }
+    }
+
+    fn is_percentage(self) -> bool {
+        matches!(self, Measure::Accuracy | Measure::BalancedAccuracy)
+    }
+
+    fn text(self, value: f64) -> String {
+        if self.is_percentage() { percent(value) } else { decimals(Some(value), 3) }
+    }
+}
+
+impl fmt::Display for Measure {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Measure::Accuracy => "accuracy",
+            Measure::BalancedAccuracy => "balanced accuracy",
+            Measure::Auc => "AUC",
+            Measure::R2 => "R²",
+        })
+    }
 }
 
 impl TradeOff {
@@ -54,19 +164,19 @@ impl TradeOff {
         };
         let steps: Vec<Step> =
             learners.into_par_iter().zip(simplicities).map(step).collect::<Result<_, Error>>()?;
-        let suggested = suggest(&steps, data.is_balanced());
-        Ok(Self {
-            suggested: suggested.ok_or(Error::Learner("give at least one simplicity".into()))?,
-            steps,
-        })
+        let measure = Measure::suiting(data);
+        let suggested = suggest(&steps, measure)
+            .ok_or(Error::Learner("give at least one simplicity".into()))?;
+        Ok(Self { steps, measure, suggested })
     }
 
-    /// Accuracy with its interval against the number of conditions, beside the majority baseline.
+    /// The measure with its interval against the number of conditions, beside the trivial model's.
     pub fn figure(&self) -> Figure {
-        let point = |step: &Step| {
-            let Validation { conditions, accuracy, accuracy_interval: [low, high], .. } =
-                step.validation;
-            Point::new(conditions, 100.0 * accuracy).between(100.0 * low, 100.0 * high)
+        let (scale, unit) = if self.measure.is_percentage() { (100.0, ", %") } else { (1.0, "") };
+        let point = |Step { validation, .. }: &Step| {
+            let [low, high] = self.measure.interval(validation);
+            Point::new(validation.conditions, scale * self.measure.of(validation))
+                .between(scale * low, scale * high)
         };
         // With no rule, the score is the baseline's, and a logarithmic axis has no place for it.
         let steps = || self.steps.iter().filter(|step| step.validation.conditions > 0.0);
@@ -75,67 +185,108 @@ impl TradeOff {
             Series::new("each simplicity", steps().map(point)),
             Series::new(format!("simplicity {}", self.suggested), suggested.map(point)),
         ];
-        let (x, y) = (Axis::log("Conditions"), Axis::linear("Cross-validated accuracy, %"));
-        Figure::new([
-            Panel::lines(x, y, series).reference("majority class", 100.0 * self.baseline())
-        ])
+        let (x, y) = (
+            Axis::log("Conditions"),
+            Axis::linear(format!("Cross-validated {}{unit}", self.measure)),
+        );
+        let baseline = self.measure.with_baseline(&self.steps[0].validation).1;
+        Figure::new([Panel::lines(x, y, series).reference("no rules", scale * baseline)])
     }
 
-    fn baseline(&self) -> f64 {
-        self.steps.first().map_or(f64::NAN, |step| step.validation.baseline.accuracy)
+    /// Each column's heading, a step's figure, and that of the trivial model.
+    fn columns(&self, validation: &Validation) -> Vec<(&'static str, String, String)> {
+        let mut columns = vec![("conditions", format!("{:.1}", validation.conditions), "0".into())];
+        if let Some(ranking) = &validation.ranking {
+            let (heading, accuracy) = match self.measure {
+                Measure::BalancedAccuracy => ("balanced", Measure::BalancedAccuracy),
+                _ => ("accuracy", Measure::Accuracy),
+            };
+            let (own, baseline) = accuracy.with_baseline(validation);
+            columns.extend([
+                (heading, percent(own), percent(baseline)),
+                ("AUC", decimals(ranking.auc, 3), "0.500".into()),
+                (
+                    "log loss",
+                    decimals(Some(ranking.log_loss), 3),
+                    decimals(Some(ranking.baseline_log_loss), 3),
+                ),
+                ("lift", decimals(ranking.lift, 1), "1.0".into()),
+                ("gap", percent(ranking.calibration_error), String::new()),
+            ]);
+        }
+        if let Some(fit) = &validation.amounts {
+            columns.extend([
+                ("R²", decimals(Some(fit.errors.r2), 3), decimals(Some(fit.baseline.r2), 3)),
+                ("mean error", rounded(fit.errors.mae, 4), rounded(fit.baseline.mae, 4)),
+                ("RMSE", rounded(fit.errors.rmse, 4), rounded(fit.baseline.rmse, 4)),
+            ]);
+        }
+        columns
     }
 }
 
-fn suggest(steps: &[Step], is_balanced: bool) -> Option<f64> {
-    let score = |step: &Step| {
-        if is_balanced { step.validation.balanced_accuracy } else { step.validation.accuracy }
-    };
+fn suggest(steps: &[Step], measure: Measure) -> Option<f64> {
+    let score = |step: &Step| measure.of(&step.validation);
     let best = steps.iter().max_by(|one, other| score(one).total_cmp(&score(other)))?;
-    let [low, high] = best.validation.accuracy_interval;
     let good_enough =
-        steps.iter().filter(|step| score(step) >= score(best) - (high - low) / (2.0 * Z_95));
+        steps.iter().filter(|step| score(step) >= score(best) - measure.error(&best.validation));
     let smallest = good_enough
-        .min_by(|one, other| one.validation.conditions.total_cmp(&other.validation.conditions))?;
-    Some(smallest.simplicity)
+        .min_by(|one, other| one.validation.conditions.total_cmp(&other.validation.conditions));
+    Some(smallest.unwrap_or(best).simplicity)
 }
 
 impl fmt::Display for TradeOff {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let ends = || self.steps.iter().flat_map(|step| step.validation.accuracy_interval);
-        let (lowest, highest) = (ends().fold(1.0, f64::min), ends().fold(0.0, f64::max));
-        let place = |share: f64| {
-            ((share - lowest) / (highest - lowest) * (PLOT_WIDTH - 1) as f64).round() as usize
+        let measure = self.measure;
+        let ends = || self.steps.iter().flat_map(|step| measure.interval(&step.validation));
+        let (lowest, highest) =
+            (ends().fold(f64::INFINITY, f64::min), ends().fold(f64::NEG_INFINITY, f64::max));
+        let place = |value: f64| {
+            ((value - lowest) / (highest - lowest) * (PLOT_WIDTH - 1) as f64).round() as usize
         };
-        let (left, right) = (percent(lowest), percent(highest));
-        let scale = format!("{left}{right:>0$}", PLOT_WIDTH - left.len());
+        let (left, right) = (measure.text(lowest), measure.text(highest));
+        let scale = format!("{left}{right:>0$}", PLOT_WIDTH.saturating_sub(left.len()));
 
-        let mut rows =
-            vec![row(["simplicity", "rules", "conditions", "balanced", "accuracy", &scale])];
+        let columns = self.columns(&self.steps[0].validation);
+        let headings = ["simplicity"]
+            .into_iter()
+            .chain(columns.iter().map(|column| column.0))
+            .chain([&*scale]);
+        let mut rows = vec![headings.map(str::to_owned).collect::<Vec<_>>()];
         for Step { simplicity, validation } in &self.steps {
-            let [low, high] = validation.accuracy_interval.map(place);
+            let [low, high] = measure.interval(validation).map(place);
             let mark = |at| match at {
-                _ if at == place(validation.accuracy) => 'o',
+                _ if at == place(measure.of(validation)) => 'o',
                 _ if (low..=high).contains(&at) => '-',
                 _ => ' ',
             };
-            rows.push(vec![
-                format!("{simplicity}{}", if *simplicity == self.suggested { " *" } else { "" }),
-                format!("{:.1}", validation.rules),
-                format!("{:.1}", validation.conditions),
-                percent(validation.balanced_accuracy),
-                percent(validation.accuracy),
-                (0..PLOT_WIDTH).map(mark).collect(),
-            ]);
+            let name =
+                format!("{simplicity}{}", if *simplicity == self.suggested { " *" } else { "" });
+            let figures = self.columns(validation).into_iter().map(|column| column.1);
+            rows.push(
+                [name]
+                    .into_iter()
+                    .chain(figures)
+                    .chain([(0..PLOT_WIDTH).map(mark).collect()])
+                    .collect(),
+            );
         }
+        rows.push(
+            ["no rules".to_owned()]
+                .into_iter()
+                .chain(columns.into_iter().map(|column| column.2))
+                .collect(),
+        );
         writeln!(out, "{}", Grid(rows))?;
+        writeln!(out, "The plot shows the {measure}, with its 95% interval.")?;
+        if let Some(ranking) = &self.steps[0].validation.ranking {
+            let positive = crate::terminal::label(&ranking.positive);
+            writeln!(out, "Lift is for {positive} in the riskiest tenth.")?;
+            writeln!(out, "The gap is the mean one between predicted and actual rates.")?;
+        }
         writeln!(
             out,
-            "The lines are 95% intervals. The majority class alone scores {}.",
-            percent(self.baseline())
-        )?;
-        writeln!(
-            out,
-            "* The smallest within a standard error of the best: --simplicity {}",
+            "* The smallest within a standard error of the best: simplicity {}",
             self.suggested
         )
     }

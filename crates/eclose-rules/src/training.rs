@@ -1,19 +1,20 @@
 //! The rows that a learner sees.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use eclose_table::{Column, Dataset, ReadOptions, Summary, Table};
 
 use crate::feature::drop_absent;
+use crate::groups::{Cells, Groups};
 use crate::source::Source;
-use crate::{Error, Feature, Kind, Values};
+use crate::{Decision, Error, Feature, Kind, Roles, Values};
 
-/// Whole-number weights are counts of rows if the smallest is below this. Survey weights and
-/// amounts of money are whole too, but larger, and as counts they would make noise look certain.
-const SMALL_COUNT: f64 = 10.0;
+/// The largest amount whose squares can be summed safely.
+const LARGEST_AMOUNT: f64 = 1e100;
 
-/// Features, classes and weights, ready for a learner.
+/// Features, classes or amounts, and weights, ready for a learner.
 ///
 /// Features are in the order of their names and categories in the order of their text, so the order
 /// of a table's columns does not change what is learnt.
@@ -23,7 +24,14 @@ pub struct TrainingSet {
     features: Vec<Feature>,
     values: Vec<Values>,
     class_names: Vec<String>,
+    /// All 0 if the target holds amounts.
     classes: Vec<u32>,
+    amounts: Option<Vec<f64>>,
+    positive: u32,
+    decision: Decision,
+    groups: Option<Groups>,
+    times: Option<Vec<f64>>,
+    weights_count_rows: bool,
     /// The table's own weights. Covers and accuracy use these, so balancing does not distort them.
     row_weights: Option<Vec<f64>>,
     balanced_weights: Option<Vec<f64>>,
@@ -43,7 +51,7 @@ impl TrainingSet {
         Self::new(Table::read_for(path, target, options)?.with_target(target)?)
     }
 
-    /// Takes columns in memory, of which the one named `target` holds the classes.
+    /// Takes columns in memory, of which the one named `target` holds the classes or amounts.
     pub fn from_columns(
         columns: impl IntoIterator<Item = Column>,
         target: &str,
@@ -53,33 +61,70 @@ impl TrainingSet {
 
     /// Takes a table's columns without copying them. Rows of weight 0 are left out.
     ///
-    /// Weights that are whole numbers, the smallest under 10, count repeated rows. Any others give
-    /// relative importance, and are scaled to a mean of 1.
+    /// Only the proportions of weights matter: they are scaled to a mean of 1.
     pub fn new(dataset: Dataset) -> Result<Self, Error> {
-        if dataset.predictors().len() == 0 {
-            return Err(Error::NoFeatures);
-        }
+        Self::with_roles(dataset, &Roles::default())
+    }
+
+    /// As [`new`](Self::new), with less left to guessing.
+    pub fn with_roles(dataset: Dataset, roles: &Roles) -> Result<Self, Error> {
+        let mut summary = dataset.summary();
+        let groups = roles.groups(&dataset, &mut summary)?;
+        let aside = summary.columns.iter().filter(|column| column.set_aside.is_some());
+        let aside: HashSet<String> = aside.map(|column| column.name.clone()).collect();
         let mut data = Self {
             target: dataset.target().name().to_owned(),
             features: Vec::new(),
             values: Vec::new(),
             class_names: dataset.classes().to_vec(),
             classes: dataset.class_codes().to_vec(),
+            amounts: dataset.amounts().map(<[f64]>::to_vec),
+            positive: 0,
+            decision: Decision::default(),
+            groups,
+            times: roles.times(&dataset)?,
+            weights_count_rows: roles.weights_count_rows,
             row_weights: dataset.weights().map(<[f64]>::to_vec),
             balanced_weights: None,
             left_out: dataset.unlabelled_rows().to_vec(),
             source: Arc::new(Source::of(&dataset)),
-            summary: Arc::new(dataset.summary()),
+            summary: Arc::new(summary),
         };
         data.class_names = drop_absent(&mut data.classes, &data.class_names);
-        (data.features, data.values) = dataset.into_predictors().into_iter().flat_map(take).unzip();
+        data.classes.resize(dataset.rows(), 0);
+        let predictors =
+            dataset.into_predictors().into_iter().filter(|column| !aside.contains(column.name()));
+        (data.features, data.values) = predictors.flat_map(take).unzip();
+        if data.features.is_empty() {
+            return Err(Error::NoFeatures);
+        }
+        if data.amounts.iter().flatten().any(|amount| amount.abs() > LARGEST_AMOUNT) {
+            return Err(Error::Column(format!(
+                "the limit on an amount is {LARGEST_AMOUNT:e}; use a larger unit"
+            )));
+        }
         data.drop_weightless_rows();
-        data.row_weights = data.row_weights.take().and_then(in_rows);
+        data.row_weights = match data.row_weights.take() {
+            Some(counts) if roles.weights_count_rows => Some(checked_counts(counts)?),
+            weights => weights.and_then(relative),
+        };
+        data.positive = roles.positive(&data.target, &data.class_names, &data.class_totals())?;
         Ok(data)
     }
 
-    /// Gives every class the same total weight, so that a rare class counts as much as a common one.
+    /// Says when a model is to predict the positive class. Its probabilities stay as they are.
+    pub fn with_decision(mut self, decision: Decision) -> Result<Self, Error> {
+        decision.check(&self)?;
+        self.decision = decision;
+        Ok(self)
+    }
+
+    /// Makes a rare class count as much as a common one when labels are chosen. The probabilities
+    /// stay true to the table. It does nothing to amounts.
     pub fn with_balanced_classes(mut self) -> Self {
+        if self.amounts.is_some() {
+            return self;
+        }
         let totals = self.class_totals();
         let share = totals.iter().sum::<f64>() / totals.len() as f64;
         let weight = |row| self.row_weight(row) * share / totals[self.classes[row] as usize];
@@ -117,7 +162,17 @@ impl TrainingSet {
         &self.classes
     }
 
-    /// The number of classes. Each occurs in some row.
+    /// Each row's amount, if the target holds amounts and not classes.
+    pub fn amounts(&self) -> Option<&[f64]> {
+        self.amounts.as_deref()
+    }
+
+    /// The class that points, lift and costs are for.
+    pub fn positive(&self) -> u32 {
+        self.positive
+    }
+
+    /// The number of classes. Each occurs in some row. Amounts have none.
     pub fn class_count(&self) -> usize {
         self.class_names.len()
     }
@@ -144,12 +199,24 @@ impl TrainingSet {
         };
         let (features, values) = self.features.iter().zip(&self.values).map(select).unzip();
         let mut classes = pick(&self.classes, rows);
+        let class_names = match self.amounts {
+            Some(_) => Vec::new(),
+            None => drop_absent(&mut classes, &self.class_names),
+        };
+        let positive = self.class_names.get(self.positive as usize);
         let subset = TrainingSet {
             target: self.target.clone(),
             features,
             values,
-            class_names: drop_absent(&mut classes, &self.class_names),
+            positive: class_names.iter().position(|name| Some(name) == positive).unwrap_or(0)
+                as u32,
+            class_names,
             classes,
+            amounts: self.amounts.as_ref().map(|amounts| pick(amounts, rows)),
+            decision: self.decision,
+            groups: self.groups.as_ref().map(|groups| groups.subset(rows)),
+            times: self.times.as_ref().map(|times| pick(times, rows)),
+            weights_count_rows: self.weights_count_rows,
             row_weights: self.row_weights.as_ref().map(|weights| pick(weights, rows)),
             balanced_weights: None,
             left_out: Vec::new(),
@@ -161,6 +228,93 @@ impl TrainingSet {
 
     pub(crate) fn is_balanced(&self) -> bool {
         self.balanced_weights.is_some()
+    }
+
+    pub(crate) fn decision(&self) -> Decision {
+        self.decision
+    }
+
+    pub(crate) fn groups(&self) -> Option<&Groups> {
+        self.groups.as_ref()
+    }
+
+    pub(crate) fn times(&self) -> Option<&[f64]> {
+        self.times.as_deref()
+    }
+
+    pub(crate) fn weights_count_rows(&self) -> bool {
+        self.weights_count_rows
+    }
+
+    /// The classes that a scorecard has a total for.
+    pub(crate) fn scored_classes(&self) -> Vec<u32> {
+        if self.class_count() == 2 {
+            vec![self.positive]
+        } else {
+            (0..self.class_count() as u32).collect()
+        }
+    }
+
+    /// The mean of the amounts and their standard deviation, which is 1 if they are all equal.
+    pub(crate) fn amount_scale(&self) -> Option<(f64, f64)> {
+        let amounts = self.amounts()?;
+        let total: f64 = (0..self.rows()).map(|row| self.row_weight(row)).sum();
+        let mean_of = |value: &dyn Fn(f64) -> f64| {
+            amounts
+                .iter()
+                .enumerate()
+                .map(|(row, &amount)| value(amount) * self.row_weight(row))
+                .sum::<f64>()
+                / total
+        };
+        let mean = amounts[0] + mean_of(&|amount| amount - amounts[0]);
+        let deviation = mean_of(&|amount| (amount - mean) * (amount - mean)).sqrt();
+        Some((mean, if deviation > 0.0 { deviation } else { 1.0 }))
+    }
+
+    pub(crate) fn standardised_amounts(&self) -> Option<Vec<f64>> {
+        let (mean, deviation) = self.amount_scale()?;
+        Some(self.amounts()?.iter().map(|amount| (amount - mean) / deviation).collect())
+    }
+
+    /// For each feature, how many times groups of like rows inflate what it seems to tell.
+    pub(crate) fn design_effects(&self) -> Vec<f64> {
+        let Some(groups) = &self.groups else { return vec![1.0; self.features.len()] };
+        let of_target = self.target_correlation();
+        let effect = |values: &Values| {
+            let cells = match values {
+                Values::Numbers(numbers) => Cells::Numbers(numbers),
+                Values::Categories { codes, .. } => Cells::Codes(codes),
+            };
+            groups.design_effect(of_target * groups.intraclass_correlation(cells))
+        };
+        self.values.iter().map(effect).collect()
+    }
+
+    /// How many independent rows of equal weight would tell as much of a mean (Kish).
+    pub(crate) fn effective_rows(&self) -> f64 {
+        let weights = || (0..self.rows()).map(|row| self.row_weight(row));
+        let total: f64 = weights().sum();
+        let squares = if self.weights_count_rows {
+            total
+        } else {
+            weights().map(|weight| weight * weight).sum()
+        };
+        let of_groups = self
+            .groups
+            .as_ref()
+            .map_or(1.0, |groups| groups.design_effect(self.target_correlation()));
+        total * total / squares / of_groups
+    }
+
+    fn target_correlation(&self) -> f64 {
+        let target = self.amounts().map_or(Cells::Codes(&self.classes), Cells::Numbers);
+        self.groups.as_ref().map_or(0.0, |groups| groups.intraclass_correlation(target))
+    }
+
+    /// The rows' weights before any balancing. `None` means that all are 1.
+    pub(crate) fn row_weights(&self) -> Option<&[f64]> {
+        self.row_weights.as_deref()
     }
 
     /// A row's weight before any balancing.
@@ -185,9 +339,9 @@ impl TrainingSet {
         (0..self.file_rows()).filter(|row| self.left_out.binary_search(row).is_err())
     }
 
-    fn class_totals(&self) -> Vec<f64> {
+    pub(crate) fn class_totals(&self) -> Vec<f64> {
         let mut totals = vec![0.0; self.class_count()];
-        for (row, &class) in self.classes.iter().enumerate() {
+        for (row, &class) in self.classes.iter().enumerate().filter(|_| self.amounts.is_none()) {
             totals[class as usize] += self.row_weight(row);
         }
         totals
@@ -241,16 +395,24 @@ fn pick<T: Copy>(cells: &[T], rows: &[usize]) -> Vec<T> {
     rows.iter().map(|&row| cells[row]).collect()
 }
 
-/// Positive weights as rows' worth of evidence, unless they are all equal.
-fn in_rows(mut weights: Vec<f64>) -> Option<Vec<f64>> {
-    if weights.iter().all(|&weight| weight == weights[0]) {
-        return None;
+/// Positive weights with a mean of 1, unless they are all equal.
+fn relative(mut weights: Vec<f64>) -> Option<Vec<f64>> {
+    // Single precision hides the rounding that another scale would leave in the proportions.
+    let heaviest = weights.iter().copied().fold(0.0, f64::max);
+    weights
+        .iter_mut()
+        .for_each(|weight| *weight = ((*weight / heaviest) as f32).max(f32::MIN_POSITIVE).into());
+    let mean = weights.iter().sum::<f64>() / weights.len() as f64;
+    weights.iter_mut().for_each(|weight| *weight /= mean);
+    weights.iter().any(|&weight| weight != weights[0]).then_some(weights)
+}
+
+fn checked_counts(counts: Vec<f64>) -> Result<Vec<f64>, Error> {
+    match counts.iter().find(|&&count| count.fract() != 0.0 || count > f64::from(u32::MAX)) {
+        Some(count) => Err(Error::Column(format!(
+            "a count of rows is a whole number up to {}, not {count}; for relative weights, set `weight`",
+            u32::MAX
+        ))),
+        None => Ok(counts),
     }
-    let is_count = |weight: &f64| weight.fract() == 0.0 && *weight <= f64::from(u32::MAX);
-    if !(weights.iter().all(is_count) && weights.iter().any(|&weight| weight < SMALL_COUNT)) {
-        let rows = weights.len() as f64;
-        let mean: f64 = weights.iter().map(|weight| weight / rows).sum();
-        weights.iter_mut().for_each(|weight| *weight = (*weight / mean).max(f64::MIN_POSITIVE));
-    }
-    Some(weights)
 }

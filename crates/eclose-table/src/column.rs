@@ -21,6 +21,7 @@ pub struct Column {
     pub(crate) set_aside: Option<SetAside>,
     /// It was set aside for nothing but the order of its numbers.
     pub(crate) follows_row_order: bool,
+    pub(crate) is_wanted: bool,
     pub(crate) spelling: Spelling,
     pub(crate) notation: Notation,
     pub(crate) padded_name: Option<String>,
@@ -160,6 +161,7 @@ impl Column {
             spelling,
             notation: Notation::default(),
             padded_name: None,
+            is_wanted: false,
         }
     }
 
@@ -290,6 +292,11 @@ impl Column {
     /// Why the column is not used to predict, if it is not.
     pub fn set_aside(&self) -> Option<SetAside> {
         self.set_aside
+    }
+
+    /// Whether the options named its type, so that no guess may set it aside.
+    pub fn is_wanted(&self) -> bool {
+        self.is_wanted
     }
 
     /// The number of rows.

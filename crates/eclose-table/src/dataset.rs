@@ -11,7 +11,7 @@ use crate::spelling::{
 };
 use crate::table::Table;
 
-/// A table in which one column holds every row's class.
+/// A table in which one column holds every row's class or amount.
 #[derive(Clone, Debug)]
 pub struct Dataset {
     table: Table,
@@ -24,7 +24,7 @@ pub struct Dataset {
 impl Table {
     /// Chooses the target, by name or position from 1. By default it is the one that a KEEL file
     /// declares, or else the last column that is not ignored.
-    /// Rows without a class are left out, with a note.
+    /// Rows without a value in it are left out, with a note.
     pub fn with_target(mut self, target: Option<&str>) -> Result<Dataset> {
         let target = match target {
             Some(name) => self.find(name)?,
@@ -37,16 +37,20 @@ impl Table {
         self.settle_spellings(target);
         self.settle_row_numbers(target);
         let column = &mut self.columns[target];
-        let classes = classes_of(column)
-            .map_err(|cause| Error::Target { name: column.name.clone(), cause })?;
-        if let Some(class) = classes.labels().find(|class| class.len() > 1 && is_placeholder(class))
-        {
-            self.notes.push(format!(
-                "{class:?} is taken as a class; if it means no class, set `missing` to {class:?}"
-            ));
+        let mut names = Vec::new();
+        if !holds_amounts(column) {
+            let classes = classes_of(column)
+                .map_err(|cause| Error::Target { name: column.name.clone(), cause })?;
+            if let Some(class) =
+                classes.labels().find(|class| class.len() > 1 && is_placeholder(class))
+            {
+                self.notes.push(format!(
+                    "{class:?} is taken as a class; if it means no class, set `missing` to {class:?}"
+                ));
+            }
+            names = classes.labels().map(str::to_owned).collect();
+            *column = Column::new(column.name(), Values::Categories(classes));
         }
-        let names = classes.labels().map(str::to_owned).collect();
-        *column = Column::new(column.name(), Values::Categories(classes));
 
         let unlabelled_rows: Vec<usize> =
             (0..column.rows()).filter(|&row| column.is_missing(row)).collect();
@@ -130,7 +134,7 @@ impl Table {
 }
 
 impl Dataset {
-    /// The table. Its target is a column of categories with no missing cell.
+    /// The table. Its target has no missing cell.
     pub fn table(&self) -> &Table {
         &self.table
     }
@@ -150,14 +154,19 @@ impl Dataset {
         self.target
     }
 
-    /// The classes, in order, as the file spells them.
+    /// The classes, in order, as the file spells them. A target of amounts has none.
     pub fn classes(&self) -> &[String] {
         &self.classes
     }
 
     /// Each row's class, as an index into [`classes`](Self::classes).
     pub fn class_codes(&self) -> &[u32] {
-        self.target().as_categories().expect("the target holds categories").codes()
+        self.target().as_categories().map_or(&[], Categories::codes)
+    }
+
+    /// Each row's number, if the target holds amounts and not classes.
+    pub fn amounts(&self) -> Option<&[f64]> {
+        self.target().as_ordered()
     }
 
     /// The columns to predict from, sorted by name so that their order in the file changes nothing.
@@ -186,7 +195,8 @@ const CHOOSE: &str = "to choose another column, set `target`";
 
 /// Each row's class; for amounts, whether it is above their mean.
 fn rough_classes(target: &Column) -> Vec<u32> {
-    classes_of(target).map(Categories::into_codes).unwrap_or_else(|_| {
+    let classes = (!holds_amounts(target)).then(|| classes_of(target).ok()).flatten();
+    classes.map(Categories::into_codes).unwrap_or_else(|| {
         let amounts = target.as_ordered().unwrap_or_default();
         let present = || amounts.iter().filter(|amount| !amount.is_nan());
         let mean = present().sum::<f64>() / present().count() as f64;
@@ -199,15 +209,13 @@ fn rough_classes(target: &Column) -> Vec<u32> {
 fn classes_of(column: &Column) -> Result<Categories, String> {
     let mut classes = match (&column.values, &column.spelling) {
         (Values::Dates(_) | Values::Times(_), _) => {
+            let kind = column.kind();
             return Err(format!(
-                "it holds {}s, and rules predict classes; {CHOOSE}",
-                column.kind()
+                "it holds {kind}s, and rules predict classes or amounts; {CHOOSE}"
             ));
         }
-        (Values::Numbers(cells), Spelling::Numbers(texts)) => numbers_as_classes(cells, texts)?,
-        (Values::Numbers(cells), Spelling::Rows(texts)) => {
-            numbers_as_classes(cells, &[]).map(|_| texts.clone())?
-        }
+        (Values::Numbers(cells), Spelling::Numbers(texts)) => numbers_as_classes(cells, texts),
+        (Values::Numbers(_), Spelling::Rows(texts)) => texts.clone(),
         (Values::Categories(categories), _) => categories.clone(),
     };
     if !matches!((&column.values, &column.spelling), (Values::Numbers(_), Spelling::Numbers(_))) {
@@ -231,21 +239,25 @@ fn classes_of(column: &Column) -> Result<Categories, String> {
     }
 }
 
-fn numbers_as_classes(cells: &[f64], spellings: &[(f64, String)]) -> Result<Categories, String> {
+/// Whether a target's numbers measure something, and are not codes of classes.
+fn holds_amounts(column: &Column) -> bool {
+    let Values::Numbers(cells) = &column.values else { return false };
+    let (distinct, present) = (distinct_numbers(cells), cells.len() - column.missing());
+    // Whole numbers are often class codes; fractions are only when they are few, like star ratings.
+    let most_classes = if distinct.iter().all(|cell| cell.fract() == 0.0) { 30 } else { 10 };
+    let count = distinct.len();
+    count > most_classes || (count > 4 && count * 2 > present) || (count > 2 && column.is_wanted)
+}
+
+fn distinct_numbers(cells: &[f64]) -> Vec<f64> {
     let mut distinct: Vec<f64> = cells.iter().copied().filter(|cell| !cell.is_nan()).collect();
-    let present = distinct.len();
     distinct.sort_unstable_by(f64::total_cmp);
     distinct.dedup();
+    distinct
+}
 
-    // Whole numbers are often class codes; fractions are only when they are few, like star ratings.
-    let most = if distinct.iter().all(|cell| cell.fract() == 0.0) { 30 } else { 10 };
-    let count = distinct.len();
-    if count > most || (count > 4 && count * 2 > present) {
-        return Err(format!(
-            "it is continuous ({count} different numbers), and rules predict classes; group the \
-             numbers into ranges, {CHOOSE}, or set `categorical` if each number is a class"
-        ));
-    }
+fn numbers_as_classes(cells: &[f64], spellings: &[(f64, String)]) -> Categories {
+    let distinct = distinct_numbers(cells);
     let mut labels = Labels::default();
     for &number in &distinct {
         let spelling = spellings.iter().find(|(value, _)| *value == number);
@@ -253,5 +265,5 @@ fn numbers_as_classes(cells: &[f64], spellings: &[(f64, String)]) -> Result<Cate
     }
     let code = |cell: &f64| distinct.binary_search_by(|class| class.total_cmp(cell));
     let codes = cells.iter().map(|cell| code(cell).map_or(MISSING, |code| code as u32)).collect();
-    Ok(Categories { codes, labels })
+    Categories { codes, labels }
 }

@@ -24,7 +24,7 @@ pub struct Summary {
     pub columns: Vec<ColumnSummary>,
     /// The target's name, once one is chosen.
     pub target: Option<String>,
-    /// Each class with its number of rows, once a target is chosen.
+    /// Each class with its number of rows, once a target of classes is chosen.
     pub classes: Vec<(String, usize)>,
     /// See [`Table::notes`].
     pub notes: Vec<String>,
@@ -82,7 +82,8 @@ impl fmt::Display for Summary {
         if let Some(target) = &self.target {
             let classes = self.classes.iter().map(|(class, rows)| format!("{class} ({rows})"));
             let first = |(at, class)| if at == 0 { format!("{target}: {class}") } else { class };
-            write_list(out, "target", classes.enumerate().map(first))?;
+            let amounts = self.classes.is_empty().then(|| format!("{target}: amounts"));
+            write_list(out, "target", classes.enumerate().map(first).chain(amounts))?;
         }
         let others =
             self.columns.iter().filter(|column| Some(&column.name) != self.target.as_ref());

@@ -48,6 +48,8 @@ enum Suite {
     Overhead(overhead::Arguments),
     /// Accuracy, size and speed of the rule learners, beside Weka
     Rules(rules::Arguments),
+    /// Lists and points on tables of risk or amounts, beside FIGS and LightGBM
+    Scores(rules::scores::Arguments),
 }
 
 impl Suite {
@@ -62,6 +64,7 @@ impl Suite {
             Self::Tables => tables::run(options),
             Self::Overhead(arguments) => overhead::run(&arguments, options),
             Self::Rules(arguments) => rules::run(&arguments, options),
+            Self::Scores(arguments) => rules::scores::run(&arguments, options),
             Self::Predict => predict::run(options),
         }
     }

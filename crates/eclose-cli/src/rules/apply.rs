@@ -3,17 +3,14 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Arg, Args, ValueEnum};
-use eclose_rules::{
-    Dialect, Model, OutputOptions, ReadOptions, Scores, SqlColumns, SqlOptions, SqlSelect,
-};
-use eclose_table::{DateOrder, DecimalMark, RowReader, wrapped};
+use eclose_rules::{Dialect, Model, OutputOptions, ReadOptions, SqlColumns, SqlOptions, SqlSelect};
+use eclose_table::{DateOrder, DecimalMark, RowReader};
 use serde_json::json;
 
-use super::{naming, print_lines, tell};
+use super::{naming, print_lines, tell, tell_notes};
 use crate::files::check_output;
-use crate::flags::with_flags;
 use crate::options::{print, print_json};
 
 #[derive(Args)]
@@ -135,7 +132,7 @@ impl Predict {
             Some(path) => eclose_core::stream_atomically(path, |file| write(file))?,
             None => write(&mut io::stdout().lock())?,
         };
-        tell_notes(&scores);
+        tell_notes(&scores.notes);
         tell(scores);
         Ok(())
     }
@@ -147,10 +144,11 @@ impl Check {
         naming(&self.inputs.table, rows.find(model.target()))
             .context("checking needs the target")?;
         let scores = naming(&self.inputs.table, model.score(rows))?;
-        tell_notes(&scores);
-        let Some(confusion) = &scores.confusion else {
-            bail!("no row has a class, so there is nothing to check")
-        };
+        tell_notes(&scores.notes);
+        ensure!(
+            scores.confusion.is_some() || scores.errors.is_some(),
+            "no row has a class or an amount, so there is nothing to check"
+        );
         let model = model.recounted(&scores);
         if self.inputs.json {
             let mut object = json!(scores);
@@ -158,6 +156,7 @@ impl Check {
             return print_json(&object);
         }
         // As comments, the scores leave the output a model.
+        let confusion = scores.confusion.as_ref().map(ToString::to_string).unwrap_or_default();
         let comments: String =
             format!("{scores}\n{confusion}").lines().map(|line| format!("# {line}\n")).collect();
         print_lines(format_args!("{model}\n{comments}"))
@@ -188,12 +187,6 @@ impl Inputs {
         let model = model?;
         let rows = naming(&self.table, model.open_table(&self.table, options))?;
         Ok((model, rows))
-    }
-}
-
-fn tell_notes(scores: &Scores) {
-    for note in &scores.notes {
-        tell(wrapped("note: ".len(), ["note:"].into_iter().chain(with_flags(note).split(' '))));
     }
 }
 

@@ -1,47 +1,22 @@
 //! The commands that learn from a table: `fit`, `cv` and `trade-off`.
 
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
 use clap::Args;
 use eclose_rules::{
-    FitOptions, Folds, Learner, Limits, Model, ReadOptions, Table, TrainingSet, cross_validate,
+    FitOptions, Folds, Learner, Model, ReadOptions, TrainingSet, Validation, cross_validate,
 };
 use eclose_table::counted;
+use serde::Serialize;
 use serde_json::json;
 
-use super::{naming, print_lines, tell};
+use super::task::Task;
+use super::{print_lines, tell, tell_notes};
 use crate::files::{check_output, write};
-use crate::flags::with_flags;
-use crate::options::{Search, print_json};
-
-/// What to learn, and how.
-#[derive(Args)]
-struct Task {
-    /// A CSV, TSV, ARFF, KEEL, xlsx or Parquet file, or - for standard input
-    table: PathBuf,
-    /// The column to predict, by name or position from 1 [default: the last]
-    #[arg(long, value_name = "COLUMN")]
-    target: Option<String>,
-    /// The most rules, not counting the default rule
-    #[arg(long, value_name = "N")]
-    max_rules: Option<usize>,
-    /// The most conditions in one rule
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    max_conditions: Option<u32>,
-    /// Make every class count equally, however rare it is
-    #[arg(long)]
-    balanced: bool,
-    /// auto, or the paper's miner with any optimiser: paper:algorithm=pso
-    #[arg(long, value_name = "SPEC")]
-    learner: Option<Learner>,
-    #[command(flatten)]
-    search: Search,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
-}
+use crate::options::print_json;
 
 #[derive(Args)]
 struct Dial {
@@ -52,12 +27,15 @@ struct Dial {
 
 #[derive(Args)]
 struct FoldOptions {
-    /// The number of folds, each with its share of every class [default: 10]
+    /// The number of folds, each with its share of every class [default: 10, or 5 by time]
     #[arg(long, value_name = "K")]
     folds: Option<usize>,
     /// A file with each row's fold number, one a line
     #[arg(long, value_name = "FILE", conflicts_with = "folds")]
     fold_file: Option<PathBuf>,
+    /// Predict each period from earlier ones only, by this column of dates or numbers
+    #[arg(long, value_name = "COLUMN", conflicts_with = "fold_file")]
+    fold_time: Option<String>,
 }
 
 #[derive(Args)]
@@ -97,7 +75,7 @@ pub(crate) struct TradeOff {
     simplicity: Vec<f64>,
     #[command(flatten)]
     folds: FoldOptions,
-    /// Draw accuracy against size as SVG
+    /// Draw quality against size as SVG
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
     #[command(flatten)]
@@ -111,16 +89,18 @@ impl Fit {
         check_output(out, &[table])?;
         check_output(report, &[table, out])?;
         let options = self.task.options(self.dial.simplicity)?;
-        let data = self.task.read(&self.read)?;
+        let data = self.task.read(&self.read, None)?;
         let summary = data.summary();
         let start = Instant::now();
         let model = Model::fit(&data, &options)?;
         let fit_seconds = start.elapsed().as_secs_f64();
-        let training_accuracy = model.accuracy(&data)?;
+        let (errors, doubts) = (model.errors(&data)?, model.doubts(&data)?);
+        let training_accuracy = errors.is_none().then(|| model.accuracy(&data)).transpose()?;
 
         out.map_or(Ok(()), |path| write(path, model.to_string()))?;
         report.map_or(Ok(()), |path| write(path, model.to_html(Some(summary))))?;
         if self.task.json {
+            tell_notes(&doubts);
             return print_json(&json!({
                 "rows": data.file_rows(),
                 "columns": summary.columns.len(),
@@ -128,6 +108,8 @@ impl Fit {
                 "conditions": model.condition_count(),
                 "fit_seconds": fit_seconds,
                 "training_accuracy": training_accuracy,
+                "training_r2": errors.map(|errors| errors.r2),
+                "notes": doubts,
                 "learner": options.learner.to_string(),
                 "seed": options.seed,
                 "table": summary,
@@ -137,14 +119,20 @@ impl Fit {
         print_lines(&model)?;
         let (rules, conditions) =
             (counted(model.rule_count(), "rule"), counted(model.condition_count(), "condition"));
-        let accuracy = 100.0 * training_accuracy;
+        let quality = match errors {
+            Some(errors) => format!("with {errors} on"),
+            None => format!("right on {:.1}% of", 100.0 * training_accuracy.unwrap_or_default()),
+        };
         tell(format_args!(
-            "\n{rules} and {conditions} in {fit_seconds:.3} s, right on {accuracy:.1}% of these rows."
+            "\n{rules} and {conditions} in {fit_seconds:.3} s, {quality} these rows."
         ));
-        tell("`eclose rules cv` estimates the accuracy on new rows.");
+        tell("`eclose rules cv` estimates the quality on new rows.");
         if model.rule_count() == 0 && options.limits.max_rules != Some(0) {
-            tell("No rule beat always predicting one class. If a class is rare, try --balanced.");
+            tell(
+                "No rule tells more than chance would. To accept weaker ones, try --simplicity 0.5.",
+            );
         }
+        tell_notes(&doubts);
         Ok(())
     }
 }
@@ -152,9 +140,11 @@ impl Fit {
 impl Cv {
     pub(super) fn run(self) -> Result<()> {
         let options = self.task.options(self.dial.simplicity)?;
-        let data = self.task.read(&self.read)?;
-        let validation = cross_validate(&data, &self.folds.of(&data, options.seed)?, &options)?;
-        if self.task.json { print_json(&validation) } else { print_lines(validation) }
+        let data = self.task.read(&self.read, self.folds.fold_time.clone())?;
+        let folds = self.folds.of(&data, options.seed)?;
+        let validation = cross_validate(&data, &folds, &options)?;
+        let notes = notes(&validation, &data, &folds, &options)?;
+        print_with_notes(&validation, &notes, self.task.json)
     }
 }
 
@@ -165,47 +155,59 @@ impl TradeOff {
             &[Some(&self.task.table), self.folds.fold_file.as_deref()],
         )?;
         let options = self.task.options(None)?;
-        let data = self.task.read(&self.read)?;
+        let data = self.task.read(&self.read, self.folds.fold_time.clone())?;
         let folds = self.folds.of(&data, options.seed)?;
         let trade_off = eclose_rules::TradeOff::measure(&data, &folds, &options, &self.simplicity)?;
         self.plot.map_or(Ok(()), |path| write(&path, trade_off.figure().to_svg()))?;
-        if self.task.json { print_json(&trade_off) } else { print_lines(trade_off) }
+        let suggested = trade_off.steps.iter().find(|step| step.simplicity == trade_off.suggested);
+        let notes = match suggested {
+            Some(step) => {
+                notes(&step.validation, &data, &folds, &self.task.options(Some(step.simplicity))?)?
+            }
+            None => Vec::new(),
+        };
+        print_with_notes(&trade_off, &notes, self.task.json)
     }
 }
 
-impl Task {
-    fn options(&self, simplicity: Option<f64>) -> Result<FitOptions> {
-        self.search.threads.apply()?;
-        let mut learner = self.learner.clone().unwrap_or_default();
-        if let Some(simplicity) = simplicity {
-            learner = learner.with_simplicity(simplicity)?;
-        }
-        let limits = Limits {
-            max_rules: self.max_rules,
-            max_conditions: self.max_conditions.map(|most| most as usize),
-        };
-        Ok(FitOptions { learner, limits, seed: self.search.seed })
+/// Why the figures may flatter, and whether the other form would do better.
+fn notes(
+    validation: &Validation,
+    data: &TrainingSet,
+    folds: &Folds,
+    options: &FitOptions,
+) -> Result<Vec<String>> {
+    let mut notes = validation.models[0].doubts(data)?;
+    if folds.split_groups_of(data) {
+        notes.push(
+            "these folds split groups of rows, so the figures are not those for new groups".into(),
+        );
     }
+    notes.extend(validation.better_form(data, folds, options)?);
+    Ok(notes)
+}
 
-    /// Reads the table and says what was understood.
-    fn read(&self, options: &ReadOptions) -> Result<TrainingSet> {
-        let table =
-            naming(&self.table, Table::read_for(&self.table, self.target.as_deref(), options))?;
-        let dataset = naming(&self.table, table.with_target(self.target.as_deref()))?;
-        // Before any error about the columns, which the summary explains.
-        let mut summary = dataset.summary();
-        summary.notes.iter_mut().for_each(|note| *note = with_flags(note));
-        tell(format_args!("{summary}\n"));
-        let data = naming(&self.table, TrainingSet::new(dataset))?;
-        Ok(if self.balanced { data.with_balanced_classes() } else { data })
+fn print_with_notes(
+    result: &(impl Serialize + Display),
+    notes: &[String],
+    as_json: bool,
+) -> Result<()> {
+    if as_json {
+        let mut object = json!(result);
+        object["notes"] = json!(notes);
+        print_json(&object)?;
+    } else {
+        print_lines(result)?;
     }
+    tell_notes(notes);
+    Ok(())
 }
 
 impl FoldOptions {
     fn of(&self, data: &TrainingSet, seed: u64) -> Result<Folds> {
         Ok(match &self.fold_file {
             Some(path) => Folds::read(path, data)?,
-            None => Folds::stratified(data, self.folds.unwrap_or(data.rows().min(10)), seed)?,
+            None => Folds::suiting(data, self.folds, seed)?,
         })
     }
 }

@@ -2,6 +2,7 @@
 
 mod apply;
 mod learn;
+mod task;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -9,12 +10,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use clap::Subcommand;
+use eclose_table::wrapped;
+
+use crate::flags::with_flags;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Learn rules from a table, and print them
     #[command(after_help = "Examples:
   eclose rules fit churn.csv --target Churn --out churn.rules
+  eclose rules fit loans.csv --form points --cost 5
   eclose rules fit churn.csv --max-rules 3 --report rules.html
   eclose rules fit adult.data --target 15 --ignore 3 --balanced")]
     #[command(next_line_help = true)]
@@ -25,11 +30,11 @@ pub(crate) enum Command {
     )]
     #[command(next_line_help = true)]
     Predict(apply::Predict),
-    /// Estimate the accuracy on new rows by cross-validation
+    /// Estimate the quality on new rows by cross-validation
     #[command(after_help = "Example:\n  eclose rules cv churn.csv --target Churn --folds 10")]
     #[command(next_line_help = true)]
     Cv(learn::Cv),
-    /// Show what simpler rules cost in cross-validated accuracy
+    /// Show what simpler rules cost in cross-validated quality
     #[command(alias = "tradeoff")]
     #[command(
         after_help = "Example:\n  eclose rules trade-off churn.csv --target Churn --plot trade-off.svg"
@@ -63,6 +68,12 @@ pub(crate) fn run(command: Command) -> Result<()> {
 /// Tells the user something that is not the result. With nobody listening, the work goes on.
 fn tell(text: impl Display) {
     let _ = writeln!(io::stderr(), "{text}");
+}
+
+fn tell_notes(notes: &[String]) {
+    for note in notes {
+        tell(wrapped("note: ".len(), ["note:"].into_iter().chain(with_flags(note).split(' '))));
+    }
 }
 
 /// Prints text that ends its own last line.

@@ -87,13 +87,13 @@ fn an_edited_model_predicts_and_can_be_checked() {
     predict
         .write_stdin("dose,id\n12,a\n,b\n")
         .assert()
-        .stdout("id,prediction,probability,rule\na,sick,,1\nb,well,,otherwise\n");
+        .stdout("id,prediction,probability,rule,p_sick,p_well\na,sick,,1,,\nb,well,,otherwise,,\n");
     assert!(folder.run("predict m.rules doses.csv --out p.csv")[1].contains("accuracy 75.0%"));
     assert_eq!(folder.read("p.csv").lines().count(), 61);
     assert_eq!(folder.json("predict m.rules doses.csv")["accuracy"], 0.75);
 
     let [checked, _] = folder.run("check m.rules doses.csv");
-    assert!(checked.contains("then sick (cover 45, precision 66.7%)"), "{checked}");
+    assert!(checked.contains("then sick (cover 45, precision 66.7%, well 33.3%)"), "{checked}");
     folder.write("checked.rules", &checked);
     assert!(folder.run("export checked.rules --to sql")[0].starts_with("CASE\n"));
     let json: Value =
@@ -119,8 +119,50 @@ fn cv_and_trade_off_take_folds_by_number_or_from_a_file() {
 
     let [table, _] = folder
         .run("trade-off doses.csv --target outcome --folds 2 --simplicity 1,1000 --plot t.svg");
-    assert!(table.ends_with("--simplicity 1\n"), "{table}");
+    assert!(table.ends_with("simplicity 1\n"), "{table}");
     assert!(folder.read("t.svg").starts_with("<svg"));
+}
+
+#[test]
+fn points_are_fitted_applied_and_checked_and_a_leak_is_asked_about() {
+    let folder = Folder::new();
+    let [model, notes] = folder.run(
+        "fit doses.csv --target outcome --form points --positive sick --cost 3:1 --out m.rules",
+    );
+    assert!(
+        model.contains("points for sick") && model.contains("predict sick from -15"),
+        "{model}"
+    );
+    assert!(notes.replace("\n     ", "").contains("Is it known before the outcome?"), "{notes}");
+    let [scored, _] = folder.run("predict m.rules doses.csv");
+    assert!(
+        scored.starts_with("prediction,probability,rule,p_sick,p_well,points,reasons\n"),
+        "{scored}"
+    );
+    assert!(folder.run("check m.rules doses.csv")[0].starts_with(&model));
+    let json = folder.json("cv doses.csv --target outcome --form points --folds 2");
+    assert!(json["auc"] == 1.0 && json["log_loss"].as_f64().unwrap() < 0.3, "{json}");
+}
+
+#[test]
+fn a_numeric_target_gets_points_in_its_own_unit() {
+    let folder = Folder::new();
+    let line = |row: usize| format!("{},{},{}\n", row % 50, row % 7, 1000 + 20 * (row % 50));
+    folder.write(
+        "prices.csv",
+        &format!("size,day,price\n{}", (0..200).map(line).collect::<String>()),
+    );
+    folder.run("fit prices.csv --out m.rules");
+    assert!(folder.json("predict m.rules prices.csv")["r2"].as_f64().unwrap() > 0.99);
+    let json = folder.json("cv prices.csv --folds 2 --fold-time day --form list");
+    assert!(
+        json["r2"].as_f64().unwrap() > 0.7
+            && json["rmse"].is_f64()
+            && json.get("accuracy").is_none(),
+        "{json}"
+    );
+    assert!(json["notes"].to_string().contains("set `form` to points"), "{json}");
+    assert!(folder.error("fit prices.csv --cost 2").contains("two classes"));
 }
 
 #[test]
@@ -155,7 +197,7 @@ fn a_mistake_names_its_cause_and_loses_nothing() {
 fn vector_instructions_do_not_change_the_rules() {
     let folder = Folder::new();
     folder.write("tumours.csv", include_str!("../../../../datasets/breast-cancer-wisconsin.csv"));
-    for flags in ["--simplicity 0.2 --balanced", "--learner paper:iterations=20"] {
+    for flags in ["--simplicity 0.2 --balanced", "--form points", "--learner paper:iterations=20"] {
         let [on, avx2, off] = ["on", "avx2", "off"].map(|level| {
             let mut command = folder.command(&format!("fit tumours.csv {flags}"));
             command.env("ECLOSE_SIMD", level).assert().success().get_output().stdout.clone()

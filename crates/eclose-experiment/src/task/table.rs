@@ -5,8 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use eclose_core::{Direction, Error, Spec, derive_seed, suggest};
 use eclose_rules::{
-    FoldResult, Folds, Learner, Model, ReadOptions, SearchRecord, Table, TrainingSet,
-    cross_validate_with,
+    FoldResult, Folds, Learner, ReadOptions, SearchRecord, Table, TrainingSet, cross_validate_with,
 };
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -166,7 +165,7 @@ impl Data {
             let seed = derive_seed(job.seed, format!("fold {fold}"));
             let learnt = learner.learn_recorded(training, size, seed)?;
             efforts[fold].get_or_init(|| effort(&learnt.searches));
-            let model = Model::from_rules(training, learnt.list);
+            let model = learnt.model;
             if fold == 0 {
                 let first = learnt.searches.into_iter().next();
                 let (trace, stages) =

@@ -71,7 +71,7 @@ impl Model {
                         td.number {}
                         td.conditions { span.word { "otherwise" } }
                     }
-                    td.label { bdi { (self.label_at(position)) } }
+                    td.label { bdi { (self.outcome_at(position)) } }
                     td.figure.precision { @if let Some(precision) = evidence.precision { (format!("{precision:?}%")) } }
                     td.figure.cover { (evidence.cover.map(number_text).unwrap_or_default()) }
                     td.bar { (bar(evidence, widest)) }

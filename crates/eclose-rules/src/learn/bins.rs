@@ -6,7 +6,7 @@ use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 use super::layout::Layout;
-use super::scale::{cut_sample, place_cuts, telling_categories};
+use super::scale::{cut_sample, cuts_for_narrow_classes, place_cuts, telling_categories};
 use crate::rows::{BLOCK, Block, Rows, WORD, bits};
 use crate::{Condition, Test, TrainingSet, Values};
 
@@ -14,6 +14,8 @@ use crate::{Condition, Test, TrainingSet, Values};
 pub(super) const MISSING_BIN: u8 = u8::MAX;
 /// The most cuts or named categories of a feature. One more bin holds what lies beyond them.
 pub(super) const MAX_SPLITS: usize = MISSING_BIN as usize - 1;
+/// A first look at a numeric feature cuts it into this many parts. A cut is then tuned to any bin.
+const COARSE_BINS: usize = 16;
 /// A table of fewer cells is not worth waking other threads for.
 pub(crate) const PARALLEL_CELLS: usize = 100_000;
 
@@ -27,6 +29,8 @@ pub(super) enum Scale {
 }
 
 pub(super) struct Binned {
+    /// The position of its feature in the training set.
+    pub(super) feature: usize,
     pub(super) scale: Scale,
     /// The bin at each place of the layout.
     pub(super) bins: Vec<u8>,
@@ -70,32 +74,61 @@ impl Check {
     }
 }
 
-/// Bins every feature, with at most `cuts` cuts on a numeric one.
+/// Bins every feature once, with at most `cuts` cuts on a numeric one.
 pub(super) fn bin_features(data: &TrainingSet, layout: &Layout, cuts: usize) -> Vec<Binned> {
-    let sample = cut_sample(layout);
-    let bin = |values: &Values| match values {
+    bin_in_pages(data, layout, cuts, 1)
+}
+
+/// Bins every feature. One that needs more splits than a byte can tell apart is binned up to
+/// `pages` times, each time by the next of its cuts or categories.
+pub(super) fn bin_in_pages(
+    data: &TrainingSet,
+    layout: &Layout,
+    cuts: usize,
+    pages: usize,
+) -> Vec<Binned> {
+    let sample = cut_sample(layout, cuts);
+    let bin = |(feature, values): (usize, &Values)| match values {
         Values::Numbers(numbers) => {
-            bin_numbers(numbers, place_cuts(numbers, &sample, cuts), layout)
+            let bin = |cuts: &[f64]| bin_numbers(feature, numbers, cuts.to_vec(), layout);
+            let binned = bin(&place_cuts(numbers, &sample, cuts));
+            match cuts_for_narrow_classes(&binned, layout).filter(|_| pages > 1) {
+                Some(cuts) => {
+                    let cuts = cuts.min(pages * MAX_SPLITS);
+                    let cuts = place_cuts(numbers, &cut_sample(layout, cuts), cuts);
+                    cuts.chunks(MAX_SPLITS).map(bin).collect()
+                }
+                None => vec![binned],
+            }
         }
-        Values::Categories { codes, count } => bin_categories(codes, *count, layout),
+        &Values::Categories { ref codes, count } => {
+            let named = if count <= MAX_SPLITS {
+                vec![(0..count as u32).collect()]
+            } else {
+                telling_categories(codes, count, layout, pages)
+            };
+            let bin = |named| bin_categories(feature, codes, count, named, layout);
+            named.into_iter().map(bin).collect()
+        }
     };
     let features_a_task = PARALLEL_CELLS.div_ceil(data.rows());
-    data.values().par_iter().with_min_len(features_a_task).map(bin).collect()
+    data.values().par_iter().enumerate().with_min_len(features_a_task).flat_map_iter(bin).collect()
 }
 
 impl Binned {
-    fn new(scale: Scale, bins: Vec<u8>) -> Self {
-        let mut binned = Self { scale, bins, planes: Vec::new() };
+    fn new(feature: usize, scale: Scale, bins: Vec<u8>) -> Self {
+        let mut binned = Self { feature, scale, bins, planes: Vec::new() };
         let digits = (usize::BITS - binned.splits().leading_zeros()) as usize;
         binned.planes = dispatch!(level(), simd => slice_into_planes(simd, &binned.bins, digits));
         binned
     }
 
-    /// The feature on the rows of [`Layout::sample`].
-    pub(super) fn sample(&self, stride: usize) -> Self {
-        let mut bins = self.bins.chunks(WORD).step_by(stride).collect::<Vec<_>>().concat();
+    /// The feature on the `words` of [`Layout::sample`].
+    pub(super) fn sample(&self, words: &[usize]) -> Self {
+        let all = self.bins.as_chunks::<WORD>().0;
+        let mut bins: Vec<u8> = words.iter().flat_map(|&word| all[word]).collect();
         bins.resize(bins.len().next_multiple_of(BLOCK), bins[0]);
-        Self::new(self.scale.clone(), bins)
+        Self::new(self.feature, self.scale.clone(), bins)
     }
 
     /// The number of cuts or named categories.
@@ -106,13 +139,18 @@ impl Binned {
         }
     }
 
+    /// The bins between two neighbouring coarse cuts.
+    pub(super) fn coarse_step(&self) -> usize {
+        (self.splits() + 1).div_ceil(COARSE_BINS)
+    }
+
     /// Drops the rows that fail `check`.
     pub(super) fn restrict(&self, check: Check, rows: &mut Rows) {
         dispatch!(level(), simd => restrict(simd, &self.planes, &check, rows));
     }
 
     /// `check` in terms of the feature's own values.
-    pub(super) fn condition(&self, feature: usize, check: Check) -> Condition {
+    pub(super) fn condition(&self, check: Check) -> Condition {
         let test = match (&self.scale, check) {
             (Scale::Cuts(cuts), Check::AtMost(bin)) => Test::AtMost(cuts[usize::from(bin)]),
             (Scale::Cuts(cuts), Check::Above(bin)) => Test::Above(cuts[usize::from(bin)]),
@@ -125,7 +163,7 @@ impl Binned {
             (_, Check::Present) => Test::Present,
             _ => unreachable!("a check suits its feature"),
         };
-        Condition { feature, test }
+        Condition { feature: self.feature, test }
     }
 }
 
@@ -202,7 +240,7 @@ fn slice_into_planes<S: Simd>(simd: S, bins: &[u8], digits: usize) -> Vec<Block<
     planes
 }
 
-fn bin_numbers(numbers: &[f64], cuts: Vec<f64>, layout: &Layout) -> Binned {
+fn bin_numbers(feature: usize, numbers: &[f64], cuts: Vec<f64>, layout: &Layout) -> Binned {
     let mut padded = [f64::INFINITY; 256];
     padded[..cuts.len()].copy_from_slice(&cuts);
     let first_step = (cuts.len() + 1).next_power_of_two() / 2;
@@ -225,15 +263,16 @@ fn bin_numbers(numbers: &[f64], cuts: Vec<f64>, layout: &Layout) -> Binned {
             if values[lane].is_nan() { MISSING_BIN } else { below[lane] as u8 }
         });
     }
-    Binned::new(Scale::Cuts(cuts), bins)
+    Binned::new(feature, Scale::Cuts(cuts), bins)
 }
 
-fn bin_categories(codes: &[u32], count: usize, layout: &Layout) -> Binned {
-    let named = if count <= MAX_SPLITS {
-        (0..count as u32).collect()
-    } else {
-        telling_categories(codes, count, layout)
-    };
+fn bin_categories(
+    feature: usize,
+    codes: &[u32],
+    count: usize,
+    named: Vec<u32>,
+    layout: &Layout,
+) -> Binned {
     let mut bin_of = vec![named.len() as u8; count];
     bin_of.push(MISSING_BIN);
     for (bin, &code) in named.iter().enumerate() {
@@ -244,7 +283,7 @@ fn bin_categories(codes: &[u32], count: usize, layout: &Layout) -> Binned {
         .iter()
         .map(|&row| bin_of[(codes[row as usize] as usize).min(count)])
         .collect();
-    Binned::new(Scale::Codes(named), bins)
+    Binned::new(feature, Scale::Codes(named), bins)
 }
 
 #[cfg(test)]
@@ -261,7 +300,7 @@ mod tests {
 
         #[test]
         fn a_check_passes_the_rows_that_its_condition_does((data, mut rng) in tables()) {
-            let layout = Layout::new(&data);
+            let layout = Layout::new(&data, data.weights());
             let features = bin_features(&data, &layout, MAX_SPLITS);
             for (index, feature) in features.iter().enumerate().filter(|(_, feature)| feature.splits() > 0) {
                 let mut any_bin = || rng.random_range(0..feature.splits()) as u8;
@@ -272,7 +311,7 @@ mod tests {
                     Scale::Codes(_) => [Check::Is(any_bin()), Check::IsNot(any_bin()), Check::AnyOf(set)],
                 };
                 for check in checks.into_iter().chain([Check::Missing, Check::Present]) {
-                    let test = feature.condition(index, check).test;
+                    let test = feature.condition(check).test;
                     let expected: Vec<usize> = (0..data.rows()).filter(|&row| data.values()[index].passes(row, &test)).collect();
                     for level in levels() {
                         let mut rows = layout.all.clone();

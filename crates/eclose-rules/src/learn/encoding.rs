@@ -128,7 +128,7 @@ impl Encoding {
 
     pub(super) fn condition(&self, test: u32) -> Condition {
         let (feature, check) = self.tests[test as usize];
-        self.features[feature].condition(feature, check)
+        self.features[feature].condition(check)
     }
 }
 
@@ -161,7 +161,7 @@ mod tests {
 
         #[test]
         fn a_count_is_the_weight_of_the_rows_that_pass((data, mut rng) in tables()) {
-            let layout = Layout::new(&data);
+            let layout = Layout::new(&data, data.weights());
             let (encoding, left) = (Encoding::new(&data, &layout, None), random_rows(&layout, &mut rng));
             let target = Target::new(&layout, &left, 1);
             let point: Vec<f64> = (0..encoding.dimension()).map(|_| rng.random()).collect();

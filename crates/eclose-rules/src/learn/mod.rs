@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use bins::PARALLEL_CELLS;
 pub use paper::SearchRecord;
 
-use crate::{Error, Limits, RuleList, TrainingSet};
+use crate::{Decision, Error, Form, Limits, Model, RuleList, TrainingSet};
 
 /// A way to learn rules, with its parameters checked.
 ///
@@ -45,11 +45,11 @@ enum Method {
     Paper(paper::Miner),
 }
 
-/// A rule list, and how it was found.
+/// A model, and how it was found.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Learnt {
-    /// The rules, before [`Model::from_rules`](crate::Model::from_rules) tidies them.
-    pub list: RuleList,
+    /// The model.
+    pub model: Model,
     /// The paper's miner's search for each rule, in order. The last may have found none.
     pub searches: Vec<SearchRecord>,
 }
@@ -94,28 +94,38 @@ impl Learner {
         Self::new(&self.spec.clone().with("simplicity", simplicity))
     }
 
-    /// Learns a rule list. [`Model::fit`](crate::Model::fit) also tidies it and names its parts.
-    pub fn learn(&self, data: &TrainingSet, limits: Limits, seed: u64) -> Result<RuleList, Error> {
-        Ok(self.learn_recorded(data, limits, seed)?.list)
+    /// Chooses the form that the default learner gives its models.
+    pub fn with_form(&self, form: Form) -> Result<Self, Error> {
+        match self.method.as_ref() {
+            Method::Auto(_) => Self::new(&self.spec.clone().with("form", form.to_string())),
+            Method::Paper(_) if form == Form::List => Ok(self.clone()),
+            Method::Paper(_) => Err(Error::Learner("the paper's miner learns only lists".into())),
+        }
     }
 
-    /// As [`learn`](Self::learn), with a record of the searches.
+    /// As [`Model::fit`], with a record of the searches.
     pub fn learn_recorded(
         &self,
         data: &TrainingSet,
         limits: Limits,
         seed: u64,
     ) -> Result<Learnt, Error> {
-        if data.class_count() < 2 {
-            return Ok(Learnt { list: RuleList::default(), searches: Vec::new() });
+        if data.rows() == 0 {
+            return Err(eclose_table::Error::NoRows.into());
         }
-        match self.method.as_ref() {
-            Method::Auto(params) => Ok(Learnt {
-                list: params.learn(data, limits, seed).map_err(failure)?,
-                searches: Vec::new(),
-            }),
-            Method::Paper(miner) => miner.learn(data, limits, seed).map_err(failure),
-        }
+        let model = match self.method.as_ref() {
+            _ if data.class_count() == 1 => Model::from_rules(data, RuleList::default()),
+            Method::Auto(params) => params.learn(data, limits, seed)?,
+            Method::Paper(_)
+                if data.amounts().is_some() || data.decision() != Decision::Likeliest =>
+            {
+                let cause =
+                    "the paper's miner predicts only classes, and takes no cost, recall or share";
+                return Err(Error::Learner(cause.into()));
+            }
+            Method::Paper(miner) => return miner.learn(data, limits, seed).map_err(failure),
+        };
+        Ok(Learnt { model, searches: Vec::new() })
     }
 
     fn of(name: &str, params: &impl Serialize, method: Method) -> Self {

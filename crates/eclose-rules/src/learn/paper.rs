@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Learnt;
 use super::encoding::{Encoding, Target};
 use super::layout::{Layout, commonest};
-use crate::{Limits, Rule, RuleList, TrainingSet};
+use crate::{Limits, Model, Rule, RuleList, TrainingSet};
 
 /// The iterations of a search that is given neither those nor a budget.
 const ITERATIONS: u64 = 300;
@@ -105,7 +105,7 @@ impl Miner {
         limits: Limits,
         seed: u64,
     ) -> Result<Learnt, eclose_core::Error> {
-        let layout = Layout::new(data);
+        let layout = Layout::new(data, data.weights());
         let encoding = Encoding::new(data, &layout, self.params.indifference);
         let mut remaining = layout.all.clone();
         let mut weights = layout.class_weights(&remaining);
@@ -136,7 +136,7 @@ impl Miner {
             weights = layout.class_weights(&remaining);
             list.default_class = commonest(&weights);
         }
-        Ok(Learnt { list, searches })
+        Ok(Learnt { model: Model::from_rules(data, list), searches })
     }
 
     /// The tests of the fittest rule that the algorithm finds.

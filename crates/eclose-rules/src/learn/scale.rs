@@ -1,27 +1,32 @@
 //! Chooses what a feature's bins stand for: where the cuts go, or which categories have their own.
 
-use super::bins::MAX_SPLITS;
+use super::bins::{Binned, MAX_SPLITS};
 use super::layout::Layout;
 use crate::MISSING;
 use crate::rows::{WORD, bits};
 
-/// Cuts are placed by about this many rows.
-const CUT_SAMPLE: usize = 4096;
+/// Cuts are placed by a sample of this many rows for each, if they fill a byte.
+const ROWS_A_CUT: usize = 16;
+/// Classes that lie side by side along a feature get this many cuts each. More would place their
+/// borders better during the search, and slow it.
+const CUTS_A_CLASS: usize = 8;
 
 /// Training rows that stand for all, each with its say in where cuts go. A rare class has more than
 /// its share of both, as it may lie in a tail that even quantiles would not resolve.
-pub(super) fn cut_sample(layout: &Layout) -> Vec<(u32, f32)> {
+pub(super) fn cut_sample(layout: &Layout, cuts: usize) -> Vec<(u32, f32)> {
+    let size = ROWS_A_CUT * (cuts + 1).next_multiple_of(256);
     let mut by_class = vec![Vec::new(); layout.class_count];
     for (word, rows) in layout.all.words().enumerate() {
         by_class[layout.class(word) as usize]
             .extend(bits(rows).map(|bit| layout.sources[word * WORD + bit]));
     }
+    by_class.retain(|rows| !rows.is_empty());
     let say = |rows: &Vec<u32>| (rows.len() as f32).sqrt();
     let total: f32 = by_class.iter().map(say).sum();
-    let is_small = by_class.iter().map(Vec::len).sum::<usize>() <= CUT_SAMPLE;
+    let is_small = by_class.iter().map(Vec::len).sum::<usize>() <= size;
     let mut sample = Vec::new();
     for rows in &by_class {
-        let share = (CUT_SAMPLE as f32 * say(rows) / total).ceil() as usize;
+        let share = (size as f32 * say(rows) / total).ceil() as usize;
         let count = if is_small { rows.len() } else { share.min(rows.len()) };
         sample.extend(
             (0..count).map(|index| (rows[index * rows.len() / count], say(rows) / count as f32)),
@@ -56,13 +61,37 @@ pub(super) fn place_cuts(numbers: &[f64], sample: &[(u32, f32)], most: usize) ->
     cuts
 }
 
+/// The cuts that a feature needs if the usual class lies within a few of its bins, as when the
+/// classes are a thousand ranges of it.
+pub(super) fn cuts_for_narrow_classes(binned: &Binned, layout: &Layout) -> Option<usize> {
+    let wanted = CUTS_A_CLASS * layout.class_count;
+    if wanted <= MAX_SPLITS || binned.splits() < MAX_SPLITS / 2 {
+        return None;
+    }
+    let mut by_class = vec![Vec::new(); layout.class_count];
+    layout.all.for_each(|row| by_class[layout.class(row / WORD) as usize].push(binned.bins[row]));
+    let is_narrow = |bins: &mut Vec<u8>| {
+        bins.sort_unstable();
+        let quartile = |number: usize| usize::from(bins[bins.len() * number / 4]);
+        bins.len() > 1 && quartile(3) - quartile(1) <= CUTS_A_CLASS / 2
+    };
+    let narrow = by_class.iter_mut().map(is_narrow).filter(|&is_narrow| is_narrow).count();
+    (2 * narrow > layout.class_count).then_some(wanted)
+}
+
 /// The middle of `low..high`.
 pub(super) fn between(low: f64, high: f64) -> f64 {
     Some(low.midpoint(high)).filter(|&middle| middle < high).unwrap_or(low)
 }
 
-/// The codes of the categories whose classes differ most from the table's, by the G statistic.
-pub(super) fn telling_categories(codes: &[u32], count: usize, layout: &Layout) -> Vec<u32> {
+/// The codes of the categories whose classes differ most from the table's, by the G statistic,
+/// in up to `pages` pages. Only those that differ by more than chance fill a page after the first.
+pub(super) fn telling_categories(
+    codes: &[u32],
+    count: usize,
+    layout: &Layout,
+    pages: usize,
+) -> Vec<Vec<u32>> {
     let class_weights = layout.class_weights(&layout.all);
     let total: f64 = class_weights.iter().sum();
     let mut cells = Vec::new();
@@ -71,7 +100,7 @@ pub(super) fn telling_categories(codes: &[u32], count: usize, layout: &Layout) -
         let present = bits(rows).map(code).filter(|&code| code != MISSING);
         cells.extend(present.map(|code| (code, layout.class(word), layout.weight(word))));
     }
-    cells.sort_by_key(|cell| cell.0);
+    cells.sort_by_key(|cell| (cell.0, cell.1));
     let weight =
         |cells: &[(u32, u32, f32)]| cells.iter().map(|cell| f64::from(cell.2)).sum::<f64>();
     let mut statistics = vec![0.0; count];
@@ -86,7 +115,11 @@ pub(super) fn telling_categories(codes: &[u32], count: usize, layout: &Layout) -
     let mut named: Vec<u32> =
         (0..count as u32).filter(|&code| statistics[code as usize] > 0.0).collect();
     named.sort_by(|&one, &other| statistics[other as usize].total_cmp(&statistics[one as usize]));
-    named.truncate(MAX_SPLITS);
+    let by_chance = libm::log(count as f64);
+    let beyond_chance = named.partition_point(|&code| statistics[code as usize] > by_chance);
+    named.truncate(beyond_chance.clamp(MAX_SPLITS, pages * MAX_SPLITS));
     named.sort_unstable();
-    named
+    let mut pages: Vec<Vec<u32>> = named.chunks(MAX_SPLITS).map(<[u32]>::to_vec).collect();
+    pages.resize(pages.len().max(1), Vec::new());
+    pages
 }

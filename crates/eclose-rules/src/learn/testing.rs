@@ -6,7 +6,7 @@ use rand::RngExt;
 
 use super::layout::Layout;
 use crate::rows::{Rows, WORD, bits};
-use crate::{Column, Table, TrainingSet};
+use crate::{Column, Roles, Table, TrainingSet};
 
 pub(super) fn config() -> ProptestConfig {
     ProptestConfig {
@@ -41,7 +41,8 @@ pub(super) fn tables() -> impl Strategy<Value = (TrainingSet, Rng)> {
             draw(3, 0.0).into_iter().flatten().map(|count| f64::from(count + 1)).collect();
         let table =
             Table::new(columns).and_then(|table| table.with_weights(weights)?.with_target(None));
-        (TrainingSet::new(table.unwrap()).unwrap(), rng)
+        let roles = Roles { weights_count_rows: true, ..Roles::default() };
+        (TrainingSet::with_roles(table.unwrap(), &roles).unwrap(), rng)
     })
 }
 

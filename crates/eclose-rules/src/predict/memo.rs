@@ -38,6 +38,10 @@ impl Memo {
         self.credits[column] >= 0
     }
 
+    pub(super) fn give_up(&mut self, column: usize) {
+        self.credits[column] = -1;
+    }
+
     /// The code of a cell with this [fingerprint](eclose_table::RowReader::fingerprint).
     #[inline(always)]
     pub(super) fn code<E>(

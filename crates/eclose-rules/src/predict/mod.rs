@@ -1,33 +1,44 @@
 //! Applies a model to a table, in memory or one row at a time.
 
+mod fields;
 mod memo;
 mod output;
 mod scorer;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use eclose_table::{
     Column, DecimalMark, ReadOptions, RowReader, Table, check_unit, excerpt, same_name,
 };
-use serde::Serialize;
 
 use memo::{Meaning, Memo};
 pub use output::OutputOptions;
 pub use scorer::Scores;
 
+use crate::judge::Verdict;
 use crate::{Error, Feature, Kind, MISSING, Model};
-use scorer::Scorer;
+use scorer::{Actual, Scorer};
 
 /// What a model says of one row.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Prediction<'a> {
-    /// The class, as the training table spells it.
-    #[serde(rename = "prediction")]
+    /// The class, as the training table spells it. It is empty for an amount.
     pub label: &'a str,
-    /// See [`Evidence::probability`](crate::Evidence::probability).
+    /// The amount, if the model predicts one.
+    pub amount: Option<f64>,
+    /// The chance that the label is right: see [`Evidence::probability`](crate::Evidence::probability).
     pub probability: Option<f64>,
-    /// The number of the rule that fired, or `None` for the default rule.
+    /// The chance of each of [`Model::classes`]. It is empty where `probability` is `None`.
+    pub probabilities: Arc<[f64]>,
+    /// The number of the rule that fired, or `None` for the default rule. On a scorecard it is the
+    /// first of `reasons`.
     pub rule: Option<usize>,
+    /// A scorecard's total. With more than two classes it is that of the label.
+    pub points: Option<f64>,
+    /// The numbers of up to three rules of a scorecard that raised that total most, from the first.
+    pub reasons: Vec<usize>,
 }
 
 impl Model {
@@ -51,7 +62,8 @@ impl Model {
         let columns: Vec<&Column> = columns.collect::<Result<_, _>>()?;
         let target = named(&self.target).ok().flatten();
 
-        let (mut scorer, mut ranges) = (Scorer::new(self), vec![0; columns.len()]);
+        let mut scorer = Scorer::new(self);
+        let of_rules = self.predictions_of_rules(&scorer);
         let missing_numbers: Vec<f64> = self.source.missing_numbers().collect();
         let predict_row = |row: usize| {
             let text = |column: &Column| {
@@ -62,7 +74,7 @@ impl Model {
                 number.filter(|number| !missing_numbers.contains(number)).unwrap_or(f64::NAN)
             };
             for (index, (&column, feature)) in columns.iter().zip(&self.features).enumerate() {
-                ranges[index] = match feature.kind {
+                match feature.kind {
                     Kind::Category(_) | Kind::Item { .. } => {
                         scorer.text(index, text(column).as_deref()).code
                     }
@@ -73,8 +85,12 @@ impl Model {
                     _ => scorer.number(index, number(column)),
                 };
             }
-            let actual = scorer.class(target.and_then(text).as_deref());
-            self.prediction(scorer.decide(&ranges, actual.code))
+            let actual = match self.classes[..] {
+                [] => Actual::Amount(target.map_or(f64::NAN, number)),
+                _ => Actual::Class(scorer.class(target.and_then(text).as_deref()).code),
+            };
+            let verdict = scorer.decide(actual);
+            of_rules.get(verdict.position).cloned().unwrap_or_else(|| self.prediction(&verdict))
         };
         let predictions = (0..table.rows()).map(predict_row).collect();
         Ok((predictions, scorer.finish(Vec::new())))
@@ -113,14 +129,28 @@ impl Model {
         Model { evidence: scores.evidence.clone(), ..self.clone() }
     }
 
-    /// What the rule at `position` predicts. The default rule follows the others.
-    pub(crate) fn prediction(&self, position: usize) -> Prediction<'_> {
-        let probability = self.evidence[position].probability();
+    /// What each rule of a list predicts, and then the default rule. A scorecard gives none.
+    fn predictions_of_rules(&self, scorer: &Scorer<'_>) -> Vec<Prediction<'_>> {
+        let positions = (0..=self.rule_count()).filter(|_| self.scorecard().is_none());
+        positions.map(|position| self.prediction(&scorer.judge.verdict_at(position))).collect()
+    }
+
+    fn prediction(&self, verdict: &Verdict<'_>) -> Prediction<'_> {
         Prediction {
-            label: self.label_at(position),
-            probability,
-            rule: self.numbers.get(position).copied(),
+            label: self.classes.get(verdict.class as usize).map_or("", String::as_str),
+            amount: self.classes.is_empty().then_some(verdict.total),
+            probability: verdict.probabilities.get(verdict.class as usize).copied(),
+            probabilities: verdict.probabilities.into(),
+            rule: self.rule_number(verdict),
+            points: self.scorecard().map(|_| verdict.total),
+            reasons: verdict.reasons().map(|position| self.numbers[position]).collect(),
         }
+    }
+
+    fn rule_number(&self, verdict: &Verdict<'_>) -> Option<usize> {
+        let position =
+            if self.scorecard().is_some() { verdict.reasons().next()? } else { verdict.position };
+        self.numbers.get(position).copied()
     }
 
     /// The column, if it can answer the feature's tests.
@@ -153,12 +183,12 @@ impl Model {
         self.features.iter().map(|feature| rows.find(&feature.name).map_err(needed)).collect()
     }
 
-    /// Calls `decided` with each row and the position of its rule.
+    /// Calls `decided` with each row and its verdict.
     fn decide_rows(
         &self,
         mut rows: RowReader,
         columns: &[usize],
-        mut decided: impl FnMut(&RowReader, usize) -> Result<(), Error>,
+        mut decided: impl FnMut(&RowReader, &Verdict<'_>) -> Result<(), Error>,
     ) -> Result<Scores, Error> {
         let target = rows.find(&self.target).ok();
         for (feature, &column) in self.features.iter().zip(columns) {
@@ -169,14 +199,16 @@ impl Model {
             rows.expect_years(column, self.source.first_year(feature));
         }
         let (mut scorer, mut memo) = (Scorer::new(self), Memo::new(columns.len() + 1));
-        let mut ranges = vec![0; columns.len()];
+        // The memo keeps only a cell's range, and a slope needs its number.
+        let slopes = (0..self.rule_count()).filter_map(|position| self.slope_at(position));
+        slopes.for_each(|slope| memo.give_up(slope.feature));
         while rows.advance()? {
-            for (index, (&column, range)) in columns.iter().zip(&mut ranges).enumerate() {
+            for (index, &column) in columns.iter().enumerate() {
                 if !memo.pays(index) && matches!(self.features[index].kind, Kind::Number) {
-                    *range = scorer.number(index, rows.number(column)?);
+                    scorer.number(index, rows.number(column)?);
                     continue;
                 }
-                *range = memo.code(index, rows.fingerprint(column), || {
+                scorer.judge.ranges[index] = memo.code(index, rows.fingerprint(column), || {
                     let number = match self.features[index].kind {
                         Kind::Number => rows.number(column)?,
                         Kind::Date => rows.date(column)?,
@@ -192,12 +224,18 @@ impl Model {
                     })
                 })?;
             }
-            let actual = target.map_or(Ok(MISSING), |target| {
-                memo.code(columns.len(), rows.fingerprint(target), || {
-                    Ok::<_, Error>(scorer.class(rows.category(target)))
-                })
-            })?;
-            decided(&rows, scorer.decide(&ranges, actual))?;
+            let actual = match target {
+                None => Actual::Class(MISSING),
+                Some(target) if self.classes.is_empty() => {
+                    Actual::Amount(rows.number(target).unwrap_or(f64::NAN))
+                }
+                Some(target) => {
+                    Actual::Class(memo.code(columns.len(), rows.fingerprint(target), || {
+                        Ok::<_, Error>(scorer.class(rows.category(target)))
+                    })?)
+                }
+            };
+            decided(&rows, &scorer.decide(actual))?;
         }
         Ok(scorer.finish(rows.notes()))
     }

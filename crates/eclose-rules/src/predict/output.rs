@@ -7,9 +7,10 @@ use eclose_plot::spreadsheet_text;
 use eclose_table::{RowReader, same_name, select_columns};
 use serde_json::Value;
 
-use crate::{Error, Model, Prediction, Scores};
+use super::fields::{Fields, Format};
+use crate::judge::Verdict;
+use crate::{Error, Model, Scores};
 
-const OWN_COLUMNS: [&str; 3] = ["prediction", "probability", "rule"];
 const BUFFER_BYTES: usize = 1 << 16;
 
 /// What to write beside each prediction, and how.
@@ -22,40 +23,34 @@ pub struct OutputOptions {
 }
 
 impl Model {
-    /// Writes CSV with the kept columns, then `prediction`, `probability` and `rule`, for each row
-    /// of [`open_table`](Self::open_table).
+    /// Writes CSV with the kept columns, then those of a [`Prediction`](crate::Prediction), for each
+    /// row of [`open_table`](Self::open_table).
     pub fn write_csv(
         &self,
         rows: RowReader,
         options: &OutputOptions,
         out: impl Write,
     ) -> Result<Scores, Error> {
-        let (columns, kept) = (self.find_columns(&rows)?, kept_columns(&rows, options)?);
-        let ending = |position| {
-            let Prediction { label, probability, rule } = self.prediction(position);
-            let probability =
-                probability.map(|probability| rounded(probability).to_string()).unwrap_or_default();
-            let rule = rule.map_or("otherwise".into(), |number| number.to_string());
-            format!("{},{probability},{rule}\n", csv_cell(label, options))
-        };
-        let endings: Vec<String> = (0..=self.rule_count()).map(ending).collect();
+        let mut fields = Fields::new(self, Format::Csv, |label| csv_cell(label, options).into());
+        let (columns, kept) =
+            (self.find_columns(&rows)?, kept_columns(&rows, options, &fields.names)?);
 
         let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
         let header: Vec<_> = kept
             .iter()
             .map(|(_, name)| csv_cell(name, options))
-            .chain(OWN_COLUMNS.map(Cow::from))
+            .chain(fields.names.iter().map(|name| csv_cell(name, options)))
             .collect();
         writeln!(out, "{}", header.join(",")).map_err(Error::Write)?;
-        let mut write_row = |rows: &RowReader, position: usize| {
+        let mut write_row = |rows: &RowReader, verdict: &Verdict<'_>| {
             for (column, _) in &kept {
                 out.write_all(csv_cell(rows.text(*column), options).as_bytes())?;
                 out.write_all(b",")?;
             }
-            out.write_all(endings[position].as_bytes())
+            out.write_all(fields.of(verdict))
         };
-        let scores = self.decide_rows(rows, &columns, |rows, position| {
-            write_row(rows, position).map_err(Error::Write)
+        let scores = self.decide_rows(rows, &columns, |rows, verdict| {
+            write_row(rows, verdict).map_err(Error::Write)
         })?;
         out.flush().map_err(Error::Write)?;
         Ok(scores)
@@ -68,32 +63,26 @@ impl Model {
         options: &OutputOptions,
         out: impl Write,
     ) -> Result<Scores, Error> {
-        let (columns, kept) = (self.find_columns(&rows)?, kept_columns(&rows, options)?);
+        let mut fields = Fields::new(self, Format::Json, |label| Value::from(label).to_string());
+        let (columns, kept) =
+            (self.find_columns(&rows)?, kept_columns(&rows, options, &fields.names)?);
         let keys: Vec<String> =
             kept.iter().map(|(_, name)| format!("{}:", Value::from(&**name))).collect();
-        let ending = |position| {
-            let prediction = self.prediction(position);
-            without_opening(&Prediction {
-                probability: prediction.probability.map(rounded),
-                ..prediction
-            })
-        };
-        let endings: Vec<String> = (0..=self.rule_count()).map(ending).collect();
 
         let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
         out.write_all(b"{\"predictions\":[").map_err(Error::Write)?;
         let mut opening = "\n{";
-        let mut write_row = |rows: &RowReader, position: usize| -> io::Result<()> {
+        let mut write_row = |rows: &RowReader, verdict: &Verdict<'_>| -> io::Result<()> {
             out.write_all(std::mem::replace(&mut opening, ",\n{").as_bytes())?;
             for ((column, _), key) in kept.iter().zip(&keys) {
                 out.write_all(key.as_bytes())?;
                 serde_json::to_writer(&mut out, rows.text(*column))?;
                 out.write_all(b",")?;
             }
-            out.write_all(endings[position].as_bytes())
+            out.write_all(fields.of(verdict))
         };
-        let scores = self.decide_rows(rows, &columns, |rows, position| {
-            write_row(rows, position).map_err(Error::Write)
+        let scores = self.decide_rows(rows, &columns, |rows, verdict| {
+            write_row(rows, verdict).map_err(Error::Write)
         })?;
         writeln!(out, "\n],{}", without_opening(&scores))
             .and_then(|()| out.flush())
@@ -103,11 +92,15 @@ impl Model {
 }
 
 /// Each column to keep, with a name that differs from those of the predictions.
-fn kept_columns(rows: &RowReader, options: &OutputOptions) -> Result<Vec<(usize, String)>, Error> {
+fn kept_columns(
+    rows: &RowReader,
+    options: &OutputOptions,
+    own_names: &[String],
+) -> Result<Vec<(usize, String)>, Error> {
     let is_taken = |name: &str| rows.names().iter().any(|other| same_name(other, name));
     let with_name = |column: usize| {
         let mut name = rows.names()[column].clone();
-        if OWN_COLUMNS.iter().any(|own| same_name(own, &name)) {
+        if own_names.iter().any(|own| same_name(own, &name)) {
             while is_taken(&name) {
                 name.insert_str(0, "input_");
             }
@@ -120,12 +113,6 @@ fn kept_columns(rows: &RowReader, options: &OutputOptions) -> Result<Vec<(usize,
 /// A struct as JSON, to end an object that has been begun.
 fn without_opening(fields: &impl serde::Serialize) -> String {
     serde_json::to_string(fields).expect("a plain struct can be written as JSON").split_off(1)
-}
-
-/// Four decimals, without rounding to certainty.
-fn rounded(probability: f64) -> f64 {
-    let rounded = (probability * 1e4).round() / 1e4;
-    if 0.0 < probability && probability < 1.0 { rounded.clamp(0.0001, 0.9999) } else { rounded }
 }
 
 /// Semicolons and tabs are quoted too, since many spreadsheets split cells at them.

@@ -4,14 +4,18 @@ use eclose_table::{ItemMatcher, LabelMatcher, counted, excerpt};
 use serde::Serialize;
 
 use super::memo::Meaning;
-use crate::matcher::{Matcher, category_value};
-use crate::{Confusion, Evidence, Feature, Kind, MISSING, Model};
+use crate::evidence::Tally;
+use crate::judge::{Judge, UNSEEN, Verdict};
+use crate::matcher::category_value;
+use crate::measures::{ErrorSums, Forecast};
+use crate::{AmountErrors, Confusion, Evidence, Feature, Kind, MISSING, Model};
 
 /// Stands for every class of the table that the model does not know.
 const OTHER_CLASSES: &str = "(other)";
 
 /// What was found while predicting a table. Every row counts once, whatever its weight.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Scores {
     /// The number of rows that were predicted.
     pub rows: u64,
@@ -21,27 +25,38 @@ pub struct Scores {
     pub balanced_accuracy: Option<f64>,
     /// The rows that have a class, if any do.
     pub confusion: Option<Confusion>,
+    /// How close the predictions came, if the target holds amounts and the table has it.
+    #[serde(flatten)]
+    pub errors: Option<AmountErrors>,
     /// Unseen categories, values that were matched loosely, and what the reader skipped.
     pub notes: Vec<String>,
-    /// How each rule did on the rows that have a class.
+    /// How each rule did on the rows that have a class or an amount.
     #[serde(skip)]
     pub(super) evidence: Vec<Evidence>,
 }
 
+/// What a row's target is, if it is known.
+#[derive(Clone, Copy)]
+pub(super) enum Actual {
+    /// It may be [`MISSING`].
+    Class(u32),
+    /// It may be NaN.
+    Amount(f64),
+}
+
 pub(super) struct Scorer<'a> {
     model: &'a Model,
-    matcher: Matcher,
+    pub(super) judge: Judge<'a>,
     categories: Vec<LabelMatcher>,
     /// For each feature that is an item of a list.
     items: Vec<Option<ItemMatcher>>,
     classes: LabelMatcher,
-    /// The class of each rule, and then of the default rule.
-    labels: Vec<u32>,
     rows: u64,
     /// For each feature, whether some row has had a value.
     has_values: Vec<bool>,
-    /// For each rule, the rows with a class that it decided, and those that it got right.
-    tallies: Vec<(u64, u64)>,
+    /// For each item of the model's evidence.
+    tallies: Vec<Tally>,
+    errors: ErrorSums,
     confusion: Confusion,
 }
 
@@ -62,31 +77,28 @@ impl<'a> Scorer<'a> {
         };
         Self {
             model,
-            matcher: Matcher::new(&model.list),
+            judge: Judge::new(model),
             categories: model.features.iter().map(categories).collect(),
             items: model.features.iter().map(item).collect(),
             classes: matcher(&model.target, &model.classes),
-            labels: (0..=model.rule_count())
-                .map(|position| model.list.class_at(position))
-                .collect(),
             rows: 0,
             has_values: vec![false; model.features.len()],
-            tallies: vec![(0, 0); model.evidence.len()],
+            tallies: vec![Tally::default(); model.evidence.len()],
+            errors: ErrorSums::default(),
             confusion: Confusion::new(&[&model.classes[..], &[OTHER_CLASSES.to_owned()]].concat()),
         }
     }
 
-    /// The range of a feature's number, date or time.
+    /// Takes a feature's number, date or time, and returns its range.
     #[inline]
     pub(super) fn number(&mut self, feature: usize, number: f64) -> u32 {
         self.has_values[feature] |= !number.is_nan();
-        self.matcher.range(feature, number)
+        self.judge.set(feature, number);
+        self.judge.ranges[feature]
     }
 
-    /// The range of a feature's category or list.
+    /// The same for a category or list.
     pub(super) fn text(&mut self, feature: usize, text: Option<&str>) -> Meaning {
-        // An unseen category is present, and equals none that a rule names.
-        const UNSEEN: f64 = -1.0;
         let Some(text) = text else {
             return Meaning { code: self.number(feature, f64::NAN), is_plain: true };
         };
@@ -113,18 +125,30 @@ impl<'a> Scorer<'a> {
         }
     }
 
-    /// The position of the rule that decides a row with these ranges and this actual class.
+    /// The verdict on the row whose cells were last taken.
     #[inline]
-    pub(super) fn decide(&mut self, ranges: &[u32], actual: u32) -> usize {
-        let position = self.matcher.position(ranges);
+    pub(super) fn decide(&mut self, actual: Actual) -> Verdict<'_> {
         self.rows += 1;
-        if actual != MISSING {
-            let predicted = self.labels[position];
-            self.confusion.add(actual, predicted, 1.0);
-            self.tallies[position].0 += 1;
-            self.tallies[position].1 += u64::from(actual == predicted);
+        let verdict = self.judge.verdict();
+        match actual {
+            Actual::Class(MISSING) => return verdict,
+            Actual::Amount(amount) if !amount.is_finite() => return verdict,
+            Actual::Class(class) => self.confusion.add(class, verdict.class, 1.0),
+            Actual::Amount(actual) => {
+                self.errors.add(Forecast { predicted: verdict.total, actual, weight: 1.0 })
+            }
         }
-        position
+        let mut count = |position: usize| match actual {
+            Actual::Class(class) => self.tallies[position].add_class(class, 1.0),
+            Actual::Amount(amount) => self.tallies[position].add_amount(amount, 1.0),
+        };
+        verdict.contributions.iter().for_each(|&(position, _)| count(position));
+        count(if self.model.scorecard().is_some() {
+            self.model.rule_count()
+        } else {
+            verdict.position
+        });
+        verdict
     }
 
     pub(super) fn finish(mut self, mut notes: Vec<String>) -> Scores {
@@ -137,28 +161,31 @@ impl<'a> Scorer<'a> {
         notes.extend(empty.map(|(_, feature)| {
             format!("{}: the rules test it, but it is missing in every row", excerpt(&feature.name))
         }));
-        let scored = self.confusion.total() as u64;
+        let scored = (self.confusion.total() + self.errors.weight) as u64;
         if 0 < scored && scored < self.rows {
             notes.push(format!(
-                "the scores leave out {} with no class",
-                counted((self.rows - scored) as usize, "row")
+                "the scores leave out {} with no {}",
+                counted((self.rows - scored) as usize, "row"),
+                if self.model.classes.is_empty() { "amount" } else { "class" }
             ));
         }
         if self.confusion.actual(self.model.classes.len()) == 0.0 {
             self.confusion.drop_last_class();
         }
-        let confusion = (scored > 0).then_some(self.confusion);
+        let confusion = (self.confusion.total() > 0.0).then_some(self.confusion);
+        let model = self.model;
+        let evidence = |(position, tally): (usize, &Tally)| match model.list.rules.get(position) {
+            Some(rule) if rule.conditions.is_empty() => Evidence::default(),
+            _ => tally.evidence(model.class_at(position), model.classes.len()),
+        };
         Scores {
             rows: self.rows,
             accuracy: confusion.as_ref().map(Confusion::accuracy),
             balanced_accuracy: confusion.as_ref().map(Confusion::balanced_accuracy),
             confusion,
+            errors: (self.errors.weight > 0.0).then(|| self.errors.errors()),
             notes,
-            evidence: self
-                .tallies
-                .into_iter()
-                .map(|(cover, right)| Evidence::measured(cover as f64, right as f64))
-                .collect(),
+            evidence: self.tallies.iter().enumerate().map(evidence).collect(),
         }
     }
 }

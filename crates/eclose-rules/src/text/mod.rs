@@ -2,6 +2,7 @@
 
 mod lexer;
 mod parser;
+mod points;
 mod print;
 mod resolve;
 
@@ -11,6 +12,7 @@ use std::str::FromStr;
 pub(crate) use print::{Phrase, number_text, phrase, word};
 
 use crate::file::read_text;
+use crate::model::Outcomes;
 use crate::{Error, Kind, Model};
 
 /// The first line, before the version of the format.
@@ -32,7 +34,8 @@ impl Model {
     }
 
     /// The oldest version of the format that can hold the model, which is the one that it is
-    /// written in. Version 2 added times, lists, centuries and exact spellings.
+    /// written in. Version 2 added times, lists, centuries, exact spellings, the shares of
+    /// classes, amounts and points.
     pub fn version(&self) -> u32 {
         let is_new = |kind: &Kind| matches!(kind, Kind::Time | Kind::Item { .. });
         let needs_second = self.features.iter().any(|feature| is_new(&feature.kind))
@@ -40,6 +43,8 @@ impl Model {
             || self.source.has_decimal_mark(eclose_table::DecimalMark::Point)
             || !self.source.date_orders.is_empty()
             || !self.source.padded_names.is_empty()
+            || self.outcomes != Outcomes::Classes
+            || self.evidence.iter().any(|evidence| !evidence.shares.is_empty())
             || !self.source.exact.is_empty();
         if needs_second { 2 } else { 1 }
     }

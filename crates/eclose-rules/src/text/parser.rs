@@ -1,12 +1,16 @@
 //! Reads the statements of a model's text, leaving names and values as they were written.
 
 use super::lexer::{Form, Lexer, Token};
+use super::points::{WrittenPoints, WrittenScale, WrittenSlope};
 use super::{HEADER, NEWEST_VERSION, mistake};
 use crate::source::{Headerless, Source};
 use crate::{Error, Evidence};
 
 /// Words that are a name or a value only in quotes.
 pub(super) const RESERVED: [&str; 7] = ["if", "and", "or", "not", "then", "otherwise", "missing"];
+
+/// The names of figures in a rule's evidence. A class with such a name is quoted there.
+pub(super) const FIGURES: [&str; 3] = ["cover", "precision", "mean"];
 
 const QUOTE_IT: &str = "put a name or value that has spaces or symbols in double quotes";
 
@@ -16,7 +20,11 @@ pub(super) struct Statements<'a> {
     pub(super) target: Option<(Token<'a>, Option<Vec<Token<'a>>>)>,
     pub(super) columns: Vec<(Token<'a>, Declared<'a>)>,
     pub(super) rules: Vec<WrittenRule<'a>>,
-    pub(super) otherwise: Option<(Token<'a>, Evidence)>,
+    pub(super) predicts_amounts: bool,
+    /// `otherwise`, or a scorecard's `start at`.
+    pub(super) default: Option<WrittenOutcome<'a>>,
+    pub(super) scale: Option<WrittenScale<'a>>,
+    pub(super) cutoffs: Option<(usize, WrittenPoints<'a>)>,
     pub(super) source: Source,
     pub(super) header_line: usize,
     pub(super) last_line: usize,
@@ -36,8 +44,25 @@ pub(super) struct WrittenRule<'a> {
     pub(super) line: usize,
     pub(super) number: Option<usize>,
     pub(super) conditions: Vec<WrittenCondition<'a>>,
-    pub(super) label: Token<'a>,
+    pub(super) slope: Option<WrittenSlope<'a>>,
+    pub(super) outcome: WrittenOutcome<'a>,
+}
+
+impl<'a> WrittenRule<'a> {
+    /// Its conditions, and the test that stands for its slope.
+    pub(super) fn tests(&self) -> impl Iterator<Item = &WrittenCondition<'a>> {
+        self.conditions.iter().chain(self.slope.as_ref().map(|slope| &slope.test))
+    }
+}
+
+pub(super) struct WrittenOutcome<'a> {
+    pub(super) line: usize,
+    /// A class or an amount. A scorecard has none.
+    pub(super) label: Option<Token<'a>>,
+    pub(super) points: WrittenPoints<'a>,
+    /// Without its shares, which follow.
     pub(super) evidence: Evidence,
+    pub(super) shares: Vec<(Token<'a>, f64)>,
 }
 
 pub(super) struct WrittenCondition<'a> {
@@ -104,9 +129,9 @@ fn after_header(text: &str) -> Result<(usize, &str), Error> {
     Err(mistake(1, format!("the file is empty; a model's first line is `{HEADER} 1`")))
 }
 
-struct Parser<'a> {
+pub(super) struct Parser<'a> {
     lexer: Lexer<'a>,
-    ahead: Token<'a>,
+    pub(super) ahead: Token<'a>,
     /// The line of the token that was last taken.
     line: usize,
 }
@@ -119,6 +144,8 @@ impl<'a> Parser<'a> {
         if self.accept("target")? {
             let name = self.word("the target's name")?;
             let classes = if self.accept("in")? { Some(self.set()?) } else { None };
+            statements.predicts_amounts =
+                classes.is_none() && self.accept_phrase(&["is", "number"])?;
             if statements.target.replace((name, classes)).is_some() {
                 return repeated("`target` line");
             }
@@ -132,12 +159,34 @@ impl<'a> Parser<'a> {
         } else if self.accept("headerless")? {
             statements.source.headerless = Some(self.headerless()?);
         } else if self.accept("otherwise")? || self.accept("else")? {
-            if statements.otherwise.replace((self.word("a class")?, self.evidence()?)).is_some() {
-                return repeated("`otherwise` line");
+            let label = self.word("a class")?;
+            if statements.default.replace(self.outcome(Some(label), Vec::new())?).is_some() {
+                return repeated("`otherwise` line or `start at` line");
+            }
+        } else if self.accept_phrase(&["start", "at"])? {
+            if !statements.rules.is_empty() {
+                return Err(mistake(
+                    line,
+                    "`start at` goes above the rules, which then `add` points",
+                ));
+            }
+            let points = self.points()?;
+            if statements.default.replace(self.outcome(None, points)?).is_some() {
+                return repeated("`start at` line");
+            }
+        } else if self.accept("points")? {
+            if statements.scale.replace(self.scale(line)?).is_some() {
+                return repeated("`points` line");
+            }
+        } else if self.accept("predict")? {
+            if statements.cutoffs.replace((line, self.cutoffs()?)).is_some() {
+                return repeated("`predict` line");
             }
         } else {
-            statements.rules.push(self.rule()?);
-            if statements.otherwise.is_some() {
+            let adds_points =
+                statements.default.as_ref().is_some_and(|default| default.label.is_none());
+            statements.rules.push(self.rule(adds_points)?);
+            if statements.default.is_some() && !adds_points {
                 return Err(mistake(
                     line,
                     "a rule after `otherwise` can never fire; move it above",
@@ -223,15 +272,18 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn rule(&mut self) -> Result<WrittenRule<'a>, Error> {
+    fn rule(&mut self, adds_points: bool) -> Result<WrittenRule<'a>, Error> {
         let (line, starts_line) = (self.ahead.line, self.ahead.line > self.line);
         let digits = self.ahead.text.strip_suffix('.').unwrap_or(&self.ahead.text);
         let number =
             digits.parse::<u32>().ok().filter(|_| starts_line).map(|number| number as usize);
         if number.is_some() {
             self.take()?;
+        }
+        let has_conditions = !(adds_points && self.ahead.is("for"));
+        if has_conditions && number.is_some() {
             self.expect("if")?;
-        } else if !self.accept("if")? {
+        } else if has_conditions && !self.accept("if")? {
             let found = &self.ahead;
             return Err(mistake(
                 line,
@@ -245,14 +297,28 @@ impl<'a> Parser<'a> {
                 },
             ));
         }
-        let mut conditions = vec![self.condition()?];
-        while self.accept("and")? {
+        let mut conditions = Vec::new();
+        while has_conditions && (conditions.is_empty() || self.accept("and")?) {
             conditions.push(self.condition()?);
+        }
+        if adds_points {
+            let slope = self.accept_phrase(&["for", "each"])?.then(|| self.slope()).transpose()?;
+            let points = self.addition()?;
+            return Ok(WrittenRule {
+                line,
+                number,
+                conditions,
+                slope,
+                outcome: self.outcome(None, points)?,
+            });
         }
         if !self.accept("then")? {
             return Err(match &self.ahead {
                 found if found.is("or") => {
                     mistake(found.line, "there is no `or`; write two rules, or `in {a, b}`")
+                }
+                found if ["add", "subtract"].iter().any(|keyword| found.is(keyword)) => {
+                    mistake(found.line, "points need a line `start at 0` above the rules")
                 }
                 found if found.is(",") => mistake(
                     found.line,
@@ -261,12 +327,13 @@ impl<'a> Parser<'a> {
                 _ => self.expected_or_quote("`and` or `then`"),
             });
         }
+        let label = self.word("a class")?;
         Ok(WrittenRule {
             line,
             number,
             conditions,
-            label: self.word("a class")?,
-            evidence: self.evidence()?,
+            slope: None,
+            outcome: self.outcome(Some(label), Vec::new())?,
         })
     }
 
@@ -321,10 +388,15 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn evidence(&mut self) -> Result<Evidence, Error> {
-        let mut evidence = Evidence::default();
+    /// An outcome, with the evidence that follows it.
+    fn outcome(
+        &mut self,
+        label: Option<Token<'a>>,
+        points: WrittenPoints<'a>,
+    ) -> Result<WrittenOutcome<'a>, Error> {
+        let (line, mut evidence, mut shares) = (self.line, Evidence::default(), Vec::new());
         if !self.accept("(")? {
-            return Ok(evidence);
+            return Ok(WrittenOutcome { line, label, points, evidence, shares });
         }
         let up_to = |text: &str, most: f64| {
             text.parse().ok().filter(|figure| (0.0..=most).contains(figure))
@@ -333,31 +405,51 @@ impl<'a> Parser<'a> {
             evidence.cover = Some(self.figure("a number of rows", |text| up_to(text, 1e300))?);
             self.accept(",")?;
         }
+        let percent = |parser: &mut Self| {
+            parser.figure("a percentage from 0% to 100%", |text| {
+                up_to(text.strip_suffix('%')?, 100.0)
+            })
+        };
         if self.accept("precision")? {
-            let percent = |text: &str| up_to(text.strip_suffix('%')?, 100.0);
-            evidence.precision = Some(self.figure("a percentage from 0% to 100%", percent)?);
+            evidence.precision = Some(percent(self)?);
+            self.accept(",")?;
+        }
+        if self.accept("mean")? {
+            evidence.mean = Some(self.figure("a number", |text| {
+                text.parse().ok().filter(|mean: &f64| mean.is_finite())
+            })?);
+        }
+        let mut may_go_on =
+            evidence.cover.is_some() || evidence.precision.is_some() || label.is_none();
+        while may_go_on && matches!(self.ahead.form, Form::Bare | Form::Quoted) {
+            shares.push((self.word_on_any_line("`)`")?, percent(self)?));
+            may_go_on = self.accept(",")?;
         }
         if self.accept(")")? {
-            Ok(evidence)
+            Ok(WrittenOutcome { line, label, points, evidence, shares })
         } else {
             Err(self.expected("figures like `(cover 40, precision 92.5%)`"))
         }
     }
 
-    fn figure<T>(&mut self, what: &str, parse: impl Fn(&str) -> Option<T>) -> Result<T, Error> {
+    pub(super) fn figure<T>(
+        &mut self,
+        what: &str,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Result<T, Error> {
         let figure = parse(&self.ahead.text).ok_or_else(|| self.expected(what))?;
         self.take().map(|_| figure)
     }
 
     /// A word on the same line, so that a forgotten one is not taken from the next statement.
-    fn word(&mut self, what: &str) -> Result<Token<'a>, Error> {
+    pub(super) fn word(&mut self, what: &str) -> Result<Token<'a>, Error> {
         if self.ahead.line > self.line {
             return Err(mistake(self.line, format!("the line ends where {what} should follow")));
         }
         self.word_on_any_line(what)
     }
 
-    fn word_on_any_line(&mut self, what: &str) -> Result<Token<'a>, Error> {
+    pub(super) fn word_on_any_line(&mut self, what: &str) -> Result<Token<'a>, Error> {
         match self.ahead.form {
             Form::Bare if self.ahead.is("missing") => Err(mistake(
                 self.ahead.line,
@@ -371,12 +463,16 @@ impl<'a> Parser<'a> {
         }
     }
 
+    pub(super) fn is_within_line(&self) -> bool {
+        self.ahead.line == self.line
+    }
+
     fn take(&mut self) -> Result<Token<'a>, Error> {
         self.line = self.ahead.line;
         Ok(std::mem::replace(&mut self.ahead, self.lexer.next()?))
     }
 
-    fn accept(&mut self, keyword: &str) -> Result<bool, Error> {
+    pub(super) fn accept(&mut self, keyword: &str) -> Result<bool, Error> {
         let found = self.ahead.is(keyword);
         if found {
             self.take()?;
@@ -385,14 +481,14 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether the first keyword comes next. The others must then follow it.
-    fn accept_phrase(&mut self, keywords: &[&str]) -> Result<bool, Error> {
+    pub(super) fn accept_phrase(&mut self, keywords: &[&str]) -> Result<bool, Error> {
         if !self.accept(keywords[0])? {
             return Ok(false);
         }
         keywords[1..].iter().try_for_each(|keyword| self.expect(keyword)).map(|()| true)
     }
 
-    fn expect(&mut self, keyword: &str) -> Result<(), Error> {
+    pub(super) fn expect(&mut self, keyword: &str) -> Result<(), Error> {
         if self.accept(keyword)? { Ok(()) } else { Err(self.expected(&format!("`{keyword}`"))) }
     }
 
@@ -406,7 +502,7 @@ impl<'a> Parser<'a> {
         mistake(self.line, format!("expected {what}, but found {}{place}", self.ahead))
     }
 
-    fn expected_or_quote(&self, what: &str) -> Error {
+    pub(super) fn expected_or_quote(&self, what: &str) -> Error {
         if self.ahead.line > self.line || self.ahead.form == Form::End {
             return self.expected(what);
         }

@@ -6,7 +6,7 @@ use std::fmt;
 use eclose_table::{format_date, format_time, wrapped};
 
 use super::HEADER;
-use super::parser::RESERVED;
+use super::parser::{FIGURES, RESERVED};
 use crate::source::Headerless;
 use crate::{Condition, Evidence, Feature, Kind, Model, Test};
 
@@ -86,8 +86,26 @@ pub(crate) fn word(text: &str) -> Cow<'_, str> {
 impl fmt::Display for Model {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         writeln!(out, "{HEADER} {}", self.version())?;
-        write_filled(out, 2, with_set(format!("target {} in", word(&self.target)), &self.classes))?;
+        match &self.classes[..] {
+            [] => writeln!(out, "target {} is number", word(&self.target))?,
+            classes => write_filled(
+                out,
+                2,
+                with_set(format!("target {} in", word(&self.target)), classes),
+            )?,
+        }
+        if let Some(odds) = self.scorecard().and_then(|card| card.odds.as_ref()) {
+            self.write_scale(out, odds)?;
+        }
         writeln!(out)?;
+        if let Some(card) = self.scorecard() {
+            self.write_outcome(
+                out,
+                2,
+                self.points_pieces("start at", &card.base),
+                self.rule_count(),
+            )?;
+        }
 
         let digits = self.numbers.iter().max().map_or(0, |highest| highest.to_string().len());
         for (position, rule) in self.list.rules.iter().enumerate() {
@@ -106,10 +124,27 @@ impl fmt::Display for Model {
                     _ => with_set(start, &values),
                 }
             });
-            write_filled(out, digits + 5, pieces)?;
-            self.write_outcome(out, &format!("{:digits$}  then", ""), position)?;
+            let start = if rule.conditions.is_empty() {
+                format!("{:digits$}.", self.numbers[position])
+            } else {
+                String::new()
+            };
+            let slope = self.slope_at(position).map(|slope| self.slope_pieces(&start, slope));
+            write_filled(out, digits + 5, pieces.chain(slope.into_iter().flatten()))?;
+            let outcome = match self.scorecard() {
+                Some(card) => self
+                    .points_pieces(&format!("{:digits$}  add", ""), &card.lines[position].points),
+                None => vec![format!("{:digits$}  then {}", "", word(&self.outcome_at(position)))],
+            };
+            self.write_outcome(out, digits + 7, outcome, position)?;
         }
-        self.write_outcome(out, "otherwise", self.rule_count())?;
+        match self.scorecard() {
+            Some(card) => self.write_reading(out, card)?,
+            None => {
+                let outcome = format!("otherwise {}", word(&self.outcome_at(self.rule_count())));
+                self.write_outcome(out, "otherwise ".len(), vec![outcome], self.rule_count())?;
+            }
+        }
 
         if !self.features.is_empty() {
             writeln!(out)?;
@@ -155,14 +190,44 @@ impl Model {
         pieces
     }
 
-    fn write_outcome(&self, out: &mut fmt::Formatter, start: &str, position: usize) -> fmt::Result {
-        let Evidence { cover, precision } = self.evidence[position];
-        let cover = cover.map(|cover| format!("cover {}", number_text(cover)));
-        let precision = precision.map(|precision| format!("precision {}%", number_text(precision)));
-        let figures: Vec<String> = cover.into_iter().chain(precision).collect();
-        let figures = (!figures.is_empty()).then(|| format!("({})", figures.join(", ")));
-        let outcome = format!("{start} {}", word(self.label_at(position)));
-        write_filled(out, start.len() + 1, [outcome].into_iter().chain(figures))
+    /// The label or the amount of a list's rule. The default rule follows the others.
+    pub(crate) fn outcome_at(&self, position: usize) -> String {
+        self.amount_at(position).map_or_else(|| self.label_at(position).into(), number_text)
+    }
+
+    /// Writes the pieces of what a rule gives, and then its evidence.
+    fn write_outcome(
+        &self,
+        out: &mut fmt::Formatter,
+        indent: usize,
+        outcome: Vec<String>,
+        position: usize,
+    ) -> fmt::Result {
+        let Evidence { cover, precision, shares, mean } = &self.evidence[position];
+        let share = |&(class, percent): &(u32, f64)| {
+            let class = &self.classes[class as usize];
+            let is_keyword = FIGURES.iter().any(|keyword| class.eq_ignore_ascii_case(keyword));
+            let class = if is_keyword { format!("\"{class}\"").into() } else { word(class) };
+            format!("{class} {}%", number_text(percent))
+        };
+        let mut figures: Vec<String> =
+            cover.map(|cover| format!("cover {}", number_text(cover))).into_iter().collect();
+        figures.extend(precision.map(|precision| format!("precision {}%", number_text(precision))));
+        figures.extend(mean.map(|mean| format!("mean {}", number_text(mean))));
+        figures.extend(shares.iter().map(share));
+        let last = figures.len().saturating_sub(1);
+        let piece = |(index, figure)| {
+            format!(
+                "{}{figure}{}",
+                if index == 0 { "(" } else { "" },
+                if index == last { ")" } else { "," }
+            )
+        };
+        write_filled(
+            out,
+            indent,
+            outcome.into_iter().chain(figures.into_iter().enumerate().map(piece)),
+        )
     }
 }
 
@@ -179,7 +244,7 @@ fn with_set(start: String, values: &[String]) -> Vec<String> {
     values.iter().enumerate().map(piece).collect()
 }
 
-fn write_filled(
+pub(super) fn write_filled(
     out: &mut fmt::Formatter,
     indent: usize,
     pieces: impl IntoIterator<Item = String>,

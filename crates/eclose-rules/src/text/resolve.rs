@@ -8,9 +8,16 @@ use eclose_table::{excerpt, label_key, parse_date, parse_time};
 
 use super::lexer::{Form, Token};
 use super::mistake;
-use super::parser::{Declared, Operator, Statements, WrittenCondition, WrittenRule};
+use super::parser::{
+    Declared, Operator, Statements, WrittenCondition, WrittenOutcome, WrittenRule,
+};
+use super::points::by_total;
 use super::print::word;
-use crate::{Condition, Error, Feature, Kind, Model, Rule, RuleList, Test};
+use crate::model::Outcomes;
+use crate::{
+    Condition, Error, Evidence, Feature, Kind, Line, Model, Odds, Rule, RuleList, Scorecard, Slope,
+    Test,
+};
 
 const MOST_RULES: usize = 10_000;
 const MOST_CONDITIONS: usize = 100_000;
@@ -91,44 +98,150 @@ struct Columns {
 }
 
 pub(super) fn model(statements: Statements) -> Result<Model, Error> {
-    let Statements { target, columns, rules, otherwise, source, header_line, last_line } =
-        statements;
-    let (target, listed) = target.ok_or_else(|| {
+    let Statements { rules, header_line, last_line, .. } = &statements;
+    let (target, listed) = statements.target.as_ref().ok_or_else(|| {
         mistake(header_line + 1, "add a line `target NAME`, with the column to predict")
     })?;
-    let (default_label, default_evidence) = otherwise.ok_or_else(|| {
-        mistake(last_line, "add a line `otherwise CLASS` after the rules, for the other rows")
+    let default = statements.default.as_ref().ok_or_else(|| {
+        mistake(*last_line, "add a line `otherwise CLASS` after the rules, for the other rows")
     })?;
-
-    check_size(&rules)?;
+    check_size(rules)?;
 
     let mut classes =
-        listed.map_or_else(Names::default, |listed| Names::listed(target.line, &listed));
-    let mut columns = Columns::new(columns, &rules)?;
+        listed.as_ref().map_or_else(Names::default, |listed| Names::listed(target.line, listed));
+    let mut columns = Columns::new(&statements.columns, rules)?;
     let mut list = RuleList::default();
-    for rule in &rules {
-        let conditions = rule
-            .conditions
-            .iter()
-            .map(|written| columns.condition(written))
-            .collect::<Result<_, _>>()?;
-        list.rules.push(Rule { conditions, class: classes.code(&rule.label, &target.text)? });
+    for rule in rules {
+        let conditions = rule.conditions.iter().map(|written| columns.condition(written));
+        list.rules.push(Rule { conditions: conditions.collect::<Result<_, _>>()?, class: 0 });
     }
-    list.default_class = classes.code(&default_label, &target.text)?;
+
+    let written = || rules.iter().map(|rule| &rule.outcome).chain([default]);
+    let labels = || written().filter_map(|outcome| outcome.label.as_ref());
+    let outcomes = if default.label.is_none() {
+        Outcomes::Points(scorecard(&statements, target, default, &mut classes, &mut columns)?)
+    } else if let Some(line) = statements
+        .scale
+        .as_ref()
+        .map(|scale| scale.line)
+        .or(statements.cutoffs.as_ref().map(|cutoffs| cutoffs.0))
+    {
+        return Err(mistake(
+            line,
+            "this line is for points, which need a line `start at 0` above the rules",
+        ));
+    } else if statements.predicts_amounts {
+        Outcomes::Amounts(
+            labels().map(|label| ordered(label, &Holds::Numbers)).collect::<Result<_, _>>()?,
+        )
+    } else {
+        for (class, label) in list.classes_mut().zip(labels()) {
+            *class = classes.code(label, &target.text)?;
+        }
+        Outcomes::Classes
+    };
+    // Only a list may bring in a class by its share.
+    if outcomes != Outcomes::Classes {
+        classes.listed_on = Some(target.line);
+    }
+    let evidence = written()
+        .map(|outcome| evidence(outcome, &mut classes, &target.text))
+        .collect::<Result<_, _>>()?;
     if classes.names.len() > MOST_CLASSES {
         return Err(mistake(target.line, format!("the limit is {MOST_CLASSES} classes")));
     }
 
     let (features, unlisted): (Vec<_>, _) = columns.features().unzip();
     Ok(Model {
-        source: source.only_for(&features),
-        target: target.text.into_owned(),
+        source: statements.source.only_for(&features),
+        target: target.text.to_string(),
         classes: classes.names,
         features,
         unlisted,
         list,
-        numbers: numbers(&rules)?,
-        evidence: rules.iter().map(|rule| rule.evidence).chain([default_evidence]).collect(),
+        outcomes,
+        numbers: numbers(rules)?,
+        evidence,
+    })
+}
+
+fn evidence(
+    written: &WrittenOutcome,
+    classes: &mut Names,
+    target: &str,
+) -> Result<Evidence, Error> {
+    let mut evidence = written.evidence.clone();
+    let label = written.label.as_ref().and_then(|label| classes.find(&label.text));
+    for (class, percent) in &written.shares {
+        match classes.code(class, target)? {
+            // Someone has changed the label, and the precision is still that of the old one.
+            class if Some(class) == label => evidence.precision = Some(*percent),
+            class => evidence.shares.push((class, *percent)),
+        }
+    }
+    Ok(evidence)
+}
+
+fn scorecard(
+    statements: &Statements,
+    target: &Token,
+    start: &WrittenOutcome,
+    classes: &mut Names,
+    columns: &mut Columns,
+) -> Result<Scorecard, Error> {
+    let count = classes.names.len();
+    let mut code = |class: &Token| classes.code(class, &target.text);
+    let mut odds = match (&statements.scale, count) {
+        (None, _) if statements.predicts_amounts && statements.cutoffs.is_none() => None,
+        (_, ..2) => {
+            let cause = "points need `target NAME in {A, B}` with every class, or else `target NAME is number` \
+                         and no `points` or `predict` line";
+            return Err(mistake(target.line, cause));
+        }
+        (None, _) => {
+            return Err(mistake(
+                start.line,
+                "add a line such as `points for CLASS, 10 double the odds`",
+            ));
+        }
+        (Some(scale), _) => Some(Odds::new(
+            scale.doubling,
+            match (&scale.class, count) {
+                (Some(class), 2) => vec![code(class)?],
+                (Some(_), _) => {
+                    return Err(mistake(
+                        scale.line,
+                        "with more than two classes, write `points for each class`",
+                    ));
+                }
+                (None, _) => (0..count as u32).collect(),
+            },
+        )),
+    };
+    let totals = odds.as_ref().map_or(Vec::new(), |odds| odds.classes.clone());
+    if let (Some(odds), Some((line, cutoffs))) = (&mut odds, &statements.cutoffs) {
+        odds.cutoffs = by_total(cutoffs, &totals, *line, &mut code)?;
+    }
+    let mut points =
+        |written: &WrittenOutcome| by_total(&written.points, &totals, written.line, &mut code);
+    let base = points(start)?;
+    let line = |rule: &WrittenRule| {
+        let slope = rule.slope.as_ref().map(|written| {
+            let column = &written.test.column;
+            if !matches!(columns.holds[columns.tested_by(&written.test).0], Holds::Numbers) {
+                return Err(mistake(
+                    column.line,
+                    format!("`for each` needs numbers, and {column} holds none"),
+                ));
+            }
+            Ok(Slope { feature: columns.condition(&written.test)?.feature, ..written.slope })
+        });
+        Ok(Line { points: points(&rule.outcome)?, slope: slope.transpose()? })
+    };
+    Ok(Scorecard {
+        base,
+        lines: statements.rules.iter().map(line).collect::<Result<_, Error>>()?,
+        odds,
     })
 }
 
@@ -171,7 +284,7 @@ fn numbers(rules: &[WrittenRule]) -> Result<Vec<usize>, Error> {
 }
 
 impl Columns {
-    fn new(declared: Vec<(Token, Declared)>, rules: &[WrittenRule]) -> Result<Self, Error> {
+    fn new(declared: &[(Token, Declared)], rules: &[WrittenRule]) -> Result<Self, Error> {
         let mut columns = Self::default();
         for (name, declared) in declared {
             if columns.names.exact.contains_key(&*name.text) {
@@ -185,16 +298,16 @@ impl Columns {
                 Declared::Number => Holds::Numbers,
                 Declared::Date => Holds::Dates,
                 Declared::Time => Holds::Times,
-                Declared::List(given) => Holds::Lists(given.unwrap_or(USUAL_SEPARATORS.into())),
-                Declared::Text => Holds::Categories(Names::default()),
-                Declared::Categories(listed) => {
-                    Holds::Categories(Names::listed(name.line, &listed))
+                Declared::List(given) => {
+                    Holds::Lists(given.clone().unwrap_or(USUAL_SEPARATORS.into()))
                 }
+                Declared::Text => Holds::Categories(Names::default()),
+                Declared::Categories(listed) => Holds::Categories(Names::listed(name.line, listed)),
             });
         }
 
         let mut uses: Vec<Vec<&WrittenCondition>> = Vec::new();
-        for condition in rules.iter().flat_map(|rule| &rule.conditions) {
+        for condition in rules.iter().flat_map(WrittenRule::tests) {
             let name = &condition.column.text;
             let column = columns.names.find(name).unwrap_or_else(|| {
                 uses.push(Vec::new());
@@ -207,7 +320,7 @@ impl Columns {
         columns.holds.extend(uses.iter().map(|uses| inferred(uses)));
 
         // A column whose last rule was deleted must not be asked of the tables to predict.
-        for condition in rules.iter().flat_map(|rule| &rule.conditions) {
+        for condition in rules.iter().flat_map(WrittenRule::tests) {
             columns.features.insert(columns.tested_by(condition), 0);
         }
         columns.features.values_mut().zip(0..).for_each(|(feature, number)| *feature = number);

@@ -1,6 +1,8 @@
 //! What holds for a fitted model, whichever learner found it.
 
-use eclose_rules::{Column, Error, FitOptions, Limits, Model, ReadOptions, Table, TrainingSet};
+use eclose_rules::{
+    Column, Error, FitOptions, Limits, Model, ReadOptions, Roles, Table, TrainingSet,
+};
 
 use crate::{csv, dataset, fit, labels, training, training_with};
 
@@ -72,25 +74,59 @@ fn rows_of_weight_zero_change_nothing() {
 }
 
 #[test]
-fn small_whole_weights_count_rows_and_others_are_relative() {
-    let weights = |one: f64, other: f64| {
-        weighted(&format!("x,w,y\n1,{one},a\n2,{other},b\n")).weights().map(<[f64]>::to_vec)
+fn the_scale_of_weights_changes_nothing() {
+    let model = |one: f64, other: f64| {
+        let is_rare = |row: usize| row * 7919 % 101 < 3 + row % 10;
+        let line = |row| {
+            format!(
+                "{},{},{},{}",
+                row % 10,
+                row * 31 % 17,
+                if is_rare(row) { other } else { one },
+                is_rare(row)
+            )
+        };
+        fit(&weighted(&csv("x,z,w,y", 3000, line)))
     };
-    assert_eq!(weights(1.0, 30.0), Some(vec![1.0, 30.0]));
-    assert_eq!(weights(1000.0, 3000.0), Some(vec![0.5, 1.5]));
-    assert_eq!(weights(0.25, 0.75), Some(vec![0.5, 1.5]));
-    assert_eq!(weights(7.0, 7.0), None);
+    assert!(model(1.0, 18.0).rule_count() > 0);
+    for scale in [10.0, 0.1, 1e-7, 3.0] {
+        assert_eq!(model(scale, 18.0 * scale), model(1.0, 18.0));
+    }
+    assert_eq!(weighted("x,w,y\n1,7,a\n2,7,b\n").weights(), None);
 }
 
 #[test]
-fn balancing_finds_a_rare_class_and_still_prints_true_precision() {
+fn counts_stand_for_repeated_rows() {
+    let cells = [("u,a", 60), ("u,b", 40), ("v,a", 20), ("v,b", 80)];
+    let repeated: String =
+        cells.iter().map(|(cells, count)| format!("{cells}\n").repeat(*count)).collect();
+    let counted = |cells: &[(&str, f64)]| {
+        let lines: String =
+            cells.iter().map(|(cells, count)| format!("{count},{cells}\n")).collect();
+        let options = ReadOptions { weight: Some("n".into()), ..Default::default() };
+        let table = Table::from_reader(format!("n,c,y\n{lines}").as_bytes(), &options).unwrap();
+        TrainingSet::with_roles(
+            table.with_target(None).unwrap(),
+            &Roles { weights_count_rows: true, ..Default::default() },
+        )
+    };
+    let model = fit(&counted(&cells.map(|(cells, count)| (cells, count as f64))).unwrap());
+    assert_eq!(model.evidence(), fit(&training(&format!("c,y\n{repeated}"))).evidence());
+    assert!(
+        counted(&[("u,a", 1.5), ("v,b", 1.0)]).unwrap_err().to_string().contains("whole number")
+    );
+}
+
+#[test]
+fn a_band_of_risk_is_a_rule_and_balancing_changes_only_its_label() {
     let line = |row: usize| {
         format!("{},{}", row % 10, if row.is_multiple_of(40) { "rare" } else { "common" })
     };
     let data = training(&csv("x,y", 400, line));
-    assert_eq!(fit(&data).rule_count(), 0);
+    let model = fit(&data);
+    assert!(model.to_string().contains("common (cover 40, precision 75%, rare 25%)"), "{model}");
     let model = fit(&data.with_balanced_classes());
-    assert!(model.to_string().contains("rare (cover 40, precision 25%)"), "{model}");
+    assert!(model.to_string().contains("rare (cover 40, precision 25%, common 75%)"), "{model}");
 }
 
 #[test]

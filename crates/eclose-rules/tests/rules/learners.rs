@@ -11,7 +11,7 @@ use rand::seq::SliceRandom;
 use crate::{csv, dataset, fit, labels, training};
 
 /// Uniform columns `x0`, `x1` and so on, and the class that `label` gives each row.
-fn generated(
+pub(crate) fn generated(
     rows: usize,
     columns: usize,
     mut label: impl FnMut(&[f64], &mut Rng) -> bool,
@@ -33,7 +33,7 @@ fn errors(model: &Model) -> usize {
     model.evidence().iter().map(wrong).sum::<f64>().round() as usize
 }
 
-fn with(learner: &str) -> FitOptions {
+pub(crate) fn with(learner: &str) -> FitOptions {
     FitOptions { learner: learner.parse().unwrap(), ..FitOptions::default() }
 }
 
@@ -239,6 +239,29 @@ fn the_few_telling_ones_of_very_many_categories_are_found() {
     let line = |row: usize| format!("v{},{}", row % 1000, [17, 998].contains(&(row % 1000)));
     let model = fit(&training(&csv("c,y", 20_000, line)));
     assert_eq!((model.condition_count(), errors(&model)), (2, 0));
+}
+
+#[test]
+fn hundreds_of_classes_that_one_column_fixes_are_all_found() {
+    let (classes, rows, mut rng) = (400, 8000, seeded(2));
+    let [places, noise] =
+        [(); 2].map(|()| (0..rows).map(|_| rng.random::<f64>()).collect::<Vec<_>>());
+    let class = |place: &f64| (place * f64::from(classes)) as u32;
+    let labels =
+        || Column::categories("y", places.iter().map(|place| format!("k{}", class(place))));
+    let codes = Column::categories(
+        "x",
+        places.iter().map(|place| format!("v{}", class(place) * 7 % classes)),
+    );
+    for telling in [Column::numbers("x", places.clone()), codes] {
+        let data = TrainingSet::from_columns(
+            [telling, Column::numbers("z", noise.clone()), labels()],
+            "y",
+        )
+        .unwrap();
+        let model = Model::fit(&data, &with("auto:effort=0.1")).unwrap();
+        assert!(model.accuracy(&data).unwrap() > 0.97, "{:?}", model.accuracy(&data));
+    }
 }
 
 #[test]

@@ -3,10 +3,13 @@
 mod any_text;
 mod export;
 mod fitting;
+mod groups;
 mod learners;
 mod notations;
+mod points;
 mod predict;
 mod random;
+mod risk;
 mod sql;
 mod text;
 mod tidy;

@@ -17,7 +17,8 @@ proptest! {
 
         let (predictions, scores) = model.predict(&case.table).unwrap();
         prop_assert_eq!(predictions.iter().map(|prediction| prediction.label).collect::<Vec<_>>(), expected);
-        prop_assert_eq!(model.recounted(&scores), model);
+        let figures = |model: &Model| model.evidence().iter().map(|rule| (rule.cover, rule.precision)).collect::<Vec<_>>();
+        prop_assert_eq!(figures(&model.recounted(&scores)), figures(&model));
     }
 }
 
@@ -117,11 +118,11 @@ fn output_stays_text_in_a_spreadsheet() {
     let model = written("if x = 1 then \"=1+1\"\nif x = 2 then +\nif x = 3 then -1\notherwise -");
     let table = "=name,x,rule\n@SUM(A1),1,r\n\"a;=b\",2,s\n\"two\nlines \"\"q\"\"\",3,t\n-5,4,u\n";
     let options = OutputOptions { keep: vec!["=name".into(), "rule".into()], raw: false };
-    let expected = "'=name,input_rule,prediction,probability,rule
-'@SUM(A1),r,'=1+1,,1
-\"a;=b\",s,+,,2
-\"two\nlines \"\"q\"\"\",t,-1,,3
--5,u,-,,otherwise
+    let expected = "'=name,input_rule,prediction,probability,rule,p_=1+1,p_+,p_-1,p_-
+'@SUM(A1),r,'=1+1,,1,,,,
+\"a;=b\",s,+,,2,,,,
+\"two\nlines \"\"q\"\"\",t,-1,,3,,,,
+-5,u,-,,otherwise,,,,
 ";
     assert_eq!(predict_with(&model, table, &options).unwrap().0, expected);
 }
@@ -139,8 +140,8 @@ fn json_is_one_object_with_the_predictions_and_the_scores() {
         .unwrap();
     let json: serde_json::Value = serde_json::from_slice(&out).unwrap();
     let expected = serde_json::json!([
-        { "id": "u", "prediction": "a", "probability": 0.9, "rule": 1 },
-        { "id": "v", "prediction": "b", "probability": null, "rule": null },
+        { "id": "u", "prediction": "a", "probability": 0.9, "rule": 1, "p_a": 0.9, "p_b": 0.1 },
+        { "id": "v", "prediction": "b", "probability": null, "rule": null, "p_a": null, "p_b": null },
     ]);
     assert_eq!((&json["predictions"], json["accuracy"].as_f64()), (&expected, Some(0.5)));
 }

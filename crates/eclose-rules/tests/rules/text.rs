@@ -17,7 +17,12 @@ fn version_1_still_opens_and_predicts() {
 30,NA,2021-02-28,-999,
 ,EU,2020-01-02,0,\"\"\"quoted\"\"\nline\"
 ";
-    let expected = "prediction,probability,rule\nhigh,0.8996,1\nsee a doctor,0.7,3\nlow,0.99,otherwise\nhigh,,2\n";
+    let expected = "prediction,probability,rule,p_high,p_low,p_see a doctor
+high,0.8996,1,0.8996,0.0502,0.0502
+see a doctor,0.7,3,0.15,0.15,0.7
+low,0.99,otherwise,0.005,0.99,0.005
+high,,2,,,
+";
     assert_eq!(predict_with(&model, table, &Default::default()).unwrap().0, expected);
 }
 

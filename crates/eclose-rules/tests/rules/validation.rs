@@ -1,7 +1,9 @@
 //! Folds, cross-validation and the trade-off.
 
 use approx::assert_abs_diff_eq;
-use eclose_rules::{FitOptions, Folds, Model, TradeOff, cross_validate, cross_validate_with};
+use eclose_rules::{
+    FitOptions, Folds, Measure, Model, TradeOff, cross_validate, cross_validate_with,
+};
 
 use crate::{csv, dataset, file, training, written};
 
@@ -66,6 +68,12 @@ fn the_scores_are_those_worked_out_by_hand() {
         ("b", 0.7, 0.5)
     );
     assert_eq!((result.rules, result.conditions), (1.0, 1.0));
+    // With only two scores, the AUC is the balanced accuracy.
+    assert_abs_diff_eq!(
+        result.ranking.unwrap().auc.unwrap(),
+        result.balanced_accuracy,
+        epsilon = 1e-12
+    );
 }
 
 #[test]
@@ -137,4 +145,27 @@ fn the_trade_off_suggests_the_smallest_rules_that_lose_nothing() {
     assert_eq!((sizes, trade_off.suggested), (vec![1.0, 0.0], 1.0));
     assert!(trade_off.to_string().lines().all(|line| line.chars().count() <= 80));
     assert!(trade_off.figure().to_svg().contains("simplicity 1"));
+}
+
+#[test]
+fn the_trade_off_draws_what_it_judges_by() {
+    let data = training(&csv("x,y", 400, |row| format!("{},{}", row % 10, row % 40 == 0)));
+    let folds = Folds::stratified(&data, 2, 1).unwrap();
+    for (data, measure, axis) in [
+        (data.clone(), Measure::Auc, "Cross-validated AUC"),
+        (
+            data.with_balanced_classes(),
+            Measure::BalancedAccuracy,
+            "Cross-validated balanced accuracy",
+        ),
+    ] {
+        let trade_off =
+            TradeOff::measure(&data, &folds, &FitOptions::default(), &[0.5, 1000.0]).unwrap();
+        assert_eq!((trade_off.measure, trade_off.suggested), (measure, 0.5));
+        assert!(trade_off.figure().to_svg().contains(axis));
+        let text = trade_off.to_string();
+        let marks: Vec<usize> =
+            text.lines().skip(1).take(2).map(|line| line.rfind('o').unwrap()).collect();
+        assert!(marks[0] > marks[1], "{text}");
+    }
 }

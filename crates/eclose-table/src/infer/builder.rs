@@ -124,6 +124,7 @@ impl Builder {
             _ => self.categorical_column(heading, notes),
         };
 
+        column.is_wanted = self.plan.is_wanted;
         let is_vouched_for = self.plan.is_wanted || heading.is_nominal;
         let is_fair = |reason: &SetAside| {
             !is_vouched_for || matches!(reason, SetAside::Constant | SetAside::Empty)

@@ -29,9 +29,15 @@ fn classes_are_spelt_as_in_the_file() {
 }
 
 #[test]
+fn a_target_of_many_numbers_holds_amounts() {
+    let cells = (0..100).map(|row| if row == 1 { "?".into() } else { format!("{row}.5") });
+    let data = read(file_with(cells)).with_target(Some("x")).unwrap();
+    assert_eq!((&data.amounts().unwrap()[..2], data.classes().len()), (&[0.5, 2.5][..], 0));
+}
+
+#[test]
 fn a_target_without_classes_gets_a_plain_explanation() {
     let target = |cells: Vec<String>| read(file_with(cells)).with_target(Some("x"));
-    assert_refused(target((0..100).map(|row| format!("{row}.5")).collect()), &["continuous"]);
     assert_refused(target((0..100).map(|row| format!("K{row}")).collect()), &["too many"]);
     assert_refused(target(Vec::new()), &["no rows"]);
     assert_refused(classes("yes"), &["single class", "yes"]);

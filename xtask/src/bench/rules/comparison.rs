@@ -87,7 +87,7 @@ fn figure(names: &[String], overall: &[Figures]) -> Figure {
     ])
 }
 
-fn tables(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(super) fn tables(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries =
         std::fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?;
     let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
@@ -97,7 +97,7 @@ fn tables(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-fn read(path: &Path, most_folds: usize) -> Result<Trial> {
+pub(super) fn read(path: &Path, most_folds: usize) -> Result<Trial> {
     let data = TrainingSet::read(path, None, &ReadOptions::default())?;
     let given = path.with_extension("folds");
     let folds = if given.exists() {

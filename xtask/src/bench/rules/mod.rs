@@ -2,6 +2,7 @@
 
 mod comparison;
 mod planted;
+pub(super) mod scores;
 mod weka;
 
 use std::path::PathBuf;
@@ -10,7 +11,9 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use cpu_time::ThreadTime;
 use eclose_core::derive_seed;
-use eclose_rules::{FitOptions, Folds, Learner, Model, RuleList, TrainingSet, cross_validate_with};
+use eclose_rules::{
+    FitOptions, Folds, Learner, Model, RuleList, TrainingSet, Validation, cross_validate_with,
+};
 
 use self::weka::Weka;
 use super::Options;
@@ -106,21 +109,7 @@ impl Trial {
         let share = 1.0 / (seeds as f64 * self.tested as f64);
         let mut means = [0.0; 5];
         for seed in 1..=seeds {
-            let seconds = std::sync::Mutex::new(0.0);
-            let fit = |training: &TrainingSet, fold: usize| {
-                if fold >= self.tested {
-                    return Ok(Model::from_rules(training, RuleList::default()));
-                }
-                let seed = derive_seed(seed, format!("fold {fold}"));
-                let start = ThreadTime::now();
-                let model = Model::fit(
-                    training,
-                    &FitOptions { learner: learner.clone(), seed, ..Default::default() },
-                );
-                *seconds.lock().expect("no fit has panicked") += start.elapsed().as_secs_f64();
-                model
-            };
-            let validation = on_threads(1, || cross_validate_with(&self.data, &self.folds, fit))??;
+            let (validation, seconds) = self.validate(learner, seed)?;
             for fold in &validation.folds[..self.tested] {
                 let figures = [
                     fold.accuracy,
@@ -130,9 +119,29 @@ impl Trial {
                 ];
                 means.iter_mut().zip(figures).for_each(|(mean, figure)| *mean += share * figure);
             }
-            means[4] += share * seconds.into_inner()?;
+            means[4] += seconds / seeds as f64;
         }
         Ok(means.into())
+    }
+
+    /// Cross-validation on one thread, and the CPU time of a fit. Folds that are not tested get no rules.
+    fn validate(&self, learner: &Learner, seed: u64) -> Result<(Validation, f64)> {
+        let seconds = std::sync::Mutex::new(0.0);
+        let fit = |training: &TrainingSet, fold: usize| {
+            if fold >= self.tested {
+                return Ok(Model::from_rules(training, RuleList::default()));
+            }
+            let seed = derive_seed(seed, format!("fold {fold}"));
+            let start = ThreadTime::now();
+            let model = Model::fit(
+                training,
+                &FitOptions { learner: learner.clone(), seed, ..Default::default() },
+            );
+            *seconds.lock().expect("no fit has panicked") += start.elapsed().as_secs_f64();
+            model
+        };
+        let validation = on_threads(1, || cross_validate_with(&self.data, &self.folds, fit))??;
+        Ok((validation, seconds.into_inner()? / self.tested as f64))
     }
 }
 

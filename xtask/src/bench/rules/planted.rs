@@ -6,7 +6,8 @@ use anyhow::Result;
 use eclose_core::{DEFAULT_SEED, seeded};
 use eclose_plot::{TextTable, rounded};
 use eclose_rules::{
-    Column, FitOptions, Folds, Learner, Limits, Model, Table, Test, TrainingSet, cross_validate,
+    Column, FitOptions, Folds, Form, Learner, Limits, Model, Table, Test, TrainingSet,
+    cross_validate,
 };
 use rand::RngExt;
 
@@ -108,6 +109,11 @@ pub(super) fn scaling(options: &Options) -> Result<()> {
             };
         let fit = || Model::fit(&data, &fit_options);
         time("a fit", rules_found(&fit()?).to_string(), &|| seconds(|| Ok(fit()?)))?;
+        let points = FitOptions {
+            learner: Learner::default().with_form(Form::Points)?,
+            ..Default::default()
+        };
+        time("a fit of points", String::new(), &|| seconds(|| Ok(Model::fit(&data, &points)?)))?;
         if rows <= 10_000 {
             time("10 folds", String::new(), &|| {
                 seconds(|| Ok(cross_validate(&data, &folds, &fit_options)?))
@@ -131,7 +137,7 @@ pub(super) fn covers(options: &Options) -> Result<()> {
         let mine = |budget: usize| -> Result<f64> {
             let miner: Learner = format!("paper:algorithm=random,budget={budget}").parse()?;
             let limits = Limits { max_rules: Some(1), ..Limits::default() };
-            on_threads(1, || seconds(|| Ok(miner.learn(&data, limits, DEFAULT_SEED)?)))?
+            on_threads(1, || seconds(|| Ok(miner.learn_recorded(&data, limits, DEFAULT_SEED)?)))?
         };
         let memory = vec![1u8; (MOST_TESTS * rows / 8).min(MOST_BYTES)];
         let sets: Vec<&[u8]> = memory.chunks_exact(rows / 8).collect();

@@ -85,6 +85,9 @@ impl Model {
     /// One `CASE … END` expression over the table's columns. It is an error to select what the
     /// model does not give.
     pub fn to_sql_with(&self, options: &SqlOptions) -> Result<String, Error> {
+        if self.class_at(0).is_none() {
+            return Err(Error::Column("SQL gives only the labels of a list".into()));
+        }
         let writer = Writer::new(self, options);
         let result = |position: usize| match options.select {
             SqlSelect::Prediction => writer.sql.literal(self.label_at(position)),

@@ -1,4 +1,11 @@
-//! The life cycle of whole lists: they are born by covering, annealed, and recombined.
+//! Runs a form's stages on a few whole models, under the life-cycle controller.
+//!
+//! A stage is a function that takes a model as far as it can. The controller passes the models from
+//! each stage to the next, and the run's budget or a stall ends the search. Nothing reads a clock,
+//! so a seed gives one result.
+
+use std::fmt::Debug;
+use std::marker::PhantomData;
 
 use eclose_core::{
     Closure, Cost, Error, Evaluator, Population, Rng, Run, Search, Space, Stage, Stop, seeded,
@@ -7,164 +14,133 @@ use eclose_lifecycle::{Controller, Patience, Policy};
 use rand::RngExt;
 use rayon::prelude::*;
 
-use super::anneal::Annealer;
-use super::cost::Clause;
-use super::effort::share_of_spell;
-use super::list::List;
-use super::{Params, Problem};
+/// A model under search. The default is one that no stage has worked on yet.
+pub(super) trait Candidate:
+    Clone + Debug + Default + PartialEq + Send + Sync + 'static
+{
+}
 
-/// The search ends early after this many spells without a better list.
-const STALLED_SPELLS: f64 = 20.0;
-/// The temperature at which the first spells start, and the last, in nats of description.
-const FIRST_HEAT: f64 = 6.0;
-const LAST_HEAT: f64 = 2.0;
+impl<M: Clone + Debug + Default + PartialEq + Send + Sync + 'static> Candidate for M {}
 
-/// A list's rules, with the default rule last. It has none at all before its birth.
-type Clauses = Vec<Clause>;
+/// What a stage sees when it works on one model.
+pub(super) struct Turn<'a, M> {
+    pub(super) population: &'a Population<M>,
+    /// The model's position in the population.
+    pub(super) index: usize,
+    /// The best model so far, which the population may have lost.
+    pub(super) best: &'a M,
+    /// The share of the search's horizon that has passed.
+    pub(super) progress: f64,
+    pub(super) rng: Rng,
+}
 
-/// The space of rule lists. A list is a single gene.
-struct Lists;
+impl<M> Turn<'_, M>
+where
+    M: Candidate,
+{
+    pub(super) fn model(&self) -> &M {
+        &self.population.points.all()[self.index]
+    }
+}
 
-impl Space for Lists {
-    type Gene = Clauses;
-    type Point = Clauses;
+/// A stage's work: the model that it arrives at, or `None` if it has nothing to do for this one.
+pub(super) type Improve<'a, M> = &'a (dyn Fn(Turn<'_, M>) -> Option<M> + Sync);
+
+/// How long a search goes on, in results of a stage for one model.
+pub(super) struct Length {
+    pub(super) population: usize,
+    pub(super) budget: u64,
+    /// It ends early after this many without a better model.
+    pub(super) stall: u64,
+}
+
+/// The model with the lowest cost that the stages find.
+pub(super) fn search<M: Candidate>(
+    stages: &[(&str, Improve<'_, M>)],
+    cost: impl Fn(&M) -> f64,
+    length: &Length,
+    seed: u64,
+) -> Result<M, Error> {
+    // The controller first evaluates the models that no stage has worked on.
+    let budget = length.population as u64 + length.budget;
+    let mut controller = Controller::new(Policy::Relay).population(length.population);
+    for &(name, improve) in stages {
+        let stage = EachModel { improve, members: Population::new(1), horizon: budget };
+        controller = controller.stage(name, Box::new(stage), Patience::Endless);
+    }
+    let cost = |model: &M| if *model == M::default() { f64::MAX } else { cost(model) };
+    let run = Run::new(Models(PhantomData)).seed(seed).budget(budget).stall(length.stall);
+    Ok(run.drive(&mut controller, &mut Closure(cost))?.best_point)
+}
+
+/// The space of models. A model is a single gene.
+struct Models<M>(PhantomData<M>);
+
+impl<M: Candidate> Space for Models<M> {
+    type Gene = M;
+    type Point = M;
 
     fn width(&self) -> usize {
         1
     }
 
-    fn point<'g>(&self, genes: &'g [Clauses]) -> &'g Clauses {
+    fn point<'g>(&self, genes: &'g [M]) -> &'g M {
         &genes[0]
     }
 
-    fn genes(&self, point: &Clauses) -> Result<Vec<Clauses>, Error> {
+    fn genes(&self, point: &M) -> Result<Vec<M>, Error> {
         Ok(vec![point.clone()])
     }
 
-    fn sample(&self, genes: &mut [Clauses], _: &mut Rng) {
-        genes[0].clear();
+    fn sample(&self, genes: &mut [M], _: &mut Rng) {
+        genes[0] = M::default();
     }
 
-    fn identify(&self, genes: &[Clauses], identity: &mut Vec<u8>) {
+    fn identify(&self, genes: &[M], identity: &mut Vec<u8>) {
         identity.extend(format!("{genes:?}").bytes());
     }
 }
 
-#[derive(Clone, Copy)]
-enum Work {
-    Cover,
-    Anneal,
-    Recombine,
+/// A stage that improves each of its members, in parallel.
+struct EachModel<'a, M> {
+    improve: Improve<'a, M>,
+    members: Population<M>,
+    horizon: u64,
 }
 
-/// A stage that does one kind of work on each of its members, in parallel, and then lets them go.
-struct Workshop<'p> {
-    work: Work,
-    problem: &'p Problem,
-    members: Population<Clauses>,
-    params: &'p Params,
-    /// How much of the effort has gone.
-    spent: f64,
-}
-
-impl Workshop<'_> {
-    /// What becomes of a member. `best` is the best list so far.
-    fn rework(&self, index: usize, best: &Clauses, mut rng: Rng) -> Clauses {
-        let (lists, problem) = (self.members.points.all(), self.problem);
-        let list = &lists[index];
-        let progress = self.spent / self.params.effort;
-        let mut annealer;
-        match self.work {
-            Work::Cover => {
-                // No single move changes which class is the default, so the lists start from several.
-                let weights = problem.layout.class_weights(&problem.layout.all);
-                let mut classes: Vec<usize> = (0..weights.len()).collect();
-                classes.sort_by(|&one, &other| weights[other].total_cmp(&weights[one]));
-                let class = classes[index % classes.len()] as u32;
-                annealer = Annealer::new(problem, &[Clause { terms: Vec::new(), class }], rng);
-                if self.params.cover {
-                    annealer.cover();
-                }
-            }
-            Work::Anneal => {
-                annealer = Annealer::new(problem, list, rng);
-                annealer.anneal(FIRST_HEAT + (LAST_HEAT - FIRST_HEAT) * progress);
-            }
-            Work::Recombine => {
-                let other = &lists[(index + rng.random_range(1..lists.len())) % lists.len()];
-                let (receiver, donor) = if index == self.members.best() {
-                    (best, other)
-                } else if index == self.members.worst() && progress > 0.5 {
-                    (best, list)
-                } else {
-                    (list, other)
-                };
-                annealer = Annealer::new(problem, receiver, rng);
-                annealer.borrow_from(donor);
-            }
-        }
-        annealer.list.clauses()
-    }
-}
-
-impl Search<Lists> for Workshop<'_> {
-    fn step(&mut self, evaluator: &mut Evaluator<'_, Lists>, rng: &mut Rng) -> Result<(), Stop> {
-        if matches!(self.work, Work::Cover) && self.spent > 0.0 {
-            return Err(Stop::Converged);
-        }
+impl<M: Candidate> Search<Models<M>> for EachModel<'_, M> {
+    fn step(
+        &mut self,
+        evaluator: &mut Evaluator<'_, Models<M>>,
+        rng: &mut Rng,
+    ) -> Result<(), Stop> {
         let best = evaluator.best().map(|best| best.genes[0].clone()).unwrap_or_default();
+        let progress = evaluator.evaluations() as f64 / self.horizon as f64;
         let seeds: Vec<u64> = (0..self.members.len()).map(|_| rng.random()).collect();
-        let rework = |(index, seed)| self.rework(index, &best, seeded(seed));
-        let lists: Vec<Clauses> = seeds.into_par_iter().enumerate().map(rework).collect();
-        self.members.points.all_mut().clone_from_slice(&lists);
-        evaluator.evaluate_all(&mut self.members)?;
-        let share = |list: &Clauses| share_of_spell(self.problem, list.len() - 1);
-        self.spent += lists.iter().map(share).sum::<f64>();
-        let is_last = match self.work {
-            Work::Cover => self.params.effort == 0.0,
-            // Rounding must not add a generation.
-            Work::Anneal => self.spent > 0.999 * self.params.effort,
-            Work::Recombine => false,
+        let improve = |(index, seed)| {
+            let population = &self.members;
+            (self.improve)(Turn { population, index, best: &best, progress, rng: seeded(seed) })
         };
-        Err(if is_last { Stop::Iterations } else { Stop::Converged })
+        let improved: Option<Vec<M>> = seeds.into_par_iter().enumerate().map(improve).collect();
+        if let Some(improved) = improved {
+            self.members.points.all_mut().clone_from_slice(&improved);
+            evaluator.evaluate_all(&mut self.members)?;
+        }
+        // Each model is now at a local optimum of this stage's moves.
+        Err(Stop::Converged)
     }
 }
 
-impl Stage<Lists> for Workshop<'_> {
-    fn members(&self) -> &Population<Clauses> {
+impl<M: Candidate> Stage<Models<M>> for EachModel<'_, M> {
+    fn members(&self) -> &Population<M> {
         &self.members
     }
 
-    fn admit(&mut self, genes: &[Clauses], cost: Cost, _: &mut Rng) {
+    fn admit(&mut self, genes: &[M], cost: Cost, _: &mut Rng) {
         self.members.push(genes, cost);
     }
 
     fn release(&mut self, index: usize) {
         self.members.swap_remove(index);
     }
-}
-
-/// The list with the lowest cost that the cycle finds.
-pub(super) fn search(problem: &Problem, params: &Params, seed: u64) -> Result<Clauses, Error> {
-    let population = params.population;
-    let stage = |work| {
-        Box::new(Workshop { work, problem, members: Population::new(1), params, spent: 0.0 })
-    };
-    let mut cycle = Controller::new(Policy::Relay)
-        .population(population)
-        .stage("cover", stage(Work::Cover), Patience::Endless)
-        .stage("anneal", stage(Work::Anneal), Patience::Endless);
-    let mut evaluations_a_spell = 1.0;
-    if params.recombine && population > 1 {
-        cycle = cycle.stage("recombine", stage(Work::Recombine), Patience::Endless);
-        evaluations_a_spell += 1.0;
-    }
-    let stall = STALLED_SPELLS * params.effort.max(1.0) * evaluations_a_spell;
-    let cost =
-        |list: &Clauses| if list.is_empty() { f64::MAX } else { List::new(problem, list).cost };
-    let run = Run::new(Lists)
-        .seed(seed)
-        .budget(u64::MAX)
-        .stall((stall as u64).max(4 * population as u64));
-    Ok(run.drive(&mut cycle, &mut Closure(cost))?.best_point)
 }

@@ -1,50 +1,36 @@
-//! The default learner: a life cycle over whole rule lists, under one cost for errors and length.
+//! The default learner: it searches whole models, under one cost for their loss and their length.
 //!
-//! `cycle` moves a few lists between covering, annealing and recombining. Each of those changes
-//! one rule at a time: `draft` proposes it from rough `stakes`, which `sweep` weighs for
-//! every test at once, and `list` judges it by the true `cost`. The search works on bins. At
-//! the end `review` prunes and orders the best list, and `exact` sets its thresholds.
+//! The cost follows the minimum description length principle (Rissanen 1978): a condition stays if
+//! it saves more nats of log loss than it takes to name it. `table` bins the rows and prices the
+//! conditions, `cycle` runs a form's stages under the controller, and `threshold` turns a bin into
+//! a number. `list` and `points` are the two forms.
 
-mod anneal;
-mod cost;
 mod cycle;
-mod draft;
-mod effort;
-mod exact;
-mod fall;
 mod list;
-mod review;
-mod stakes;
-mod sweep;
+mod points;
+mod table;
+mod threshold;
 
-use eclose_core::{Error, check_range, seeded};
+use eclose_core::{Error, check_range};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use self::anneal::Annealer;
-use self::cost::{Costs, Term};
-use self::list::List;
-use self::sweep::Splits;
-use super::bins::{Binned, MAX_SPLITS, bin_features};
-use super::layout::Layout;
-use crate::rows::Rows;
-use crate::{Limits, RuleList, TrainingSet};
+use super::failure;
+use crate::{Form, Limits, Model, TrainingSet};
 
-/// On a table of twice this many rows the cycle runs on a sample of at least this many, and only its
-/// best list sees them all.
-const SAMPLE_ROWS: usize = 30_000;
-
-/// Searches whole rule lists for the best balance of accuracy and length. It is the default.
+/// Searches whole models for the best balance of accuracy and length. It is the default.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Params {
-    /// How much a condition must achieve to be kept. More gives shorter lists.
+    /// `list` or `points`. By default it is a list for classes, and points for amounts.
+    form: Option<Form>,
+    /// How much a condition must achieve to be kept. More gives shorter models.
     simplicity: f64,
-    /// How long to search, as a multiple of the usual. With 0 the lists are only born.
+    /// How long to search, as a multiple of the usual. With 0 the search is only greedy.
     effort: f64,
     /// The lists that share that effort.
     population: usize,
-    /// Whether the lists are born by covering, and not empty.
+    /// Whether the lists start from sequential covering, and not empty.
     cover: bool,
     /// Whether the lists exchange rules.
     recombine: bool,
@@ -52,7 +38,14 @@ pub(super) struct Params {
 
 impl Default for Params {
     fn default() -> Self {
-        Self { simplicity: 1.0, effort: 1.0, population: 4, cover: true, recombine: true }
+        Self {
+            form: None,
+            simplicity: 1.0,
+            effort: 1.0,
+            population: 4,
+            cover: true,
+            recombine: true,
+        }
     }
 }
 
@@ -63,68 +56,25 @@ impl Params {
         check_range("population", self.population, 1..=256)
     }
 
+    fn form(&self, data: &TrainingSet) -> Form {
+        self.form.unwrap_or(if data.amounts().is_some() { Form::Points } else { Form::List })
+    }
+
     pub(super) fn learn(
         &self,
         data: &TrainingSet,
         limits: Limits,
         seed: u64,
-    ) -> Result<RuleList, Error> {
-        let problem = Problem::of(data, limits, self.simplicity);
-        let stride = problem.layout.sources.len() / SAMPLE_ROWS;
-        let clauses = if stride < 2 {
-            cycle::search(&problem, self, seed)?
-        } else {
-            let features = problem.features.iter().map(|feature| feature.sample(stride)).collect();
-            let sample =
-                Problem::new(problem.layout.sample(stride), features, limits, self.simplicity);
-            let mut annealer =
-                Annealer::new(&problem, &cycle::search(&sample, self, seed)?, seeded(seed));
-            annealer.finish();
-            annealer.list.clauses()
-        };
-        let mut list = List::new(&problem, &clauses);
-        review::delete_chance_rules(&problem, &mut list);
-        review::order_rules(&problem, &mut list);
-        review::order_terms(&problem, &mut list);
-        Ok(exact::exact_list(&problem, data, list))
-    }
-}
-
-/// A table, made ready for the search.
-struct Problem {
-    layout: Layout,
-    features: Vec<Binned>,
-    costs: Costs,
-    splits: Splits,
-    max_rules: usize,
-    max_conditions: usize,
-}
-
-impl Problem {
-    fn of(data: &TrainingSet, limits: Limits, simplicity: f64) -> Self {
-        let layout = Layout::new(data);
-        let features = bin_features(data, &layout, MAX_SPLITS);
-        Self::new(layout, features, limits, simplicity)
-    }
-
-    fn new(layout: Layout, features: Vec<Binned>, limits: Limits, simplicity: f64) -> Self {
-        let costs = Costs::new(&features, &layout, simplicity);
-        Self {
-            splits: Splits::new(&features, &layout, &costs),
-            layout,
-            features,
-            costs,
-            max_rules: limits.max_rules.unwrap_or(usize::MAX),
-            max_conditions: limits.max_conditions.unwrap_or(usize::MAX),
+    ) -> Result<Model, crate::Error> {
+        match self.form(data) {
+            Form::List => {
+                Model::from_bands(data, list::learn(data, self, limits, seed).map_err(failure)?)
+            }
+            Form::Points => {
+                let (rules, scorecard) =
+                    points::learn(data, self, limits, seed).map_err(failure)?;
+                Model::from_scorecard(data, rules, scorecard)
+            }
         }
-    }
-
-    /// The rows that pass all of `terms`.
-    fn cover(&self, terms: &[Term]) -> Rows {
-        let mut cover = self.layout.all.clone();
-        for term in terms {
-            self.features[term.feature].restrict(term.check, &mut cover);
-        }
-        cover
     }
 }

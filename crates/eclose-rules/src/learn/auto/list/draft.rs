@@ -1,23 +1,23 @@
-//! One rule in the making: it grows by sweeps, and then each of its terms is tuned or dropped.
+//! One rule in the making: greedy top-down growth, and then pruning and tuning of each term.
 
 use eclose_core::Rng;
 use rand::RngExt;
 
 use super::Problem;
-use super::cost::Term;
-use super::list::Entry;
-use super::stakes::Stakes;
-use super::sweep::{Merit, Query, Sweeper, spacing};
+use super::gains::RowGains;
+use super::state::Entry;
+use super::sweep::{Heuristic, Query, Sweeper};
+use crate::learn::auto::table::{BinnedTable, Term};
 use crate::learn::bins::{BinSet, Check, Scale};
 use crate::rows::{Rows, WORD, bits};
 
-/// The rows on each side that a sweep looks at. The first terms of a rule need few, and the noise
-/// of a small sample makes the rules that are tried more varied.
-const ROUGH_SAMPLE: usize = 300;
-const NET_SAMPLE: usize = 2000;
+/// The rows on each side that a sweep looks at, early in a rule's growth and at its end. The first
+/// terms need few, and the noise of a small sample makes the rules that are tried more varied.
+const EARLY_SAMPLE: usize = 300;
+const FINAL_SAMPLE: usize = 2000;
 
 pub(super) struct Draft<'p> {
-    problem: &'p Problem,
+    problem: &'p Problem<'p>,
     terms: Vec<Term>,
     /// The rows that pass each term, and spare sets after those.
     passing: Vec<Rows>,
@@ -28,7 +28,7 @@ pub(super) struct Draft<'p> {
 }
 
 impl<'p> Draft<'p> {
-    pub(super) fn new(problem: &'p Problem) -> Self {
+    pub(super) fn new(problem: &'p Problem<'p>) -> Self {
         let (rows, scratch) = Default::default();
         Self {
             problem,
@@ -62,25 +62,19 @@ impl<'p> Draft<'p> {
     /// Adds the best terms, all of which `seed` passes, for as long as they pay.
     pub(super) fn grow(
         &mut self,
-        stakes: Stakes<'_>,
-        merit: Merit,
+        gains: RowGains<'_>,
+        heuristic: Heuristic,
         seed: Option<usize>,
-        thrift: f32,
         rng: &mut Rng,
     ) {
-        let Problem { splits, layout, max_conditions, .. } = self.problem;
+        let Problem { splits, table, costs, max_conditions, .. } = self.problem;
+        let sample = if heuristic == Heuristic::NetGain { FINAL_SAMPLE } else { EARLY_SAMPLE };
         while self.size() < *max_conditions {
-            let sample = if merit == Merit::Net { NET_SAMPLE } else { ROUGH_SAMPLE };
-            let query = Query {
-                rows: &self.rows,
-                stakes,
-                merit,
-                seed,
-                sample,
-                offset: rng.random::<u32>() as usize,
-                thrift,
-            };
-            match self.sweeper.best_term(splits, layout, &query) {
+            let offset = rng.random::<u32>() as usize;
+            let least_price = costs.nat as f32;
+            let query =
+                Query { rows: &self.rows, gains, heuristic, seed, sample, offset, least_price };
+            match self.sweeper.best_term(splits, &table.layout, &query) {
                 Some(term) if !self.terms.contains(&term) => self.push(term),
                 _ => break,
             }
@@ -88,8 +82,15 @@ impl<'p> Draft<'p> {
     }
 
     /// Drops each term that does not pay, and moves the others' thresholds or changes their sets.
-    pub(super) fn tune(&mut self, reach: &Rows, stakes: Stakes<'_>, thrift: f32, rng: &mut Rng) {
-        let Problem { layout, costs, features, .. } = self.problem;
+    /// No threshold moves past `seed`.
+    pub(super) fn tune(
+        &mut self,
+        reach: &Rows,
+        gains: RowGains<'_>,
+        seed: Option<usize>,
+        rng: &mut Rng,
+    ) {
+        let Problem { table: BinnedTable { layout, features, .. }, costs, .. } = self.problem;
         let mut index = 0;
         while let Some(&term) = self.terms.get(index) {
             self.rows.clone_from(reach);
@@ -98,7 +99,7 @@ impl<'p> Draft<'p> {
             }
             self.scratch.clone_from(&self.rows);
             self.scratch.remove(&self.passing[index]);
-            if stakes.net(layout, &self.scratch) + thrift * costs.term(&term) as f32 >= 0.0 {
+            if gains.net(layout, &self.scratch) + costs.term(&term) as f32 >= 0.0 {
                 self.passing[index..self.terms.len()].rotate_left(1);
                 self.terms.remove(index);
                 continue;
@@ -107,15 +108,13 @@ impl<'p> Draft<'p> {
             let check = match (term.check, &feature.scale) {
                 (check, _) if feature.splits() < 2 => check,
                 (Check::AtMost(bin), _) => {
-                    Check::AtMost(self.best_cut(term.feature, bin, stakes, 1.0, rng))
+                    Check::AtMost(self.best_cut(term, bin, gains, seed, rng))
                 }
-                (Check::Above(bin), _) => {
-                    Check::Above(self.best_cut(term.feature, bin, stakes, -1.0, rng))
-                }
+                (Check::Above(bin), _) => Check::Above(self.best_cut(term, bin, gains, seed, rng)),
                 (Check::Is(_) | Check::IsNot(_) | Check::AnyOf(_), Scale::Codes(codes))
                     if codes.len() > 2 =>
                 {
-                    self.best_set(term, stakes, thrift)
+                    self.best_set(term, gains)
                 }
                 (check, _) => check,
             };
@@ -131,7 +130,7 @@ impl<'p> Draft<'p> {
     pub(super) fn finish(&self, class: u32, entry: &mut Entry) {
         entry.clause.class = class;
         entry.clause.terms.clone_from(&self.terms);
-        entry.cover.clone_from(&self.problem.layout.all);
+        entry.cover.clone_from(&self.problem.table.layout.all);
         for passing in &self.passing[..self.terms.len()] {
             entry.cover.keep(passing);
         }
@@ -143,44 +142,50 @@ impl<'p> Draft<'p> {
 
     fn set(&mut self, index: usize, check: Check) {
         self.terms[index].check = check;
-        self.passing[index].clone_from(&self.problem.layout.all);
-        self.problem.features[self.terms[index].feature].restrict(check, &mut self.passing[index]);
+        self.passing[index].clone_from(&self.problem.table.layout.all);
+        self.problem.table.features[self.terms[index].feature]
+            .restrict(check, &mut self.passing[index]);
     }
 
     /// What the rows in `scratch` would gain, by their bin of a feature.
-    fn histogram(&self, feature: usize, stakes: Stakes<'_>) -> [f32; 256] {
-        let mut gains = [0.0; 256];
-        let bins = self.problem.features[feature].bins.as_chunks::<WORD>().0;
+    fn histogram(&self, feature: usize, gains: RowGains<'_>) -> [f32; 256] {
+        let mut histogram = [0.0; 256];
+        let bins = self.problem.table.features[feature].bins.as_chunks::<WORD>().0;
         self.scratch.for_each_word(|word, rows| {
-            let (stake, right) =
-                (stakes.of_word(&self.problem.layout, word), stakes.right.word(word));
+            let (gain, settled) =
+                (gains.of_word(&self.problem.table.layout, word), gains.settled.word(word));
             let bins = &bins[word];
             for bit in bits(rows) {
-                gains[usize::from(bins[bit % WORD])] += stake[(right >> bit & 1) as usize];
+                histogram[usize::from(bins[bit % WORD])] += gain[(settled >> bit & 1) as usize];
             }
         });
-        gains
+        histogram
     }
 
-    /// The best cut near `bin`. `sign` is 1 if the rows below it are taken, and -1 if not.
+    /// The best cut for a term, near its present one at `bin`.
     fn best_cut(
         &mut self,
-        feature: usize,
+        term: Term,
         bin: u8,
-        stakes: Stakes<'_>,
-        sign: f32,
+        gains: RowGains<'_>,
+        seed: Option<usize>,
         rng: &mut Rng,
     ) -> u8 {
-        let binned = &self.problem.features[feature];
-        let reach = spacing(binned);
-        let (low, high) = (
-            usize::from(bin).saturating_sub(reach),
-            (usize::from(bin) + reach).min(binned.splits() - 1),
-        );
+        let binned = &self.problem.table.features[term.feature];
+        let (bin, reach) = (usize::from(bin), binned.coarse_step());
+        let (mut low, mut high) =
+            (bin.saturating_sub(reach), (bin + reach).min(binned.splits() - 1));
+        let takes_low_rows = matches!(term.check, Check::AtMost(_));
+        match seed.map(|seed| usize::from(binned.bins[seed])) {
+            Some(seed_bin) if takes_low_rows => low = low.max(seed_bin),
+            Some(seed_bin) => high = high.min(seed_bin - 1),
+            None => {}
+        }
         self.scratch.clone_from(&self.rows);
         binned.restrict(Check::Above(low as u8), &mut self.scratch);
         binned.restrict(Check::AtMost(high as u8), &mut self.scratch);
-        let gains = self.histogram(feature, stakes);
+        let gains = self.histogram(term.feature, gains);
+        let sign = if takes_low_rows { 1.0 } else { -1.0 };
         let (mut gain, mut best, mut first, mut last) = (0.0, 0.0, low, low);
         for (cut, bin_gain) in gains.iter().enumerate().take(high + 1).skip(low + 1) {
             gain += sign * bin_gain;
@@ -194,11 +199,12 @@ impl<'p> Draft<'p> {
     }
 
     /// The best set of categories, if it beats `term`.
-    fn best_set(&mut self, term: Term, stakes: Stakes<'_>, thrift: f32) -> Check {
+    fn best_set(&mut self, term: Term, gains: RowGains<'_>) -> Check {
         self.scratch.clone_from(&self.rows);
-        let count = self.problem.features[term.feature].splits();
-        let gains = self.histogram(term.feature, stakes);
-        let price = thrift * self.problem.costs.further_category(term.feature) as f32;
+        let count = self.problem.table.features[term.feature].splits();
+        let gains = self.histogram(term.feature, gains);
+        let price = (self.problem.costs.nat
+            * self.problem.table.further_category_nats(term.feature)) as f32;
         let gain = |bin: u8| gains[usize::from(bin)];
         let present = match term.check {
             Check::IsNot(bin) => gains[..=count].iter().sum::<f32>() - gain(bin),

@@ -8,8 +8,9 @@ use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
-use super::cost::{Costs, Term};
-use super::stakes::Stakes;
+use super::cost::Costs;
+use super::gains::RowGains;
+use crate::learn::auto::table::Term;
 use crate::learn::bins::{Binned, Check, MISSING_BIN, PARALLEL_CELLS, Scale};
 use crate::learn::layout::Layout;
 use crate::rows::{Block, LANES, Rows, WORD, counts};
@@ -17,8 +18,6 @@ use crate::rows::{Block, LANES, Rows, WORD, counts};
 /// The blocks of tests that are swept together.
 const DEPTH: usize = 4;
 const PANEL: usize = DEPTH * LANES;
-/// Sweeps cut a numeric feature into this many parts. Tuning then moves a cut to any bin.
-const COARSE_BINS: usize = 16;
 
 /// A term, and its opposite if every row passes one of the two.
 #[derive(Clone, Copy)]
@@ -42,23 +41,23 @@ pub(super) struct Splits {
 
 /// How a rule's gain and loss make one score.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Merit {
+pub(super) enum Heuristic {
     /// Gain less loss: what a finished rule is worth.
-    Net,
+    NetGain,
     /// Gain times precision, which leads a rule that is still mostly wrong towards many gains.
-    Broad,
+    Precision,
     /// Gain times the square of precision.
-    Precise,
+    SquaredPrecision,
 }
 
-impl Merit {
+impl Heuristic {
     #[inline(always)]
     fn score<S: Simd>(self, gain: f32x16<S>, loss: f32x16<S>) -> f32x16<S> {
-        if self == Merit::Net {
+        if self == Heuristic::NetGain {
             return gain - loss;
         }
         let precision = gain / (gain.abs() + loss.abs() + 0.01);
-        if self == Merit::Broad { gain * precision } else { gain * precision * precision }
+        if self == Heuristic::Precision { gain * precision } else { gain * precision * precision }
     }
 }
 
@@ -67,7 +66,8 @@ impl Merit {
 struct Side {
     words: Vec<u32>,
     rows: Vec<u32>,
-    stakes: Vec<f32>,
+    /// What each of those rows gains, or loses.
+    amounts: Vec<f32>,
     len: usize,
     total: f32,
 }
@@ -78,16 +78,11 @@ pub(super) struct Sweeper {
     sides: [Side; 2],
 }
 
-/// The bins between two neighbouring coarse cuts of a numeric feature.
-pub(super) fn spacing(feature: &Binned) -> usize {
-    (feature.splits() + 1).div_ceil(COARSE_BINS)
-}
-
 fn splits_of(index: usize, feature: &Binned) -> Vec<Split> {
     let count = feature.splits();
     let mut pairs: Vec<(Check, Check)> = match feature.scale {
         Scale::Cuts(_) => {
-            let step = spacing(feature);
+            let step = feature.coarse_step();
             let bins = ((count - count.min(1)) % step / 2..count).step_by(step);
             bins.map(|bin| (Check::AtMost(bin as u8), Check::Above(bin as u8))).collect()
         }
@@ -108,7 +103,7 @@ fn splits_of(index: usize, feature: &Binned) -> Vec<Split> {
 }
 
 impl Splits {
-    pub(super) fn new(features: &[Binned], layout: &Layout, costs: &Costs) -> Self {
+    pub(super) fn new(features: &[Binned], layout: &Layout, costs: &Costs<'_>) -> Self {
         let splits: Vec<Split> = features
             .iter()
             .enumerate()
@@ -168,20 +163,20 @@ impl Splits {
 
 pub(super) struct Query<'a> {
     pub(super) rows: &'a Rows,
-    pub(super) stakes: Stakes<'a>,
-    pub(super) merit: Merit,
+    pub(super) gains: RowGains<'a>,
+    pub(super) heuristic: Heuristic,
     /// A row that must pass.
     pub(super) seed: Option<usize>,
     /// The most rows to look at, of the gains and of the losses.
     pub(super) sample: usize,
     /// Where the sample starts.
     pub(super) offset: usize,
-    /// What a unit of cost is worth in stakes.
-    pub(super) thrift: f32,
+    /// No term costs less.
+    pub(super) least_price: f32,
 }
 
 impl Sweeper {
-    /// The term that raises the merit of the rows most, if any does by more than its price.
+    /// The term that raises the score of the rows most, if any does by more than its price.
     pub(super) fn best_term(
         &mut self,
         splits: &Splits,
@@ -207,15 +202,14 @@ fn sweep<S: Simd>(
     let [gains, losses] = &*sides;
     let (all_gain, all_loss) =
         (f32x16::splat(simd, gains.total), f32x16::splat(simd, losses.total));
-    let present = query.merit.score(all_gain, all_loss);
-    if present[0] + query.thrift >= gains.total {
+    let present = query.heuristic.score(all_gain, all_loss);
+    if present[0] + query.least_price >= gains.total {
         return None;
     }
-    // A rule that is still mostly wrong has only a sliver of its final merit to pay with.
-    let thrift = if query.merit == Merit::Net {
-        query.thrift
-    } else {
-        query.thrift * (present[0] / gains.total * 2.0).min(1.0)
+    // A rule that is still mostly wrong has only a sliver of its final score to pay with.
+    let price_share = match query.heuristic {
+        Heuristic::NetGain => 1.0,
+        _ => (present[0] / gains.total * 2.0).min(1.0),
     };
     let (mut best, mut winners) = (present, u32x16::splat(simd, u32::MAX));
     let mut candidates = u32x16::from_fn(simd, |lane| 2 * lane as u32);
@@ -223,9 +217,10 @@ fn sweep<S: Simd>(
         let (gain, loss) = (weigh(simd, gains, panel), weigh(simd, losses, panel));
         for depth in 0..DEPTH {
             let [price, opposite_price] = &panel.prices[depth];
-            let passing = query.merit.score(gain[depth], loss[depth]) - price.load(simd) * thrift;
-            let failing = query.merit.score(all_gain - gain[depth], all_loss - loss[depth])
-                - opposite_price.load(simd) * thrift;
+            let passing =
+                query.heuristic.score(gain[depth], loss[depth]) - price.load(simd) * price_share;
+            let failing = query.heuristic.score(all_gain - gain[depth], all_loss - loss[depth])
+                - opposite_price.load(simd) * price_share;
             let passes = match query.seed {
                 Some(row) => {
                     (panel.passing[row / WORD][depth].load(simd) & (1 << (row % WORD))).simd_ne(0)
@@ -244,35 +239,33 @@ fn sweep<S: Simd>(
     (winner != u32::MAX).then_some(winner as usize)
 }
 
-/// Lists the words that hold rows of the class, or of the others, and thins them to the sample.
+/// Lists the words that hold gains, or losses, and thins them to the sample.
 #[inline(always)]
-fn gather<S: Simd>(simd: S, side: &mut Side, layout: &Layout, query: &Query<'_>, of_class: bool) {
+fn gather<S: Simd>(simd: S, side: &mut Side, layout: &Layout, query: &Query<'_>, of_gains: bool) {
     let room = (2 * layout.blocks() + 1) * LANES;
     side.words.resize(room, 0);
     side.rows.resize(room, 0);
-    side.stakes.resize(room, 0.0);
-    let stakes = if of_class { query.stakes.gains } else { query.stakes.losses };
+    side.amounts.resize(room, 0.0);
+    let (sign, discount) =
+        if of_gains { (1.0, query.gains.settled_gain) } else { (-1.0, query.gains.settled_loss) };
     let (mut len, mut rows_seen, mut total) = (0, u32x16::splat(simd, 0), f32x16::splat(simd, 0.0));
-    for (is_right, stake) in [false, true].into_iter().zip(stakes) {
-        if stake == 0.0 {
+    for (flip, share) in [(u32::MAX, 1.0), (0, discount)] {
+        if share == 0.0 {
             continue;
         }
         let mut words = u32x16::from_fn(simd, |lane| lane as u32);
-        let flip = if is_right { 0 } else { u32::MAX };
         for block in 0..layout.blocks() {
-            let is_own = layout.classes[block].load(simd).simd_eq(query.stakes.class);
+            let amounts = query.gains.of_block(simd, layout, block) * (sign * share);
             let rows =
-                query.rows.0[block].load(simd) & (query.stakes.right.0[block].load(simd) ^ flip);
-            let rows =
-                (if of_class { is_own } else { !is_own }).select(rows, u32x16::splat(simd, 0));
-            let stakes = layout.weights[block].load(simd) * stake;
+                query.rows.0[block].load(simd) & (query.gains.settled.0[block].load(simd) ^ flip);
+            let rows = amounts.simd_gt(0.0).select(rows, u32x16::splat(simd, 0));
             let held = rows.simd_ne(0);
             words.compress(held).store_slice(&mut side.words[len..][..LANES]);
             rows.compress(held).store_slice(&mut side.rows[len..][..LANES]);
-            stakes.compress(held).store_slice(&mut side.stakes[len..][..LANES]);
+            amounts.compress(held).store_slice(&mut side.amounts[len..][..LANES]);
             len += held.to_bitmask().count_ones() as usize;
             rows_seen += rows.count_ones();
-            total += counts(rows) * stakes;
+            total += counts(rows) * amounts;
             words += LANES as u32;
         }
     }
@@ -290,20 +283,21 @@ impl Side {
         (self.len, self.total) = (sampled.len(), 0.0);
         for (to, from) in sampled.enumerate() {
             (self.words[to], self.rows[to]) = (self.words[from], self.rows[from]);
-            self.stakes[to] = self.stakes[from] * stride as f32;
-            self.total += self.stakes[to] * self.rows[to].count_ones() as f32;
+            self.amounts[to] = self.amounts[from] * stride as f32;
+            self.total += self.amounts[to] * self.rows[to].count_ones() as f32;
         }
     }
 }
 
-/// The stakes of a side's rows that pass each split of a panel.
+/// The gains or losses of a side's rows that pass each split of a panel.
 #[inline(always)]
 fn weigh<S: Simd>(simd: S, side: &Side, panel: &Panel) -> [f32x16<S>; DEPTH] {
     let mut sums = [f32x16::splat(simd, 0.0); DEPTH];
-    for ((&word, &rows), &stake) in side.words[..side.len].iter().zip(&side.rows).zip(&side.stakes)
+    for ((&word, &rows), &amount) in
+        side.words[..side.len].iter().zip(&side.rows).zip(&side.amounts)
     {
         for (sum, passing) in sums.iter_mut().zip(&panel.passing[word as usize]) {
-            *sum += counts(passing.load(simd) & rows) * stake;
+            *sum += counts(passing.load(simd) & rows) * amount;
         }
     }
     sums
@@ -315,7 +309,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::learn::auto::Problem;
+    use crate::learn::auto::list::Problem;
+    use crate::learn::auto::table::BinnedTable;
     use crate::learn::testing::{config, members, random_rows, tables};
 
     proptest! {
@@ -323,29 +318,29 @@ mod tests {
 
         #[test]
         fn a_sweep_finds_the_term_that_gains_most((data, mut rng) in tables()) {
-            let problem = Problem::of(&data, Default::default(), 0.1);
-            let Problem { layout, splits, costs, .. } = &problem;
-            let [rows, right] = [(); 2].map(|()| random_rows(layout, &mut rng));
-            let stakes = Stakes { class: 0, right: &right, gains: [1.0, 0.25], losses: [0.5, 1.0] };
+            let table = BinnedTable::new(&data, data.weights());
+            let (Problem { splits, costs, .. }, layout) = (&Problem::new(&table, Default::default(), 0.1), &table.layout);
+            let [rows, settled] = [(); 2].map(|()| random_rows(layout, &mut rng));
+            let row_gains = RowGains { class: 0, pivot: 0.5, scale: 2.0, settled: &settled, settled_gain: 0.25, settled_loss: 0.5 };
             let mut gains = vec![0.0; data.rows()];
-            let right_rows = members(layout, &right);
+            let settled_rows = members(layout, &settled);
             for row in members(layout, &rows) {
-                let stakes = if data.classes()[row] == 0 { [1.0, 0.25] } else { [-0.5, -1.0] };
-                gains[row] = data.row_weight(row) * stakes[usize::from(right_rows.binary_search(&row).is_ok())];
+                let choices = if data.classes()[row] == 0 { [1.0, 0.25] } else { [-1.0, -0.5] };
+                gains[row] = data.row_weight(row) * choices[usize::from(settled_rows.binary_search(&row).is_ok())];
             }
             let worth = |term: Term| {
-                members(layout, &problem.cover(&[term])).iter().map(|&row| gains[row]).sum::<f64>() - costs.term(&term)
+                members(layout, &table.cover(&[term])).iter().map(|&row| gains[row]).sum::<f64>() - costs.term(&term)
             };
             let as_it_is: f64 = gains.iter().sum();
-            prop_assert_eq!(f64::from(stakes.net(layout, &rows)), as_it_is);
+            prop_assert_eq!(f64::from(row_gains.net(layout, &rows)), as_it_is);
 
             let sides = |split: &Split| [Some(split.term), split.opposite.map(|check| Term { check, ..split.term })];
             let best = splits.splits.iter().flat_map(sides).flatten().map(worth).fold(as_it_is, f64::max);
-            let query = Query { rows: &rows, stakes, merit: Merit::Net, seed: None, sample: usize::MAX, offset: 0, thrift: 1.0 };
+            let query = Query { rows: &rows, gains: row_gains, heuristic: Heuristic::NetGain, seed: None, sample: usize::MAX, offset: 0, least_price: 0.0 };
             let found = Sweeper::default().best_term(splits, layout, &query).map_or(as_it_is, worth);
             prop_assert!((found - best).abs() < 1e-3, "{found} is not {best}");
 
-            let query = Query { merit: Merit::Precise, sample: 50, ..query };
+            let query = Query { heuristic: Heuristic::SquaredPrecision, sample: 50, ..query };
             let winners = levels().map(|level| dispatch!(level, simd => sweep(simd, &mut Default::default(), &splits.panels, layout, &query)));
             prop_assert!(winners.iter().all(|winner| *winner == winners[0]));
         }

@@ -1,10 +1,10 @@
-//! The kernels that pass rows down a list of rules.
+//! The kernels that route rows to the first rule that covers them.
 
 use fearless_simd::{f32x16, prelude::*, u32x16};
 use fearless_simd_macros::simd;
 
 use super::cost::Tally;
-use super::list::Entry;
+use super::state::Entry;
 use crate::learn::layout::Layout;
 use crate::rows::{Block, Rows, counts};
 
@@ -13,25 +13,25 @@ use crate::rows::{Block, Rows, counts};
 pub(super) struct Share {
     pub(super) position: usize,
     total: f32,
-    /// Of the entry's own class.
-    right: f32,
-    /// Of the class that was asked about.
+    /// The sum of the outcomes for the entry's own class.
+    own: f32,
+    /// The same for the class that was asked about.
     asked: f32,
 }
 
 impl Share {
     pub(super) fn tally(&self) -> Tally {
-        Tally { total: self.total.into(), right: self.right.into() }
+        Tally { total: self.total.into(), sum: self.own.into() }
     }
 
     pub(super) fn asked_tally(&self) -> Tally {
-        Tally { total: self.total.into(), right: self.asked.into() }
+        Tally { total: self.total.into(), sum: self.asked.into() }
     }
 }
 
 /// A block of rows that no entry has decided yet.
 #[derive(Clone, Copy)]
-pub(super) struct Falling {
+pub(super) struct Undecided {
     rows: Block<u32>,
     right: Block<u32>,
     block: usize,
@@ -48,61 +48,60 @@ pub(super) fn uncovered<S: Simd>(simd: S, all: &Rows, entries: &[Entry], reach: 
     }
 }
 
-/// Lets `rows` fall through the entries from `start` on, and notes each entry's share of them.
-/// Those that are predicted rightly are added to `right`.
+/// Routes `rows` through the entries from `start` on, and notes each entry's share of them.
+/// Those that have their entry's class are added to `right`.
 #[simd]
 #[expect(clippy::too_many_arguments)]
-pub(super) fn fall<S: Simd>(
+pub(super) fn route<S: Simd>(
     simd: S,
     layout: &Layout,
     entries: &[Entry],
     start: usize,
     rows: &Rows,
     asked_class: u32,
-    falling: &mut Vec<Falling>,
+    undecided: &mut Vec<Undecided>,
     shares: &mut Vec<Share>,
     right: Option<&mut Rows>,
 ) {
-    falling.clear();
+    undecided.clear();
     shares.clear();
     for (block, &rows) in rows.0.iter().enumerate() {
         if rows.load(simd).simd_ne(0).any_true() {
-            falling.push(Falling { rows, right: Block::default(), block });
+            undecided.push(Undecided { rows, right: Block::default(), block });
         }
     }
     let (none, zero) = (u32x16::splat(simd, 0), f32x16::splat(simd, 0.0));
     for (position, entry) in entries.iter().enumerate().skip(start) {
         // In a long list most entries take none of the rows.
         let mut meeting = none;
-        for falling in &*falling {
-            meeting |= falling.rows.load(simd) & entry.cover.0[falling.block].load(simd);
+        for undecided in &*undecided {
+            meeting |= undecided.rows.load(simd) & entry.cover.0[undecided.block].load(simd);
         }
         if !meeting.simd_ne(0).any_true() {
             continue;
         }
         let (mut total, mut own, mut asked) = (zero, zero, zero);
-        for Falling { rows, right, block } in falling.iter_mut() {
+        for Undecided { rows, right, block } in undecided.iter_mut() {
             let taken = rows.load(simd) & entry.cover.0[*block].load(simd);
             let weights = counts(taken) * layout.weights[*block].load(simd);
-            let classes = layout.classes[*block].load(simd);
-            let is_own = classes.simd_eq(entry.clause.class);
+            let is_own = layout.classes[*block].load(simd).simd_eq(entry.clause.class);
             rows.0 = (rows.load(simd) ^ taken).to_array();
             right.0 = (right.load(simd) | is_own.select(taken, none)).to_array();
             total += weights;
-            own += is_own.select(weights, zero);
-            asked += classes.simd_eq(asked_class).select(weights, zero);
+            own += layout.outcomes(simd, *block, entry.clause.class) * weights;
+            asked += layout.outcomes(simd, *block, asked_class) * weights;
         }
         shares.push(Share {
             position,
             total: total.reduce_sum(),
-            right: own.reduce_sum(),
+            own: own.reduce_sum(),
             asked: asked.reduce_sum(),
         });
     }
     if let Some(right) = right {
-        for falling in &*falling {
-            let block = &mut right.0[falling.block];
-            block.0 = (block.load(simd) | falling.right.load(simd)).to_array();
+        for undecided in &*undecided {
+            let block = &mut right.0[undecided.block];
+            block.0 = (block.load(simd) | undecided.right.load(simd)).to_array();
         }
     }
 }

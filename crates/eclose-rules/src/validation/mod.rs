@@ -1,10 +1,14 @@
 //! Cross-validation: how well rules do on rows that they were not learnt from.
 
-use std::time::Instant;
+mod advice;
+mod fold;
+mod summary;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
+use self::fold::{Tested, test_fold};
+pub use self::summary::{AmountFit, Ranking};
 use crate::confusion::mean;
 use crate::{Confusion, Error, Folds, Model, TrainingSet};
 
@@ -12,17 +16,25 @@ use crate::{Confusion, Error, Folds, Model, TrainingSet};
 pub(crate) const Z_95: f64 = 1.959_963_984_540_054;
 
 /// The result of cross-validation. Shares are from 0 to 1, and plain figures are means over the folds.
+///
+/// For amounts, the figures on classes are NaN or empty, and are left out of the JSON.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Validation {
     /// The share of held-out rows that were predicted rightly.
+    #[serde(skip_serializing_if = "is_nan")]
     pub accuracy: f64,
     /// Wilson's 95% interval around `accuracy`, for this many rows.
+    #[serde(skip_serializing_if = "are_nan")]
     pub accuracy_interval: [f64; 2],
     /// The mean of `recall`.
+    #[serde(skip_serializing_if = "is_nan")]
     pub balanced_accuracy: f64,
     /// Each class's recall, as a mean over the folds that hold the class.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub recall: Vec<f64>,
     /// Accuracy on the rows that each model was learnt from.
+    #[serde(skip_serializing_if = "is_nan")]
     pub training_accuracy: f64,
     /// The number of rules, without the default rule.
     pub rules: f64,
@@ -31,11 +43,25 @@ pub struct Validation {
     /// The time that a fit took.
     pub fit_seconds: f64,
     /// What always predicting the commonest class achieves on the same folds.
+    #[serde(skip_serializing_if = "Baseline::is_empty")]
     pub baseline: Baseline,
     /// Every row, as it was predicted when it was held out.
+    #[serde(skip_serializing_if = "Confusion::is_empty")]
     pub confusion: Confusion,
     /// Each fold's own figures.
     pub folds: Vec<FoldResult>,
+    /// How good the probabilities are, if the target holds classes.
+    #[serde(flatten)]
+    pub ranking: Option<Ranking>,
+    /// How close the predictions are, if it holds amounts.
+    #[serde(flatten)]
+    pub amounts: Option<AmountFit>,
+    /// Each fold's model.
+    #[serde(skip)]
+    pub models: Vec<Model>,
+    /// What the held-out rows are worth, as independent rows of equal weight.
+    #[serde(skip)]
+    pub(crate) effective_rows: f64,
 }
 
 /// The scores of always predicting the commonest class of the training rows.
@@ -44,8 +70,10 @@ pub struct Baseline {
     /// The commonest class of the whole table.
     pub class: String,
     /// As [`Validation::accuracy`].
+    #[serde(skip_serializing_if = "is_nan")]
     pub accuracy: f64,
     /// As [`Validation::balanced_accuracy`].
+    #[serde(skip_serializing_if = "is_nan")]
     pub balanced_accuracy: f64,
     /// As [`Validation::recall`].
     pub recall: Vec<f64>,
@@ -53,13 +81,23 @@ pub struct Baseline {
 
 /// The figures of one fold, named as in [`Validation`].
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct FoldResult {
     /// On the fold's rows.
+    #[serde(skip_serializing_if = "is_nan")]
     pub accuracy: f64,
     /// The mean recall of the classes that the fold holds.
+    #[serde(skip_serializing_if = "is_nan")]
     pub balanced_accuracy: f64,
     /// On the other rows.
+    #[serde(skip_serializing_if = "is_nan")]
     pub training_accuracy: f64,
+    /// On the fold's rows, if it holds more than one class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub auc: Option<f64>,
+    /// On the fold's rows, if they are amounts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r2: Option<f64>,
     /// Without the default rule.
     pub rules: usize,
     /// In all the rules.
@@ -68,14 +106,18 @@ pub struct FoldResult {
     pub fit_seconds: f64,
 }
 
-/// One fold's figures, with what is needed to pool them.
-struct Tested {
-    result: FoldResult,
-    /// Each held-out row's actual class, predicted class and weight.
-    rows: Vec<(u32, u32, f64)>,
-    recall: Vec<Option<f64>>,
-    majority_accuracy: f64,
-    majority_recall: Vec<Option<f64>>,
+impl Baseline {
+    fn is_empty(&self) -> bool {
+        self.recall.is_empty()
+    }
+}
+
+fn is_nan(figure: &f64) -> bool {
+    figure.is_nan()
+}
+
+fn are_nan(figures: &[f64; 2]) -> bool {
+    figures[0].is_nan()
 }
 
 /// As [`cross_validate`](crate::cross_validate), but `fit` makes the model from the training rows and the fold's index.
@@ -96,8 +138,8 @@ pub fn cross_validate_with(
     let tested = tested.into_iter().collect::<Result<Vec<Tested>, Error>>()?;
 
     let mut confusion = Confusion::new(data.class_names());
-    for &(actual, predicted, weight) in tested.iter().flat_map(|fold| &fold.rows) {
-        confusion.add(actual, predicted, weight);
+    for row in fold::rows(&tested).filter(|_| data.amounts().is_none()) {
+        confusion.add(row.class, row.predicted_class, row.weight);
     }
     let mean_of = |figure: fn(&Tested) -> f64| mean(tested.iter().map(figure));
     let mean_recall = |recall: fn(&Tested) -> &[Option<f64>]| -> Vec<f64> {
@@ -107,9 +149,11 @@ pub fn cross_validate_with(
     let (recall, majority_recall) =
         (mean_recall(|fold| &fold.recall), mean_recall(|fold| &fold.majority_recall));
     let accuracy = mean_of(|fold| fold.result.accuracy);
+    let effective_rows =
+        data.effective_rows() * fold::rows(&tested).count() as f64 / data.rows() as f64;
     Ok(Validation {
         accuracy,
-        accuracy_interval: wilson_interval(accuracy, effective_rows(data)),
+        accuracy_interval: wilson_interval(accuracy, effective_rows),
         balanced_accuracy: mean(recall.iter().copied()),
         recall,
         training_accuracy: mean_of(|fold| fold.result.training_accuracy),
@@ -117,69 +161,25 @@ pub fn cross_validate_with(
         conditions: mean_of(|fold| fold.result.conditions as f64),
         fit_seconds: mean_of(|fold| fold.result.fit_seconds),
         baseline: Baseline {
-            class: data.class_names()[data.majority_class() as usize].clone(),
+            class: data
+                .class_names()
+                .get(data.majority_class() as usize)
+                .cloned()
+                .unwrap_or_default(),
             accuracy: mean_of(|fold| fold.majority_accuracy),
             balanced_accuracy: mean(majority_recall.iter().copied()),
             recall: majority_recall,
         },
         confusion,
-        folds: tested.into_iter().map(|fold| fold.result).collect(),
+        ranking: summary::ranking(data, &tested),
+        amounts: summary::amount_fit(data, &tested),
+        folds: tested.iter().map(|fold| fold.result.clone()).collect(),
+        models: tested.into_iter().map(|fold| fold.model).collect(),
+        effective_rows,
     })
 }
 
-fn test_fold(
-    data: &TrainingSet,
-    folds: &Folds,
-    fold: usize,
-    fit: impl Fn(&TrainingSet, usize) -> Result<Model, Error>,
-) -> Result<Tested, Error> {
-    let training = data.subset(&folds.training_rows(fold));
-    let start = Instant::now();
-    let model = fit(&training, fold)?;
-    let fit_seconds = start.elapsed().as_secs_f64();
-
-    let majority = &training.class_names()[training.majority_class() as usize];
-    let majority = data.class_names().iter().take_while(|&name| name != majority).count() as u32;
-    let [mut held_out, mut seen, mut baseline] =
-        [(); 3].map(|()| Confusion::new(data.class_names()));
-    let mut rows = Vec::new();
-    for (row, predicted) in model.classify(data)?.enumerate() {
-        let (actual, weight) = (data.classes()[row], data.row_weight(row));
-        if folds.of_rows()[row] == fold {
-            held_out.add(actual, predicted, weight);
-            baseline.add(actual, majority, weight);
-            rows.push((actual, predicted, weight));
-        } else {
-            seen.add(actual, predicted, weight);
-        }
-    }
-    let recall = |confusion: &Confusion| {
-        (0..data.class_count()).map(|class| confusion.recall(class)).collect()
-    };
-    Ok(Tested {
-        result: FoldResult {
-            accuracy: held_out.accuracy(),
-            balanced_accuracy: held_out.balanced_accuracy(),
-            training_accuracy: seen.accuracy(),
-            rules: model.rule_count(),
-            conditions: model.condition_count(),
-            fit_seconds,
-        },
-        rows,
-        recall: recall(&held_out),
-        majority_accuracy: baseline.accuracy(),
-        majority_recall: recall(&baseline),
-    })
-}
-
-/// Kish's effective sample size: uneven weights tell less than as many equal ones.
-fn effective_rows(data: &TrainingSet) -> f64 {
-    let weights = || (0..data.rows()).map(|row| data.row_weight(row));
-    let total: f64 = weights().sum();
-    total * total / weights().map(|weight| weight * weight).sum::<f64>()
-}
-
-fn wilson_interval(share: f64, rows: f64) -> [f64; 2] {
+pub(crate) fn wilson_interval(share: f64, rows: f64) -> [f64; 2] {
     const Z: f64 = Z_95;
     let centre = share + Z * Z / (2.0 * rows);
     let margin = Z * (share * (1.0 - share) / rows + Z * Z / (4.0 * rows * rows)).sqrt();

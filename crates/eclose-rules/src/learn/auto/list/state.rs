@@ -5,7 +5,7 @@ use fearless_simd::dispatch;
 
 use super::Problem;
 use super::cost::{Clause, Tally};
-use super::fall::{Falling, Share, fall, uncovered};
+use super::route::{Share, Undecided, route, uncovered};
 use crate::learn::layout::commonest;
 use crate::rows::Rows;
 
@@ -32,28 +32,40 @@ pub(super) struct Placing {
     pub(super) cost: f64,
 }
 
+/// What a rule does, or is grown to do: raise its rows' estimate for a class from one value to another.
+#[derive(Clone, Copy)]
+pub(super) struct Aim {
+    pub(super) class: u32,
+    pub(super) from: f64,
+    pub(super) to: f64,
+}
+
 pub(super) struct List<'p> {
-    problem: &'p Problem,
+    problem: &'p Problem<'p>,
     /// The rules, and last the default rule, which has no terms.
     pub(super) entries: Vec<Entry>,
     records: Vec<Record>,
-    /// The rows that it predicts rightly.
+    /// The rows that have the class of the rule that decides them.
     pub(super) right: Rows,
     pub(super) cost: f64,
     /// The rows that reach the position last given to `find_reach`.
     pub(super) reach: Rows,
+    /// The tallies that a proposal expects the entries to have once its rule has taken its rows.
+    expected: Vec<Tally>,
     shares: Vec<Share>,
-    falling: Vec<Falling>,
+    undecided: Vec<Undecided>,
     scratch: Rows,
     before_removal: (Vec<Record>, Rows, f64),
 }
 
 impl<'p> List<'p> {
     /// The last of `clauses` is the default rule.
-    pub(super) fn new(problem: &'p Problem, clauses: &[Clause]) -> Self {
-        let all = &problem.layout.all;
-        let entry =
-            |clause: &Clause| Entry { clause: clause.clone(), cover: problem.cover(&clause.terms) };
+    pub(super) fn new(problem: &'p Problem<'p>, clauses: &[Clause]) -> Self {
+        let all = &problem.table.layout.all;
+        let entry = |clause: &Clause| Entry {
+            clause: clause.clone(),
+            cover: problem.table.cover(&clause.terms),
+        };
         let mut list = Self {
             problem,
             entries: clauses.iter().map(entry).collect(),
@@ -61,8 +73,9 @@ impl<'p> List<'p> {
             right: all.clone(),
             cost: 0.0,
             reach: all.clone(),
+            expected: Vec::new(),
             shares: Vec::new(),
-            falling: Vec::new(),
+            undecided: Vec::new(),
             scratch: all.clone(),
             before_removal: Default::default(),
         };
@@ -101,8 +114,8 @@ impl<'p> List<'p> {
         self.records.resize(self.entries.len(), Record::default());
         let descriptions =
             self.entries[..self.rules()].iter().map(|entry| self.price(&entry.clause));
-        self.cost = descriptions.sum();
-        self.scratch.clone_from(&self.problem.layout.all);
+        self.cost = self.problem.costs.loss_of_no_rules + descriptions.sum::<f64>();
+        self.scratch.clone_from(&self.problem.table.layout.all);
         self.hand_down(0);
     }
 
@@ -111,12 +124,90 @@ impl<'p> List<'p> {
         let last = self.rules();
         self.find_reach(last);
         self.entries[last].clause.class =
-            commonest(&self.problem.layout.class_weights(&self.reach));
+            commonest(&self.problem.table.layout.class_weights(&self.reach));
         self.recount();
     }
 
     pub(super) fn find_reach(&mut self, position: usize) {
-        dispatch!(level(), simd => uncovered(simd, &self.problem.layout.all, &self.entries[..position], &mut self.reach));
+        dispatch!(level(), simd => uncovered(simd, &self.problem.table.layout.all, &self.entries[..position], &mut self.reach));
+    }
+
+    /// The mean outcome for `class` that the rule at `position` predicts.
+    pub(super) fn estimate(&self, position: usize, class: u32) -> f64 {
+        self.problem.costs.estimate(self.tally(position), self.class(position), class)
+    }
+
+    /// Starts a proposal, which expects the entries to keep their estimates.
+    pub(super) fn expect_no_change(&mut self) {
+        self.expected.clear();
+        self.expected.extend(self.records.iter().map(|record| record.tally));
+    }
+
+    /// Expects the default rule to be left with rows that are mostly of its class, whatever it has now.
+    pub(super) fn expect_default_to_hold(&mut self) {
+        const MOSTLY: f64 = 0.7;
+        let default = &mut self.expected[self.entries.len() - 1];
+        default.sum = default.sum.max(MOSTLY * default.total);
+    }
+
+    /// As [`estimate`](Self::estimate), by what the proposal expects.
+    pub(super) fn expected_estimate(&self, position: usize, class: u32) -> f64 {
+        self.problem.costs.estimate(self.expected[position], self.class(position), class)
+    }
+
+    /// As [`remove`](Self::remove), with what the rule did for its rows.
+    pub(super) fn remove_for_aim(&mut self, position: usize) -> (Aim, Entry) {
+        self.expect_no_change();
+        let (tally, entry) = (self.expected.remove(position), self.remove(position));
+        let aim_for = |class| Aim {
+            class,
+            from: self.estimate_after_removal(class),
+            to: self.problem.costs.estimate(tally, entry.clause.class, class),
+        };
+        let aim = aim_for(entry.clause.class);
+        // As its neighbours change, a rule may come to depart from them in the other direction.
+        let is_reversed = aim.to < aim.from && self.problem.table.layout.class_count == 2;
+        (if is_reversed { aim_for(1 - aim.class) } else { aim }, entry)
+    }
+
+    /// The mean estimate for `class` of the entries that now have the removed rule's rows.
+    fn estimate_after_removal(&self, class: u32) -> f64 {
+        let weight = |share: &Share| share.tally().total;
+        let weighted =
+            |share: &Share| weight(share) * self.expected_estimate(share.position, class);
+        let total: f64 = self.shares.iter().map(weight).sum();
+        if total > 0.0 {
+            self.shares.iter().map(weighted).sum::<f64>() / total
+        } else {
+            self.expected_estimate(self.rules(), class)
+        }
+    }
+
+    /// Finds the rows, of those that reach `position`, that a new rule for `class` there would hardly
+    /// change: their rule already estimates more than `pivot`, or gets a third class wrong.
+    pub(super) fn find_settled(
+        &mut self,
+        position: usize,
+        class: u32,
+        pivot: f64,
+        settled: &mut Rows,
+    ) {
+        let layout = &self.problem.table.layout;
+        settled.clone_from(&layout.all);
+        if layout.class_count > 2 {
+            layout.keep_class(class, settled);
+            self.scratch.clone_from(&layout.all);
+            self.scratch.remove(&self.right);
+            settled.toggle(&self.scratch);
+            return;
+        }
+        for (position, entry) in self.entries.iter().enumerate().skip(position).rev() {
+            if self.expected_estimate(position, class) > pivot {
+                settled.add(&entry.cover);
+            } else {
+                settled.remove(&entry.cover);
+            }
+        }
     }
 
     /// Takes a rule out, and finds the rows that reach its position.
@@ -146,8 +237,8 @@ impl<'p> List<'p> {
 
     /// The best position for `entry`, of all there are, from one pass over its rows.
     pub(super) fn place(&mut self, entry: &Entry) -> Placing {
-        let Self { problem, entries, falling, shares, .. } = self;
-        dispatch!(level(), simd => fall(simd, &problem.layout, entries, 0, &entry.cover, entry.clause.class, falling, shares, None));
+        let Self { problem, entries, undecided, shares, .. } = self;
+        dispatch!(level(), simd => route(simd, &problem.table.layout, entries, 0, &entry.cover, entry.clause.class, undecided, shares, None));
         let costs = &self.problem.costs;
         let mut others = self.cost + self.price(&entry.clause);
         let mut best = Placing { first: 0, last: 0, cost: f64::INFINITY };
@@ -155,8 +246,9 @@ impl<'p> List<'p> {
         for (index, share) in self.shares.iter().enumerate().rev() {
             let record = self.records[share.position];
             own = own + share.asked_tally();
-            others += costs.loss(record.tally - share.tally()) - record.loss;
-            let cost = others + costs.loss(own);
+            others +=
+                costs.loss(record.tally - share.tally(), self.class(share.position)) - record.loss;
+            let cost = others + costs.loss(own, entry.clause.class);
             if cost < best.cost {
                 let first =
                     index.checked_sub(1).map_or(0, |earlier| self.shares[earlier].position + 1);
@@ -180,7 +272,7 @@ impl<'p> List<'p> {
         self.scratch.clone_from(&entry.cover);
         self.scratch.keep(&self.reach);
         self.right.remove(&self.scratch);
-        self.problem.layout.keep_class(entry.clause.class, &mut self.scratch);
+        self.problem.table.layout.keep_class(entry.clause.class, &mut self.scratch);
         self.right.add(&self.scratch);
         self.cost += self.price(&entry.clause);
         self.entries.insert(position, entry);
@@ -198,8 +290,8 @@ impl<'p> List<'p> {
     /// Gives the rows in `scratch` to the entries from `position` on.
     fn hand_down(&mut self, position: usize) {
         self.right.remove(&self.scratch);
-        let Self { problem, entries, falling, shares, scratch, right, .. } = self;
-        dispatch!(level(), simd => fall(simd, &problem.layout, entries, position, scratch, 0, falling, shares, Some(right)));
+        let Self { problem, entries, undecided, shares, scratch, right, .. } = self;
+        dispatch!(level(), simd => route(simd, &problem.table.layout, entries, position, scratch, 0, undecided, shares, Some(right)));
         for index in 0..self.shares.len() {
             let share = self.shares[index];
             self.set_tally(share.position, self.tally(share.position) + share.tally());
@@ -207,7 +299,7 @@ impl<'p> List<'p> {
     }
 
     fn set_tally(&mut self, position: usize, tally: Tally) {
-        let loss = self.problem.costs.loss(tally);
+        let loss = self.problem.costs.loss(tally, self.class(position));
         self.cost += loss - self.records[position].loss;
         self.records[position] = Record { tally, loss };
     }
@@ -220,27 +312,35 @@ mod tests {
 
     use super::*;
     use crate::TrainingSet;
-    use crate::learn::auto::cost::Term;
+    use crate::learn::auto::table::{BinnedTable, Term};
     use crate::learn::testing::{config, members, tables};
 
     /// The cost, and the rows that are right, from reading the list for each row.
-    fn row_by_row(problem: &Problem, data: &TrainingSet, clauses: &[Clause]) -> (f64, Vec<usize>) {
+    fn row_by_row(
+        problem: &Problem<'_>,
+        data: &TrainingSet,
+        clauses: &[Clause],
+    ) -> (f64, Vec<usize>) {
         let (mut tallies, mut right) = (vec![Tally::default(); clauses.len()], Vec::new());
         for row in 0..data.rows() {
             let holds = |term: &Term| {
-                let test = problem.features[term.feature].condition(term.feature, term.check).test;
-                data.values()[term.feature].passes(row, &test)
+                let test = problem.table.features[term.feature].condition(term.check);
+                data.values()[test.feature].passes(row, &test.test)
             };
             let position =
                 clauses.iter().position(|clause| clause.terms.iter().all(holds)).unwrap();
             tallies[position].total += data.row_weight(row);
             if clauses[position].class == data.classes()[row] {
-                tallies[position].right += data.row_weight(row);
+                tallies[position].sum += data.row_weight(row);
                 right.push(row);
             }
         }
         let rules = clauses[..clauses.len() - 1].iter().map(|clause| problem.costs.rule(clause, 0));
-        (rules.chain(tallies.into_iter().map(|tally| problem.costs.loss(tally))).sum(), right)
+        let losses = tallies
+            .iter()
+            .zip(clauses)
+            .map(|(&tally, clause)| problem.costs.loss(tally, clause.class));
+        (problem.costs.loss_of_no_rules + rules.chain(losses).sum::<f64>(), right)
     }
 
     proptest! {
@@ -248,7 +348,8 @@ mod tests {
 
         #[test]
         fn the_cost_stays_true_as_rules_come_and_go((data, mut rng) in tables()) {
-            let problem = Problem::of(&data, Default::default(), 1.0);
+            let table = BinnedTable::new(&data, data.weights());
+            let problem = Problem::new(&table, Default::default(), 1.0);
             let mut list = List::new(&problem, &[Clause::default()]);
             for _ in 0..10 {
                 if list.rules() > 0 && rng.random_bool(0.4) {
@@ -266,14 +367,14 @@ mod tests {
                         row_by_row(&problem, &data, &clauses).0
                     };
                     let costs: Vec<f64> = (0..=list.rules()).map(cost_at).collect();
-                    let entry = Entry { cover: problem.cover(&clause.terms), clause };
+                    let entry = Entry { cover: problem.table.cover(&clause.terms), clause };
                     let placing = list.place(&entry);
                     prop_assert!(costs[placing.first..=placing.last].iter().all(|cost| (cost - placing.cost).abs() < 1e-6));
                     list.insert(rng.random_range(0..=list.rules()), entry);
                 }
                 let (cost, right) = row_by_row(&problem, &data, &list.clauses());
                 prop_assert!((list.cost - cost).abs() < 1e-6);
-                prop_assert_eq!(members(&problem.layout, &list.right), right);
+                prop_assert_eq!(members(&problem.table.layout, &list.right), right);
             }
         }
     }

@@ -1,0 +1,234 @@
+//! What a list costs: its log loss, a pessimistic count of its errors, and its description length.
+//!
+//! A rule models only how often its own class occurs among its rows, and takes the other classes to
+//! keep their proportions. With two classes that is the whole distribution. For amounts, a rule's
+//! "class" is the direction in which it departs from the mean, and the loss is the squared error.
+
+use std::ops::{Add, Sub};
+
+use eclose_core::math::QuickLn;
+
+use crate::learn::auto::table::{BinnedTable, Term};
+use crate::learn::layout::commonest;
+
+/// The cost of a nat of log loss where a list is for ranking, and where it is for labels. More finds
+/// more bands of risk, and more chance ones.
+const RANKING_LOG_LOSS: f64 = 1.45;
+const LABELLING_LOG_LOSS: f64 = 0.2;
+/// The cost of an error where a list is for labels, and its rise with the logarithm of the number of
+/// wrong classes, since a rule is then less often right by chance.
+const ERROR_WEIGHT: f64 = 0.9;
+const ERROR_GROWTH: f64 = 0.7;
+/// Errors cannot guide a search where the commonest class is nearly always right. So they count
+/// in full only once the other classes have the second of these shares, and not at all under the first.
+const RARE_SHARE: f64 = 0.1;
+const COMMON_SHARE: f64 = 0.2;
+/// With two classes, log loss alone finds as good a border once there are enough rows, and finds
+/// bands besides. On few rows it follows chance. So errors fade out between these numbers of rows.
+const FEW_ROWS: f64 = 1000.0;
+const ENOUGH_ROWS: f64 = 1500.0;
+/// The standard deviations that are added to a rule's errors, as in C4.5's pessimistic pruning.
+/// Chance saves the more errors, the noisier the rows are.
+const PESSIMISM: f64 = 2.0;
+/// The nats that a rule takes besides its conditions.
+const RULE_NATS: f64 = 1.0;
+/// The further nats of a rule for the usual class, of two. They make lists name the risky groups and
+/// leave the rest to `otherwise`, unless that takes a much longer list.
+const EXCEPTION_NATS: f64 = 4.0;
+/// Among very many rows even trifles are significant, and a reader does not want them. So beyond
+/// this many nats of entropy for each class, the price of a nat grows as a small power of them.
+const LARGE_ENTROPY: f64 = 200.0;
+const PRICE_GROWTH: f64 = 0.17;
+/// The rows of each kind that a rule's precision is smoothed with, for ranking and for labels. More
+/// favour large bands over small, pure ones.
+const RANKING_PRIOR_ROWS: f64 = 6.0;
+const LABELLING_PRIOR_ROWS: f64 = 2.0;
+/// A class is the usual one if it has this share of the table. Otherwise the default rule's is.
+const USUAL_SHARE: f64 = 0.7;
+
+/// A rule on binned features.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Clause {
+    pub(super) terms: Vec<Term>,
+    pub(super) class: u32,
+}
+
+/// The weight of the rows that a rule decides, and the sum of their outcomes for its class.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Tally {
+    pub(super) total: f64,
+    pub(super) sum: f64,
+}
+
+impl Tally {
+    /// The rows of the rule's class, and the others. Neither is negative, whatever the rounding.
+    #[inline]
+    fn own_and_others(self) -> (f64, f64) {
+        (self.sum.max(0.0), (self.total - self.sum).max(0.0))
+    }
+}
+
+impl Add for Tally {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { total: self.total + other.total, sum: self.sum + other.sum }
+    }
+}
+
+impl Sub for Tally {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { total: self.total - other.total, sum: self.sum - other.sum }
+    }
+}
+
+/// A class's place in the whole table.
+struct Prior {
+    share: f64,
+    log_share: f64,
+    log_others: f64,
+    /// The share that the commonest other class has of all the others.
+    rival: f64,
+}
+
+pub(super) struct Costs<'a> {
+    table: &'a BinnedTable<'a>,
+    /// The price of a nat of description.
+    pub(super) nat: f64,
+    /// The log loss from which each rule's information is taken off, so that costs are positive.
+    pub(super) loss_of_no_rules: f64,
+    /// How far the list is judged by its labels, from 0 to 1.
+    pub(super) labelling: f64,
+    pub(super) log_loss_weight: f64,
+    error_weight: f64,
+    prior_rows: f64,
+    priors: Vec<Prior>,
+    usual_class: Option<u32>,
+}
+
+impl<'a> Costs<'a> {
+    pub(super) fn new(table: &'a BinnedTable<'a>, simplicity: f64) -> Self {
+        let (weights, total) = (&table.class_weights, table.weight());
+        let prior = |class: usize| {
+            let share = (weights[class] / total).clamp(f64::EPSILON, 1.0 - f64::EPSILON);
+            let others = (0..weights.len()).filter(|&other| other != class);
+            let rival = others.map(|other| weights[other] / total).fold(0.0, f64::max);
+            Prior {
+                share,
+                log_share: libm::log(share),
+                log_others: libm::log(1.0 - share),
+                rival: (rival / (1.0 - share)).min(1.0),
+            }
+        };
+        let priors: Vec<Prior> = (0..weights.len()).map(prior).collect();
+        let labelling = labelling_share(table);
+        let blend = |ranking: f64, labels: f64| ranking + (labels - ranking) * labelling;
+        let log_loss_weight = blend(RANKING_LOG_LOSS, LABELLING_LOG_LOSS);
+        let classes = weights.len() as f64;
+        let size = table.entropy() / libm::log2(classes) / classes / LARGE_ENTROPY;
+        let commonest = commonest(weights);
+        Self {
+            table,
+            nat: simplicity * table.small_table_discount() * libm::pow(size.max(1.0), PRICE_GROWTH),
+            loss_of_no_rules: log_loss_weight * table.entropy(),
+            labelling,
+            log_loss_weight,
+            error_weight: labelling
+                * ERROR_WEIGHT
+                * (1.0 + ERROR_GROWTH * libm::log(classes - 1.0)),
+            prior_rows: blend(RANKING_PRIOR_ROWS, LABELLING_PRIOR_ROWS),
+            usual_class: (priors[commonest as usize].share >= USUAL_SHARE).then_some(commonest),
+            priors,
+        }
+    }
+
+    /// What the rows that a rule for `class` decides add to the cost.
+    #[inline]
+    pub(super) fn loss(&self, tally: Tally, class: u32) -> f64 {
+        let (own, others) = tally.own_and_others();
+        let errors = own + others - own.max(others * self.priors[class as usize].rival);
+        let deviation = (own * others * (1.0 / (own + others + 2.0 * self.prior_rows))).sqrt();
+        self.error_weight * (errors + PESSIMISM * deviation)
+            - self.log_loss_weight * self.information(tally, class, self.prior_rows)
+    }
+
+    /// The nats of log loss that a rule saves on its rows, if its estimate is smoothed with
+    /// `prior_rows`.
+    #[inline]
+    pub(super) fn information(&self, tally: Tally, class: u32, prior_rows: f64) -> f64 {
+        if self.table.layout.holds_amounts() {
+            return tally.sum * tally.sum / (tally.total.max(0.0) + prior_rows) / 2.0;
+        }
+        let ((own, others), prior) = (tally.own_and_others(), &self.priors[class as usize]);
+        let scale = 1.0 / (own + others + 2.0 * prior_rows);
+        own * (((own + prior_rows) * scale).quick_ln() - prior.log_share)
+            + others * (((others + prior_rows) * scale).quick_ln() - prior.log_others)
+    }
+
+    /// The mean outcome for `class` among the rows of a rule for `own_class`.
+    pub(super) fn estimate(&self, tally: Tally, own_class: u32, class: u32) -> f64 {
+        if self.table.layout.holds_amounts() {
+            let mean = tally.sum / (tally.total.max(0.0) + self.prior_rows);
+            return if class == own_class { mean } else { -mean };
+        }
+        let (own, others) = tally.own_and_others();
+        let precision = (own + self.prior_rows) / (own + others + 2.0 * self.prior_rows);
+        let share = |class: u32| self.priors[class as usize].share;
+        if class == own_class {
+            precision
+        } else {
+            (1.0 - precision) * share(class) / (1.0 - share(own_class))
+        }
+    }
+
+    /// What a row saves if its estimate rises `from` one value `to` another, as `(pivot, scale)`:
+    /// the saving is `scale * (outcome - pivot)`.
+    pub(super) fn break_even(&self, from: f64, to: f64) -> (f64, f64) {
+        if self.table.layout.holds_amounts() {
+            return (from.midpoint(to), self.log_loss_weight * (to - from));
+        }
+        // The pessimism makes an error cost about twice its weight.
+        let changes_label = from < 0.5 && to >= 0.5;
+        let error = if changes_label { 2.0 * self.error_weight } else { 0.0 };
+        let gain = error + self.log_loss_weight * (to / from).quick_ln();
+        let loss = error + self.log_loss_weight * ((1.0 - from) / (1.0 - to)).quick_ln();
+        (loss / (gain + loss).max(f64::MIN_POSITIVE), gain + loss)
+    }
+
+    #[inline]
+    pub(super) fn term(&self, term: &Term) -> f64 {
+        self.nat * self.table.nats(term)
+    }
+
+    /// The price of a rule in a list whose default rule has `default_class`.
+    pub(super) fn rule(&self, clause: &Clause, default_class: u32) -> f64 {
+        let has_two_classes = self.priors.len() == 2 && !self.table.layout.holds_amounts();
+        let is_exception =
+            has_two_classes && clause.class == self.usual_class.unwrap_or(default_class);
+        let nats = RULE_NATS + if is_exception { EXCEPTION_NATS } else { 0.0 };
+        self.nat * nats + clause.terms.iter().map(|term| self.term(term)).sum::<f64>()
+    }
+
+    /// The price of a rule if every cut counts as a choice of its own.
+    pub(super) fn strict_price(&self, clause: &Clause) -> f64 {
+        self.nat
+            * (RULE_NATS
+                + clause.terms.iter().map(|term| self.table.strict_nats(term)).sum::<f64>())
+    }
+}
+
+/// How far a list on this table is judged by its labels, from 0 to 1, and not by its probabilities.
+fn labelling_share(table: &BinnedTable<'_>) -> f64 {
+    let between =
+        |value: f64, none: f64, full: f64| ((value - none) / (full - none)).clamp(0.0, 1.0);
+    let (weights, rows) = (&table.class_weights, table.weight());
+    let by_rarity =
+        between(1.0 - weights[commonest(weights) as usize] / rows, RARE_SHARE, COMMON_SHARE);
+    match weights.len() {
+        _ if table.layout.holds_amounts() => 0.0,
+        2 => by_rarity * between(rows, ENOUGH_ROWS, FEW_ROWS),
+        _ => by_rarity,
+    }
+}

@@ -1,0 +1,164 @@
+//! Decision lists, by simulated annealing with recombination.
+//!
+//! A few lists start from sequential covering (Clark and Niblett 1989, as in CN2). They then take
+//! turns between annealing, whose moves insert, regrow, reposition and delete single rules, and a
+//! crossover that copies rules between them. Unlike CN2 and RIPPER, every move is judged by the cost
+//! of the whole list, and that cost is mostly log loss. So a rule is kept if it tells rows of
+//! different risk apart, even where it changes no label.
+//!
+//! `anneal` has the moves. It proposes a rule by growing a `draft` on approximate `gains` for each
+//! row, which `sweep` sums for every test at once. The list's `state` then gives the exact `cost` at
+//! every position, by the kernels in `route`. `finish` prunes and orders the best list.
+
+mod anneal;
+mod cost;
+mod draft;
+mod finish;
+mod gains;
+mod route;
+mod state;
+mod sweep;
+
+use eclose_core::{Error, seeded};
+use rand::RngExt;
+
+use self::anneal::Annealer;
+use self::cost::{Clause, Costs};
+use self::state::List;
+use self::sweep::Splits;
+use super::Params;
+use super::cycle::{self, Improve, Length, Turn};
+use super::table::BinnedTable;
+use crate::{Limits, RuleList, TrainingSet};
+
+/// The runs of annealing that the lists share on a small table. More find slightly better lists,
+/// in proportionally more time.
+const RUNS: f64 = 48.0;
+/// The temperature at which the first runs start, and the last, in nats of description.
+const FIRST_TEMPERATURE: f64 = 6.0;
+const LAST_TEMPERATURE: f64 = 2.0;
+/// The share of the search after which the worst list gives way to a child of the best.
+const REPLACE_WORST: f64 = 0.5;
+/// A table of more rows or tests than these gets fewer runs, by the square root of its size.
+const SMALL_ROWS: f64 = 2000.0;
+const FEW_TESTS: f64 = 512.0;
+const FEWEST_RUNS: f64 = 8.0;
+/// The search ends early after this many runs without a better list.
+const STALLED_RUNS: f64 = 20.0;
+/// The most rules, beyond two for each class. It bounds the time at any simplicity.
+const MOST_RULES: usize = 1000;
+
+/// A list's rules, with the default rule last. It is empty before covering.
+type Clauses = Vec<Clause>;
+
+/// A table, with what the search for a list needs besides.
+struct Problem<'a> {
+    table: &'a BinnedTable<'a>,
+    costs: Costs<'a>,
+    splits: Splits,
+    max_rules: usize,
+    max_conditions: usize,
+}
+
+impl<'a> Problem<'a> {
+    fn new(table: &'a BinnedTable<'a>, limits: Limits, simplicity: f64) -> Self {
+        let costs = Costs::new(table, simplicity);
+        let most_rules = MOST_RULES + 2 * table.layout.class_count;
+        Self {
+            table,
+            splits: Splits::new(&table.features, &table.layout, &costs),
+            costs,
+            max_rules: limits.max_rules.map_or(most_rules, |most| most.min(most_rules)),
+            max_conditions: limits.max_conditions.unwrap_or(usize::MAX),
+        }
+    }
+}
+
+pub(super) fn learn(
+    data: &TrainingSet,
+    params: &Params,
+    limits: Limits,
+    seed: u64,
+) -> Result<RuleList, Error> {
+    // With two classes, the same bands serve any decision. With more, a rule is for one class only,
+    // so balancing has to steer which classes get rules.
+    let weights = if data.class_count() > 2 { data.weights() } else { data.row_weights() };
+    let table = BinnedTable::new(data, weights);
+    let problem = Problem::new(&table, limits, params.simplicity);
+    let clauses = match table.sample() {
+        None => search(&problem, params, seed)?,
+        Some(sample) => {
+            let clauses = search(&Problem::new(&sample, limits, params.simplicity), params, seed)?;
+            let mut annealer = Annealer::new(&problem, &clauses, seeded(seed));
+            annealer.descend();
+            annealer.list.clauses()
+        }
+    };
+    let mut list = List::new(&problem, &clauses);
+    finish::prune_chance_rules(&problem, &mut list);
+    finish::order_rules(&problem, &mut list);
+    finish::order_terms(&problem, &mut list);
+    Ok(finish::exact_list(&problem, list))
+}
+
+fn search(problem: &Problem<'_>, params: &Params, seed: u64) -> Result<Clauses, Error> {
+    let recombines = params.recombine && params.population > 1;
+    let stages: [(&str, Improve<'_, Clauses>); 3] = [
+        ("cover", &|turn| turn.model().is_empty().then(|| cover(problem, params.cover, turn))),
+        ("anneal", &|turn| Some(anneal(problem, turn))),
+        ("recombine", &|turn| recombines.then(|| recombine(problem, turn))),
+    ];
+    let cost = |clauses: &Clauses| List::new(problem, clauses).cost;
+    cycle::search(&stages, cost, &length(problem, params, recombines), seed)
+}
+
+fn length(problem: &Problem<'_>, params: &Params, recombines: bool) -> Length {
+    let tests = (problem.splits.len() as f64 / FEW_TESTS).max(1.0);
+    let size = (problem.table.layout.sources.len() as f64 * tests / SMALL_ROWS).max(1.0);
+    let runs = params.effort * (RUNS / size.sqrt()).max(FEWEST_RUNS);
+    let population = params.population as u64;
+    let generations = (runs / population as f64).ceil() as u64;
+    let crossovers = if recombines { generations.saturating_sub(1) } else { 0 };
+    let stalled_runs = ((STALLED_RUNS * params.effort.max(1.0)) as u64).max(2 * population);
+    Length {
+        population: params.population,
+        budget: population * (1 + generations + crossovers),
+        stall: stalled_runs * if recombines { 2 } else { 1 },
+    }
+}
+
+/// A first list. No single move changes which class is the default, so each list has another.
+fn cover(problem: &Problem<'_>, adds_rules: bool, turn: Turn<'_, Clauses>) -> Clauses {
+    let weights = &problem.table.class_weights;
+    let mut classes: Vec<usize> = (0..weights.len()).collect();
+    classes.sort_by(|&one, &other| weights[other].total_cmp(&weights[one]));
+    let default = Clause { terms: Vec::new(), class: classes[turn.index % classes.len()] as u32 };
+    let mut annealer = Annealer::new(problem, &[default], turn.rng);
+    if adds_rules {
+        annealer.cover();
+    }
+    annealer.list.clauses()
+}
+
+fn anneal(problem: &Problem<'_>, turn: Turn<'_, Clauses>) -> Clauses {
+    let mut annealer = Annealer::new(problem, turn.model(), turn.rng.clone());
+    annealer.anneal(FIRST_TEMPERATURE + (LAST_TEMPERATURE - FIRST_TEMPERATURE) * turn.progress);
+    annealer.list.clauses()
+}
+
+/// A list with the useful rules of a mate. The best list so far is never lost, as in an elitist GA.
+fn recombine(problem: &Problem<'_>, mut turn: Turn<'_, Clauses>) -> Clauses {
+    let (population, lists) = (turn.population, turn.population.points.all());
+    let own = &lists[turn.index];
+    let mate = &lists[(turn.index + turn.rng.random_range(1..lists.len())) % lists.len()];
+    let (receiver, donor) = if turn.index == population.best() {
+        (turn.best, mate)
+    } else if turn.index == population.worst() && turn.progress > REPLACE_WORST {
+        (turn.best, own)
+    } else {
+        (own, mate)
+    };
+    let mut annealer = Annealer::new(problem, receiver, turn.rng);
+    annealer.copy_rules_from(donor);
+    annealer.list.clauses()
+}
