@@ -39,10 +39,16 @@ const EXCEPTION_NATS: f64 = 4.0;
 /// this many nats of entropy for each class, the price of a nat grows as a small power of them.
 const LARGE_ENTROPY: f64 = 200.0;
 const PRICE_GROWTH: f64 = 0.17;
-/// The rows of each kind that a rule's precision is smoothed with, for ranking and for labels. More
-/// favour large bands over small, pure ones.
-const RANKING_PRIOR_ROWS: f64 = 6.0;
-const LABELLING_PRIOR_ROWS: f64 = 2.0;
+/// The rows that a rule's precision is smoothed with (the m-estimate), for ranking and for labels.
+/// More favour large bands over small, pure ones.
+const RANKING_PRIOR_ROWS: f64 = 16.0;
+const LABELLING_PRIOR_ROWS: f64 = 4.0;
+/// For ranking, those rows have the table's shares, moved this far towards even ones. More holds
+/// back bands of very low risk.
+const CENTRING: f64 = 0.2;
+/// For ranking, a rule and an exception cost only this share of their nats, since bands of low risk
+/// matter as much to the order as those of high risk.
+const RANKING_RULE_SHARE: f64 = 0.4;
 /// A class is the usual one if it has this share of the table. Otherwise the default rule's is.
 const USUAL_SHARE: f64 = 0.7;
 
@@ -87,6 +93,8 @@ impl Sub for Tally {
 /// A class's place in the whole table.
 struct Prior {
     share: f64,
+    /// What a rule's precision is smoothed towards.
+    centre: f64,
     log_share: f64,
     log_others: f64,
     /// The share that the commonest other class has of all the others.
@@ -111,20 +119,21 @@ pub(super) struct Costs<'a> {
 impl<'a> Costs<'a> {
     pub(super) fn new(table: &'a BinnedTable<'a>, simplicity: f64) -> Self {
         let (weights, total) = (&table.class_weights, table.weight());
+        let labelling = labelling_share(table);
+        let blend = |ranking: f64, labels: f64| ranking + (labels - ranking) * labelling;
         let prior = |class: usize| {
             let share = (weights[class] / total).clamp(f64::EPSILON, 1.0 - f64::EPSILON);
             let others = (0..weights.len()).filter(|&other| other != class);
             let rival = others.map(|other| weights[other] / total).fold(0.0, f64::max);
             Prior {
                 share,
+                centre: blend(share + (0.5 - share) * CENTRING, 0.5),
                 log_share: libm::log(share),
                 log_others: libm::log(1.0 - share),
                 rival: (rival / (1.0 - share)).min(1.0),
             }
         };
         let priors: Vec<Prior> = (0..weights.len()).map(prior).collect();
-        let labelling = labelling_share(table);
-        let blend = |ranking: f64, labels: f64| ranking + (labels - ranking) * labelling;
         let log_loss_weight = blend(RANKING_LOG_LOSS, LABELLING_LOG_LOSS);
         let classes = weights.len() as f64;
         let size = table.entropy() / libm::log2(classes) / classes / LARGE_ENTROPY;
@@ -145,11 +154,14 @@ impl<'a> Costs<'a> {
     }
 
     /// What the rows that a rule for `class` decides add to the cost.
+    ///
+    /// A rule will be labelled with its commonest class. The default rule is held to its own, so that
+    /// rules for the other classes pay before they have made it the commonest there.
     #[inline]
-    pub(super) fn loss(&self, tally: Tally, class: u32) -> f64 {
-        let (own, others) = tally.own_and_others();
-        let errors = own + others - own.max(others * self.priors[class as usize].rival);
-        let deviation = (own * others * (1.0 / (own + others + 2.0 * self.prior_rows))).sqrt();
+    pub(super) fn loss(&self, tally: Tally, class: u32, is_default: bool) -> f64 {
+        let ((own, others), prior) = (tally.own_and_others(), &self.priors[class as usize]);
+        let errors = if is_default { others } else { own + others - own.max(others * prior.rival) };
+        let deviation = (own * others * (1.0 / (own + others + self.prior_rows))).sqrt();
         self.error_weight * (errors + PESSIMISM * deviation)
             - self.log_loss_weight * self.information(tally, class, self.prior_rows)
     }
@@ -162,9 +174,11 @@ impl<'a> Costs<'a> {
             return tally.sum * tally.sum / (tally.total.max(0.0) + prior_rows) / 2.0;
         }
         let ((own, others), prior) = (tally.own_and_others(), &self.priors[class as usize]);
-        let scale = 1.0 / (own + others + 2.0 * prior_rows);
-        own * (((own + prior_rows) * scale).quick_ln() - prior.log_share)
-            + others * (((others + prior_rows) * scale).quick_ln() - prior.log_others)
+        let scale = 1.0 / (own + others + prior_rows);
+        own * (((own + prior_rows * prior.centre) * scale).quick_ln() - prior.log_share)
+            + others
+                * (((others + prior_rows * (1.0 - prior.centre)) * scale).quick_ln()
+                    - prior.log_others)
     }
 
     /// The mean outcome for `class` among the rows of a rule for `own_class`.
@@ -174,7 +188,8 @@ impl<'a> Costs<'a> {
             return if class == own_class { mean } else { -mean };
         }
         let (own, others) = tally.own_and_others();
-        let precision = (own + self.prior_rows) / (own + others + 2.0 * self.prior_rows);
+        let precision = (own + self.prior_rows * self.priors[own_class as usize].centre)
+            / (own + others + self.prior_rows);
         let share = |class: u32| self.priors[class as usize].share;
         if class == own_class {
             precision
@@ -186,6 +201,9 @@ impl<'a> Costs<'a> {
     /// What a row saves if its estimate rises `from` one value `to` another, as `(pivot, scale)`:
     /// the saving is `scale * (outcome - pivot)`.
     pub(super) fn break_even(&self, from: f64, to: f64) -> (f64, f64) {
+        if to <= from {
+            return (from, 0.0);
+        }
         if self.table.layout.holds_amounts() {
             return (from.midpoint(to), self.log_loss_weight * (to - from));
         }
@@ -208,7 +226,8 @@ impl<'a> Costs<'a> {
         let is_exception =
             has_two_classes && clause.class == self.usual_class.unwrap_or(default_class);
         let nats = RULE_NATS + if is_exception { EXCEPTION_NATS } else { 0.0 };
-        self.nat * nats + clause.terms.iter().map(|term| self.term(term)).sum::<f64>()
+        let share = RANKING_RULE_SHARE + (1.0 - RANKING_RULE_SHARE) * self.labelling;
+        self.nat * share * nats + clause.terms.iter().map(|term| self.term(term)).sum::<f64>()
     }
 
     /// The price of a rule if every cut counts as a choice of its own.

@@ -246,9 +246,12 @@ impl<'p> List<'p> {
         for (index, share) in self.shares.iter().enumerate().rev() {
             let record = self.records[share.position];
             own = own + share.asked_tally();
-            others +=
-                costs.loss(record.tally - share.tally(), self.class(share.position)) - record.loss;
-            let cost = others + costs.loss(own, entry.clause.class);
+            others += costs.loss(
+                record.tally - share.tally(),
+                self.class(share.position),
+                share.position == self.rules(),
+            ) - record.loss;
+            let cost = others + costs.loss(own, entry.clause.class, false);
             if cost < best.cost {
                 let first =
                     index.checked_sub(1).map_or(0, |earlier| self.shares[earlier].position + 1);
@@ -299,7 +302,7 @@ impl<'p> List<'p> {
     }
 
     fn set_tally(&mut self, position: usize, tally: Tally) {
-        let loss = self.problem.costs.loss(tally, self.class(position));
+        let loss = self.problem.costs.loss(tally, self.class(position), position == self.rules());
         self.cost += loss - self.records[position].loss;
         self.records[position] = Record { tally, loss };
     }
@@ -336,10 +339,13 @@ mod tests {
             }
         }
         let rules = clauses[..clauses.len() - 1].iter().map(|clause| problem.costs.rule(clause, 0));
-        let losses = tallies
-            .iter()
-            .zip(clauses)
-            .map(|(&tally, clause)| problem.costs.loss(tally, clause.class));
+        let losses = tallies.iter().zip(clauses).map(|(&tally, clause)| {
+            problem.costs.loss(
+                tally,
+                clause.class,
+                std::ptr::eq(clause, &clauses[clauses.len() - 1]),
+            )
+        });
         (problem.costs.loss_of_no_rules + rules.chain(losses).sum::<f64>(), right)
     }
 
