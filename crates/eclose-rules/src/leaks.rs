@@ -15,7 +15,7 @@ const FEWEST_ROWS: usize = 30;
 const MOST_ROWS: usize = 20_000;
 /// A column's numbers are cut at the model's thresholds, and into at most this many equal parts.
 const PARTS: usize = 50;
-const ROWS_A_PART: usize = 10;
+const ROWS_A_PART: usize = 5;
 /// The share of the variation in classes, or amounts, that few honest columns explain by themselves.
 const SUSPECT_FOR_CLASSES: f64 = 0.88;
 const SUSPECT_FOR_AMOUNTS: f64 = 0.95;

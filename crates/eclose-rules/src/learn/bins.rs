@@ -6,14 +6,14 @@ use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 use super::layout::Layout;
-use super::scale::{cut_sample, cuts_for_narrow_classes, place_cuts, telling_categories};
+use super::scale::{
+    MAX_SPLITS, cut_sample, cuts_for_narrow_classes, place_cuts, telling_categories,
+};
 use crate::rows::{BLOCK, Block, Rows, WORD, bits};
 use crate::{Condition, Test, TrainingSet, Values};
 
 /// The bin of a missing value.
 pub(super) const MISSING_BIN: u8 = u8::MAX;
-/// The most cuts or named categories of a feature. One more bin holds what lies beyond them.
-pub(super) const MAX_SPLITS: usize = MISSING_BIN as usize - 1;
 /// A first look at a numeric feature cuts it into this many parts. A cut is then tuned to any bin.
 const COARSE_BINS: usize = 16;
 /// A table of fewer cells is not worth waking other threads for.
@@ -92,7 +92,9 @@ pub(super) fn bin_in_pages(
         Values::Numbers(numbers) => {
             let bin = |cuts: &[f64]| bin_numbers(feature, numbers, cuts.to_vec(), layout);
             let binned = bin(&place_cuts(numbers, &sample, cuts));
-            match cuts_for_narrow_classes(&binned, layout).filter(|_| pages > 1) {
+            match cuts_for_narrow_classes(&binned.bins, binned.splits(), layout)
+                .filter(|_| pages > 1)
+            {
                 Some(cuts) => {
                     let cuts = cuts.min(pages * MAX_SPLITS);
                     let cuts = place_cuts(numbers, &cut_sample(layout, cuts), cuts);

@@ -8,8 +8,9 @@ use eclose_core::simd::level;
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::bins::{Binned, Check, MAX_SPLITS, Scale, bin_features};
+use super::bins::{Binned, Check, Scale, bin_features};
 use super::layout::Layout;
+use super::scale::MAX_SPLITS;
 use crate::rows::{Block, Rows, counts};
 use crate::{Condition, TrainingSet};
 

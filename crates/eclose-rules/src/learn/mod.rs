@@ -5,6 +5,7 @@ mod bins;
 mod encoding;
 mod layout;
 mod paper;
+mod record;
 mod scale;
 #[cfg(test)]
 mod testing;
@@ -17,7 +18,8 @@ use eclose_core::{Catalogue, Spec};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use bins::PARALLEL_CELLS;
-pub use paper::SearchRecord;
+use record::failure;
+pub use record::{Learnt, SearchRecord};
 
 use crate::{Decision, Error, Form, Limits, Model, RuleList, TrainingSet};
 
@@ -43,22 +45,6 @@ pub struct Learner {
 enum Method {
     Auto(auto::Params),
     Paper(paper::Miner),
-}
-
-/// A model, and how it was found.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Learnt {
-    /// The model.
-    pub model: Model,
-    /// The paper's miner's search for each rule, in order. The last may have found none.
-    pub searches: Vec<SearchRecord>,
-}
-
-impl Learnt {
-    /// The evaluations of all the searches.
-    pub fn evaluations(&self) -> u64 {
-        self.searches.iter().map(|search| search.evaluations).sum()
-    }
 }
 
 impl Learner {
@@ -134,10 +120,6 @@ impl Learner {
         let spec = given.fold(Spec::new(name), |spec, (key, value)| spec.with(key, value.clone()));
         Self { spec, method: Arc::new(method) }
     }
-}
-
-fn failure(error: eclose_core::Error) -> Error {
-    Error::Learner(error.to_string())
 }
 
 impl Default for Learner {

@@ -4,13 +4,13 @@
 //! Optimization and Memetic Algorithms". The paper gives only the fitness (its equation 1, with a
 //! misprint), so covering and pruning follow Sousa, Neves and Silva, whom it cites.
 
-use eclose_core::{Algorithm, Improvement, Reals, Run, Spec, StageLog, check_range, derive_seed};
+use eclose_core::{Algorithm, Reals, Run, Spec, check_range, derive_seed};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Learnt;
 use super::encoding::{Encoding, Target};
 use super::layout::{Layout, commonest};
+use super::record::{Learnt, SearchRecord};
 use crate::{Limits, Model, Rule, RuleList, TrainingSet};
 
 /// The iterations of a search that is given neither those nor a budget.
@@ -56,28 +56,6 @@ impl Default for Params {
             uncovered: 0.1,
             indifference: None,
         }
-    }
-}
-
-/// What one search of a learner did.
-#[derive(Clone, Debug, PartialEq)]
-pub struct SearchRecord {
-    /// The rules that it evaluated.
-    pub evaluations: u64,
-    /// Each evaluation that beat all before it.
-    pub trace: Vec<Improvement>,
-    /// Who was in which stage, if the algorithm was a life cycle.
-    pub stages: Option<StageLog>,
-}
-
-impl SearchRecord {
-    /// The evaluations that it took to reach `share` of the final fitness, such as 0.99.
-    pub fn evaluations_to(&self, share: f64) -> u64 {
-        let goal = share * self.trace.last().map_or(0.0, |last| last.value);
-        self.trace
-            .iter()
-            .find(|step| step.value >= goal)
-            .map_or(self.evaluations, |step| step.evaluation)
     }
 }
 

@@ -1,10 +1,12 @@
 //! Chooses what a feature's bins stand for: where the cuts go, or which categories have their own.
 
-use super::bins::{Binned, MAX_SPLITS};
 use super::layout::Layout;
 use crate::MISSING;
 use crate::rows::{WORD, bits};
 
+/// The most cuts or named categories of a feature. One more bin holds what lies beyond them, and the
+/// last value of a byte is for missing values.
+pub(super) const MAX_SPLITS: usize = u8::MAX as usize - 1;
 /// Cuts are placed by a sample of this many rows for each, if they fill a byte.
 const ROWS_A_CUT: usize = 16;
 /// Classes that lie side by side along a feature get this many cuts each. More would place their
@@ -63,13 +65,13 @@ pub(super) fn place_cuts(numbers: &[f64], sample: &[(u32, f32)], most: usize) ->
 
 /// The cuts that a feature needs if the usual class lies within a few of its bins, as when the
 /// classes are a thousand ranges of it.
-pub(super) fn cuts_for_narrow_classes(binned: &Binned, layout: &Layout) -> Option<usize> {
+pub(super) fn cuts_for_narrow_classes(bins: &[u8], cuts: usize, layout: &Layout) -> Option<usize> {
     let wanted = CUTS_A_CLASS * layout.class_count;
-    if wanted <= MAX_SPLITS || binned.splits() < MAX_SPLITS / 2 {
+    if wanted <= MAX_SPLITS || cuts < MAX_SPLITS / 2 {
         return None;
     }
     let mut by_class = vec![Vec::new(); layout.class_count];
-    layout.all.for_each(|row| by_class[layout.class(row / WORD) as usize].push(binned.bins[row]));
+    layout.all.for_each(|row| by_class[layout.class(row / WORD) as usize].push(bins[row]));
     let is_narrow = |bins: &mut Vec<u8>| {
         bins.sort_unstable();
         let quartile = |number: usize| usize::from(bins[bins.len() * number / 4]);

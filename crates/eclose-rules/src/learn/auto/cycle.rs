@@ -29,8 +29,6 @@ pub(super) struct Turn<'a, M> {
     pub(super) index: usize,
     /// The best model so far, which the population may have lost.
     pub(super) best: &'a M,
-    /// The share of the search's horizon that has passed.
-    pub(super) progress: f64,
     pub(super) rng: Rng,
 }
 
@@ -65,7 +63,7 @@ pub(super) fn search<M: Candidate>(
     let budget = length.population as u64 + length.budget;
     let mut controller = Controller::new(Policy::Relay).population(length.population);
     for &(name, improve) in stages {
-        let stage = EachModel { improve, members: Population::new(1), horizon: budget };
+        let stage = EachModel { improve, members: Population::new(1) };
         controller = controller.stage(name, Box::new(stage), Patience::Endless);
     }
     let cost = |model: &M| if *model == M::default() { f64::MAX } else { cost(model) };
@@ -105,7 +103,6 @@ impl<M: Candidate> Space for Models<M> {
 struct EachModel<'a, M> {
     improve: Improve<'a, M>,
     members: Population<M>,
-    horizon: u64,
 }
 
 impl<M: Candidate> Search<Models<M>> for EachModel<'_, M> {
@@ -115,11 +112,10 @@ impl<M: Candidate> Search<Models<M>> for EachModel<'_, M> {
         rng: &mut Rng,
     ) -> Result<(), Stop> {
         let best = evaluator.best().map(|best| best.genes[0].clone()).unwrap_or_default();
-        let progress = evaluator.evaluations() as f64 / self.horizon as f64;
         let seeds: Vec<u64> = (0..self.members.len()).map(|_| rng.random()).collect();
         let improve = |(index, seed)| {
             let population = &self.members;
-            (self.improve)(Turn { population, index, best: &best, progress, rng: seeded(seed) })
+            (self.improve)(Turn { population, index, best: &best, rng: seeded(seed) })
         };
         let improved: Option<Vec<M>> = seeds.into_par_iter().enumerate().map(improve).collect();
         if let Some(improved) = improved {

@@ -1,8 +1,9 @@
 //! A table as the search sees it, and the description length of each condition on it.
 
 use crate::TrainingSet;
-use crate::learn::bins::{Binned, Check, MAX_SPLITS, Scale, bin_in_pages};
+use crate::learn::bins::{Binned, Check, Scale, bin_in_pages};
 use crate::learn::layout::Layout;
+use crate::learn::scale::MAX_SPLITS;
 use crate::rows::Rows;
 
 /// The search runs on a sample of about this many rows or more, if the table has twice as many.

@@ -9,11 +9,12 @@ use std::ops::Range;
 use eclose_core::Rng;
 use rand::RngExt;
 
-use super::Problem;
 use super::cost::Clause;
 use super::draft::Draft;
 use super::gains::RowGains;
-use super::state::{Aim, Entry, List, Placing};
+use super::problem::Problem;
+use super::route::Entry;
+use super::state::{Aim, List, Placing};
 use super::sweep::Heuristic;
 use crate::rows::{Rows, WORD, bits};
 
@@ -31,24 +32,18 @@ const RULES_A_FAILURE: usize = 16;
 /// repairs them.
 const COVERING_LOSS_FACTOR: f64 = 2.0;
 
-/// Where a list is for ranking, how often a new rule is seeded by any row, and not by one that has
-/// another class than its rule. Only such a seed can split a band of high risk into two.
-const ANY_SEED: f64 = 0.4;
-/// How often it aims only to be riskier than its seed's present rule, and not nearly pure.
+/// Where a list is for ranking, how often a new rule aims only to be riskier than its seed's present
+/// rule, and not nearly pure.
 const BAND_AIM: f64 = 0.5;
 /// How often a new rule starts from a random term. Two columns may tell the class together though
 /// neither does alone, and then no greedy step would find the first.
 const RANDOM_FIRST_TERM: f64 = 0.25;
-/// How often a new rule is grown for an earlier position than that of its seed's present rule.
-const EARLIER_POSITION: f64 = 0.2;
 /// How often a rule of a full list is replaced by an unrelated one, which has no other way in.
 const FRESH_REPLACEMENT: f64 = 0.3;
-/// How often a rule is regrown with all its terms, around a row that it missed, or by net gain alone.
+/// How often a rule is regrown with all its terms, which only tunes and extends it.
 const KEEP_TERMS: f64 = 0.1;
+/// How often it is regrown around a row that it missed, which forces it to change.
 const MISSED_SEED: f64 = 0.75;
-const NET_GAIN_ONLY: f64 = 0.6;
-/// How often precision is squared in the heuristic that guides a rule's first terms.
-const SQUARED: f64 = 0.5;
 
 /// The ranges that a proposal's aim is drawn from. Wider ones explore more, and are accepted less.
 /// They are the rise in log odds, or in standard deviations of an amount, and the log odds of a
@@ -200,12 +195,10 @@ impl<'p> Annealer<'p> {
     /// Grows a rule around a row whose present rule suits it badly.
     fn propose_new(&mut self) -> Option<Placing> {
         let Problem { splits, max_conditions, .. } = self.problem;
-        let (seed, owner, aim) = self.pick_seed_and_aim()?;
+        let (seed, position, aim) = self.pick_seed_and_aim()?;
         if self.is_covering && aim.class == self.list.default_class() {
             return None;
         }
-        let is_earlier = self.rng.random_bool(EARLIER_POSITION);
-        let position = if is_earlier { self.rng.random_range(0..=owner) } else { owner };
         self.list.find_reach(position);
         self.draft.start(&self.list.reach);
         if splits.len() > 0
@@ -215,8 +208,8 @@ impl<'p> Annealer<'p> {
         {
             self.draft.push(term);
         }
-        let (heuristic, pivot) = (self.early_heuristic(), self.draw_pivot(aim, position));
-        self.complete(aim, pivot, heuristic, Some(seed))
+        let pivot = self.draw_pivot(aim, position);
+        self.complete(aim, pivot, &[Heuristic::Precision, Heuristic::NetGain], Some(seed))
     }
 
     /// A row, the position of the rule that decides it, and what a better rule for it would do.
@@ -236,12 +229,7 @@ impl<'p> Annealer<'p> {
             ));
         }
         let ranking = 1.0 - self.problem.costs.labelling;
-        if layout.class_count == 2 && !self.is_covering && self.rng.random_bool(ranking * ANY_SEED)
-        {
-            layout.keep_class(self.rng.random_range(0..2), &mut self.seeds);
-        } else {
-            self.seeds.remove(&self.list.right);
-        }
+        self.seeds.remove(&self.list.right);
         let (seed, owner) = self.pick_seed_and_owner()?;
         let class = layout.class(seed / WORD);
         if self.is_covering && layout.class_count == 2 {
@@ -277,17 +265,7 @@ impl<'p> Annealer<'p> {
             self.problem.table.layout.keep_class(aim.class, &mut self.seeds);
             seed = self.pick_seed();
         }
-        let is_net_only = self.rng.random_bool(NET_GAIN_ONLY);
-        let heuristic = if is_net_only { Heuristic::NetGain } else { self.early_heuristic() };
-        self.complete(aim, pivot, heuristic, seed)
-    }
-
-    fn early_heuristic(&mut self) -> Heuristic {
-        if self.rng.random_bool(SQUARED) {
-            Heuristic::SquaredPrecision
-        } else {
-            Heuristic::Precision
-        }
+        self.complete(aim, pivot, &[Heuristic::NetGain], seed)
     }
 
     /// The outcome from which a row counts for a rule at `position`. It also finds the rows that
@@ -303,12 +281,12 @@ impl<'p> Annealer<'p> {
         pivot
     }
 
-    /// Grows and tunes the draft, and finds its best position.
+    /// Grows the draft by each heuristic in turn, tunes it, and finds its best position.
     fn complete(
         &mut self,
         aim: Aim,
         pivot: f64,
-        heuristic: Heuristic,
+        heuristics: &[Heuristic],
         seed: Option<usize>,
     ) -> Option<Placing> {
         if aim.to <= aim.from {
@@ -323,10 +301,9 @@ impl<'p> Annealer<'p> {
             settled_gain: rng.random_range(SETTLED_GAIN).max(0.0),
             settled_loss: rng.random_range(SETTLED_LOSS),
         };
-        if heuristic != Heuristic::NetGain {
+        for &heuristic in heuristics {
             self.draft.grow(gains, heuristic, seed, rng);
         }
-        self.draft.grow(gains, Heuristic::NetGain, seed, rng);
         self.draft.tune(&self.list.reach, gains, seed, rng);
         if self.draft.is_empty() {
             return None;

@@ -9,11 +9,12 @@ use std::ops::{Add, Sub};
 use eclose_core::math::QuickLn;
 
 use crate::learn::auto::table::{BinnedTable, Term};
+use crate::learn::bins::Check;
 use crate::learn::layout::commonest;
 
 /// The cost of a nat of log loss where a list is for ranking, and where it is for labels. More finds
 /// more bands of risk, and more chance ones.
-const RANKING_LOG_LOSS: f64 = 1.45;
+const RANKING_LOG_LOSS: f64 = 1.7;
 const LABELLING_LOG_LOSS: f64 = 0.2;
 /// The cost of an error where a list is for labels, and its rise with the logarithm of the number of
 /// wrong classes, since a rule is then less often right by chance.
@@ -23,6 +24,8 @@ const ERROR_GROWTH: f64 = 0.7;
 /// in full only once the other classes have the second of these shares, and not at all under the first.
 const RARE_SHARE: f64 = 0.1;
 const COMMON_SHARE: f64 = 0.2;
+/// A rare class with only a handful of rows has no bands to find, and errors count again.
+const HANDFUL: f64 = 8.0;
 /// With two classes, log loss alone finds as good a border once there are enough rows, and finds
 /// bands besides. On few rows it follows chance. So errors fade out between these numbers of rows.
 const FEW_ROWS: f64 = 1000.0;
@@ -41,14 +44,18 @@ const LARGE_ENTROPY: f64 = 200.0;
 const PRICE_GROWTH: f64 = 0.17;
 /// The rows that a rule's precision is smoothed with (the m-estimate), for ranking and for labels.
 /// More favour large bands over small, pure ones.
-const RANKING_PRIOR_ROWS: f64 = 16.0;
+const RANKING_PRIOR_ROWS: f64 = 30.0;
 const LABELLING_PRIOR_ROWS: f64 = 4.0;
 /// For ranking, those rows have the table's shares, moved this far towards even ones. More holds
 /// back bands of very low risk.
-const CENTRING: f64 = 0.2;
+const CENTRING: f64 = 0.1;
 /// For ranking, a rule and an exception cost only this share of their nats, since bands of low risk
 /// matter as much to the order as those of high risk.
 const RANKING_RULE_SHARE: f64 = 0.4;
+/// A missing value fails every cut, so a rule for one class can keep out the missing values of the
+/// other without a word on them. Each such condition costs this share of what being missing tells,
+/// which makes a list name the missing values that drive the outcome.
+const UNNAMED_MISSING_SHARE: f64 = 0.04;
 /// A class is the usual one if it has this share of the table. Otherwise the default rule's is.
 const USUAL_SHARE: f64 = 0.7;
 
@@ -114,6 +121,9 @@ pub(super) struct Costs<'a> {
     prior_rows: f64,
     priors: Vec<Prior>,
     usual_class: Option<u32>,
+    /// With two classes: for each feature, the class that its missing values lean to, and the price
+    /// of a condition that keeps them out of a rule for the other.
+    unnamed_missing: Vec<(u32, f64)>,
 }
 
 impl<'a> Costs<'a> {
@@ -138,7 +148,8 @@ impl<'a> Costs<'a> {
         let classes = weights.len() as f64;
         let size = table.entropy() / libm::log2(classes) / classes / LARGE_ENTROPY;
         let commonest = commonest(weights);
-        Self {
+        let mut costs = Self {
+            unnamed_missing: Vec::new(),
             table,
             nat: simplicity * table.small_table_discount() * libm::pow(size.max(1.0), PRICE_GROWTH),
             loss_of_no_rules: log_loss_weight * table.entropy(),
@@ -150,7 +161,24 @@ impl<'a> Costs<'a> {
             prior_rows: blend(RANKING_PRIOR_ROWS, LABELLING_PRIOR_ROWS),
             usual_class: (priors[commonest as usize].share >= USUAL_SHARE).then_some(commonest),
             priors,
+        };
+        if costs.has_two_classes() {
+            costs.unnamed_missing =
+                (0..table.features.len()).map(|feature| costs.lean_of_missing(feature)).collect();
         }
+        costs
+    }
+
+    fn has_two_classes(&self) -> bool {
+        self.priors.len() == 2 && !self.table.layout.holds_amounts()
+    }
+
+    fn lean_of_missing(&self, feature: usize) -> (u32, f64) {
+        let missing = self.table.cover(&[Term { feature, check: Check::Missing }]);
+        let weights = self.table.layout.class_weights(&missing);
+        let tally = Tally { total: weights[0] + weights[1], sum: weights[0] };
+        let class = u32::from(tally.sum < self.priors[0].share * tally.total);
+        (class, UNNAMED_MISSING_SHARE * self.information(tally, 0, self.prior_rows).max(0.0))
     }
 
     /// What the rows that a rule for `class` decides add to the cost.
@@ -222,12 +250,16 @@ impl<'a> Costs<'a> {
 
     /// The price of a rule in a list whose default rule has `default_class`.
     pub(super) fn rule(&self, clause: &Clause, default_class: u32) -> f64 {
-        let has_two_classes = self.priors.len() == 2 && !self.table.layout.holds_amounts();
         let is_exception =
-            has_two_classes && clause.class == self.usual_class.unwrap_or(default_class);
+            self.has_two_classes() && clause.class == self.usual_class.unwrap_or(default_class);
         let nats = RULE_NATS + if is_exception { EXCEPTION_NATS } else { 0.0 };
         let share = RANKING_RULE_SHARE + (1.0 - RANKING_RULE_SHARE) * self.labelling;
-        self.nat * share * nats + clause.terms.iter().map(|term| self.term(term)).sum::<f64>()
+        let unnamed_missing = |term: &Term| match self.unnamed_missing.get(term.feature) {
+            Some(&(class, price)) if class != clause.class && term.check != Check::Missing => price,
+            _ => 0.0,
+        };
+        self.nat * share * nats
+            + clause.terms.iter().map(|term| self.term(term) + unnamed_missing(term)).sum::<f64>()
     }
 
     /// The price of a rule if every cut counts as a choice of its own.
@@ -243,8 +275,12 @@ fn labelling_share(table: &BinnedTable<'_>) -> f64 {
     let between =
         |value: f64, none: f64, full: f64| ((value - none) / (full - none)).clamp(0.0, 1.0);
     let (weights, rows) = (&table.class_weights, table.weight());
-    let by_rarity =
-        between(1.0 - weights[commonest(weights) as usize] / rows, RARE_SHARE, COMMON_SHARE);
+    let others = rows - weights[commonest(weights) as usize];
+    let by_rarity = between(others / rows, RARE_SHARE, COMMON_SHARE).max(between(
+        others,
+        2.0 * HANDFUL,
+        HANDFUL,
+    ));
     match weights.len() {
         _ if table.layout.holds_amounts() => 0.0,
         2 => by_rarity * between(rows, ENOUGH_ROWS, FEW_ROWS),

@@ -3,9 +3,9 @@
 use eclose_core::Rng;
 use rand::RngExt;
 
-use super::Problem;
 use super::gains::RowGains;
-use super::state::Entry;
+use super::problem::Problem;
+use super::route::Entry;
 use super::sweep::{Heuristic, Query, Sweeper};
 use crate::learn::auto::table::{BinnedTable, Term};
 use crate::learn::bins::{BinSet, Check, Scale};
@@ -14,7 +14,7 @@ use crate::rows::{Rows, WORD, bits};
 /// The rows on each side that a sweep looks at, early in a rule's growth and at its end. The first
 /// terms need few, and the noise of a small sample makes the rules that are tried more varied.
 const EARLY_SAMPLE: usize = 300;
-const FINAL_SAMPLE: usize = 2000;
+const FINAL_SAMPLE: usize = 1200;
 
 pub(super) struct Draft<'p> {
     problem: &'p Problem<'p>,

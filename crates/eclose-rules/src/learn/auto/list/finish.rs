@@ -1,9 +1,9 @@
 //! Last changes to the best list: rules that chance explains go, the rest are put in an order that
 //! reads well, and their thresholds are set on the table's own values.
 
-use super::Problem;
 use super::cost::Costs;
 use super::gains::RowGains;
+use super::problem::Problem;
 use super::state::List;
 use crate::learn::auto::threshold::exact_conditions;
 use crate::rows::Rows;
@@ -17,7 +17,7 @@ const PRECISE: f64 = 0.8;
 /// row in eight were noise. With more, a single odd row would decide where it lies.
 const MOST_NATS_A_ROW: f64 = 4.0;
 /// The share of its price that a rule must tell, even in a list that is no chance as a whole.
-const LEAST_SHARE: f64 = 0.5;
+const LEAST_SHARE: f64 = 0.4;
 
 /// If the whole list tells less about the target than it takes to describe, it may be chance, and
 /// each rule must pass that test by itself.

@@ -15,6 +15,7 @@ mod cost;
 mod draft;
 mod finish;
 mod gains;
+mod problem;
 mod route;
 mod state;
 mod sweep;
@@ -23,56 +24,29 @@ use eclose_core::{Error, seeded};
 use rand::RngExt;
 
 use self::anneal::Annealer;
-use self::cost::{Clause, Costs};
+use self::cost::Clause;
+use self::problem::Problem;
 use self::state::List;
-use self::sweep::Splits;
-use super::Params;
 use super::cycle::{self, Improve, Length, Turn};
+use super::params::Params;
 use super::table::BinnedTable;
 use crate::{Limits, RuleList, TrainingSet};
 
 /// The runs of annealing that the lists share on a small table. More find slightly better lists,
 /// in proportionally more time.
 const RUNS: f64 = 48.0;
-/// The temperature at which the first runs start, and the last, in nats of description.
-const FIRST_TEMPERATURE: f64 = 6.0;
-const LAST_TEMPERATURE: f64 = 2.0;
-/// The share of the search after which the worst list gives way to a child of the best.
-const REPLACE_WORST: f64 = 0.5;
+/// The temperature that a run starts from, in nats of description. At this one, a rule is often
+/// given up for another that costs a condition more.
+const TEMPERATURE: f64 = 4.0;
 /// A table of more rows or tests than these gets fewer runs, by the square root of its size.
 const SMALL_ROWS: f64 = 2000.0;
 const FEW_TESTS: f64 = 512.0;
 const FEWEST_RUNS: f64 = 8.0;
 /// The search ends early after this many runs without a better list.
 const STALLED_RUNS: f64 = 20.0;
-/// The most rules, beyond two for each class. It bounds the time at any simplicity.
-const MOST_RULES: usize = 1000;
 
 /// A list's rules, with the default rule last. It is empty before covering.
 type Clauses = Vec<Clause>;
-
-/// A table, with what the search for a list needs besides.
-struct Problem<'a> {
-    table: &'a BinnedTable<'a>,
-    costs: Costs<'a>,
-    splits: Splits,
-    max_rules: usize,
-    max_conditions: usize,
-}
-
-impl<'a> Problem<'a> {
-    fn new(table: &'a BinnedTable<'a>, limits: Limits, simplicity: f64) -> Self {
-        let costs = Costs::new(table, simplicity);
-        let most_rules = MOST_RULES + 2 * table.layout.class_count;
-        Self {
-            table,
-            splits: Splits::new(&table.features, &table.layout, &costs),
-            costs,
-            max_rules: limits.max_rules.map_or(most_rules, |most| most.min(most_rules)),
-            max_conditions: limits.max_conditions.unwrap_or(usize::MAX),
-        }
-    }
-}
 
 pub(super) fn learn(
     data: &TrainingSet,
@@ -142,7 +116,7 @@ fn cover(problem: &Problem<'_>, adds_rules: bool, turn: Turn<'_, Clauses>) -> Cl
 
 fn anneal(problem: &Problem<'_>, turn: Turn<'_, Clauses>) -> Clauses {
     let mut annealer = Annealer::new(problem, turn.model(), turn.rng.clone());
-    annealer.anneal(FIRST_TEMPERATURE + (LAST_TEMPERATURE - FIRST_TEMPERATURE) * turn.progress);
+    annealer.anneal(TEMPERATURE);
     annealer.list.clauses()
 }
 
@@ -151,14 +125,8 @@ fn recombine(problem: &Problem<'_>, mut turn: Turn<'_, Clauses>) -> Clauses {
     let (population, lists) = (turn.population, turn.population.points.all());
     let own = &lists[turn.index];
     let mate = &lists[(turn.index + turn.rng.random_range(1..lists.len())) % lists.len()];
-    let (receiver, donor) = if turn.index == population.best() {
-        (turn.best, mate)
-    } else if turn.index == population.worst() && turn.progress > REPLACE_WORST {
-        (turn.best, own)
-    } else {
-        (own, mate)
-    };
+    let receiver = if turn.index == population.best() { turn.best } else { own };
     let mut annealer = Annealer::new(problem, receiver, turn.rng);
-    annealer.copy_rules_from(donor);
+    annealer.copy_rules_from(mate);
     annealer.list.clauses()
 }

@@ -3,10 +3,16 @@
 use fearless_simd::{f32x16, prelude::*, u32x16};
 use fearless_simd_macros::simd;
 
-use super::cost::Tally;
-use super::state::Entry;
+use super::cost::{Clause, Tally};
 use crate::learn::layout::Layout;
 use crate::rows::{Block, Rows, counts};
+
+/// A clause with the rows that pass it.
+#[derive(Clone, Default)]
+pub(super) struct Entry {
+    pub(super) clause: Clause,
+    pub(super) cover: Rows,
+}
 
 /// The part of some rows that one entry decides.
 #[derive(Clone, Copy)]

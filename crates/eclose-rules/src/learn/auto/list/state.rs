@@ -3,18 +3,11 @@
 use eclose_core::simd::level;
 use fearless_simd::dispatch;
 
-use super::Problem;
 use super::cost::{Clause, Tally};
-use super::route::{Share, Undecided, route, uncovered};
+use super::problem::Problem;
+use super::route::{Entry, Share, Undecided, route, uncovered};
 use crate::learn::layout::commonest;
 use crate::rows::Rows;
-
-/// A clause with the rows that pass it.
-#[derive(Clone, Default)]
-pub(super) struct Entry {
-    pub(super) clause: Clause,
-    pub(super) cover: Rows,
-}
 
 /// How an entry does on the rows that it decides.
 #[derive(Clone, Copy, Default)]

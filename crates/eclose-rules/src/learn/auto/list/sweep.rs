@@ -46,8 +46,6 @@ pub(super) enum Heuristic {
     NetGain,
     /// Gain times precision, which leads a rule that is still mostly wrong towards many gains.
     Precision,
-    /// Gain times the square of precision.
-    SquaredPrecision,
 }
 
 impl Heuristic {
@@ -56,8 +54,7 @@ impl Heuristic {
         if self == Heuristic::NetGain {
             return gain - loss;
         }
-        let precision = gain / (gain.abs() + loss.abs() + 0.01);
-        if self == Heuristic::Precision { gain * precision } else { gain * precision * precision }
+        gain * (gain / (gain.abs() + loss.abs() + 0.01))
     }
 }
 
@@ -309,7 +306,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::learn::auto::list::Problem;
+    use crate::learn::auto::list::problem::Problem;
     use crate::learn::auto::table::BinnedTable;
     use crate::learn::testing::{config, members, random_rows, tables};
 
@@ -340,7 +337,7 @@ mod tests {
             let found = Sweeper::default().best_term(splits, layout, &query).map_or(as_it_is, worth);
             prop_assert!((found - best).abs() < 1e-3, "{found} is not {best}");
 
-            let query = Query { heuristic: Heuristic::SquaredPrecision, sample: 50, ..query };
+            let query = Query { heuristic: Heuristic::Precision, sample: 50, ..query };
             let winners = levels().map(|level| dispatch!(level, simd => sweep(simd, &mut Default::default(), &splits.panels, layout, &query)));
             prop_assert!(winners.iter().all(|winner| *winner == winners[0]));
         }

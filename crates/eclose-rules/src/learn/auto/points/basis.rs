@@ -8,6 +8,8 @@ use crate::{Kind, Values};
 /// The most coarse bins of a numeric feature. More place a ramp's ends better, and the time to try
 /// all ramps grows with their square.
 const COARSE_BINS: usize = 20;
+/// A ramp over at most this share of the coarse bins is nearly a step.
+const STEEP_SHARE: f64 = 0.25;
 
 /// A product of conditions and at most one ramp: one line of a scorecard.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -101,6 +103,23 @@ impl Basis {
     }
 }
 
+/// An intercept, and a weight for each of some basis functions.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Equation {
+    pub(super) intercept: f64,
+    pub(super) lines: Vec<(Basis, f64)>,
+}
+
+pub(super) fn distinct_bases<'e>(equations: impl Iterator<Item = &'e Equation>) -> Vec<Basis> {
+    let mut bases = Vec::new();
+    for (basis, _) in equations.flat_map(|equation| &equation.lines) {
+        if !bases.contains(basis) {
+            bases.push(basis.clone());
+        }
+    }
+    bases
+}
+
 /// A feature's coarse bins. Missing values have one more, after them.
 pub(super) struct CoarseBins {
     /// The coarse bin of each bin.
@@ -123,6 +142,12 @@ pub(super) struct Knots {
 }
 
 impl Knots {
+    /// Whether a ramp over so many gaps between knots is a trend, and not nearly a step.
+    #[inline]
+    pub(super) fn is_gentle(&self, gaps: usize) -> bool {
+        gaps as f64 > STEEP_SHARE * self.values.len() as f64
+    }
+
     pub(super) fn median(&self) -> f64 {
         self.of_bin[usize::from(MISSING_BIN)]
     }

@@ -5,9 +5,9 @@
 
 use rayon::prelude::*;
 
-use super::Problem;
-use super::basis::{Basis, Factor, Ramp};
+use super::basis::{Basis, Equation, Factor, Ramp, distinct_bases};
 use super::kernels::{Column, add_scaled, cell};
+use super::problem::Problem;
 use super::regression::{Fit, Predictor, Response};
 use super::scan::{Panel, Parent, Scanner};
 use crate::learn::auto::table::Term;
@@ -24,15 +24,6 @@ const PARENT_SHARE: f64 = 0.3;
 const SLACK: f64 = 0.8;
 /// The most conditions on any line, but for the further categories of a set.
 const MOST_FACTORS: usize = 5;
-/// A ramp over at most this share of its feature's bins may be standing in for a step.
-const STEEP_SHARE: f64 = 0.3;
-
-/// An intercept, and a weight for each of some basis functions.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Equation {
-    pub(super) intercept: f64,
-    pub(super) lines: Vec<(Basis, f64)>,
-}
 
 /// An equation with its columns and its best weights.
 pub(super) struct Fitted<'a> {
@@ -112,7 +103,42 @@ impl<'a> Fitted<'a> {
                 return true;
             }
         }
-        false
+        self.steepen_ramps()
+    }
+
+    /// Puts a step in the place of each steep ramp, where that lowers the cost. It says whether any did.
+    fn steepen_ramps(&mut self) -> bool {
+        let mut has_improved = false;
+        for line in 0..self.bases.len() {
+            let Some(step) = self.step_for_ramp(line).filter(|step| !self.bases.contains(step))
+            else {
+                continue;
+            };
+            let mut bases = self.bases.clone();
+            bases[line] = step;
+            has_improved |= self.try_bases(bases);
+        }
+        has_improved
+    }
+
+    /// Refits with some lines changed, and keeps the result if it costs less.
+    fn try_bases(&mut self, bases: Vec<Basis>) -> bool {
+        let column = |(line, basis): (usize, &Basis)| {
+            if *basis == self.bases[line] {
+                self.columns[line].clone()
+            } else {
+                self.problem.column(basis)
+            }
+        };
+        let columns: Vec<Column> = bases.iter().enumerate().map(column).collect();
+        let predictors = self.problem.predictors(bases.iter().zip(&columns));
+        let fit =
+            self.problem.sized(self.response, &bases).fit(&predictors, self.fit.weights.clone());
+        let is_better = self.cost(&bases, &fit) < self.cost(&self.bases, &self.fit);
+        if is_better {
+            (self.bases, self.columns, self.fit) = (bases, columns, fit);
+        }
+        is_better
     }
 
     fn trusted(&self, column: usize, weight: f64) -> f64 {
@@ -205,7 +231,6 @@ impl<'a> Fitted<'a> {
             .cloned()
             .chain(shortenings)
             .chain(self.joined_ramps())
-            .chain((0..self.bases.len()).filter_map(|line| self.step_for_ramp(line)))
             .chain(replacements)
             .chain(additions)
         {
@@ -241,7 +266,7 @@ impl<'a> Fitted<'a> {
         let Scale::Cuts(cuts) = &table.features[feature].scale else { return None };
         let [low, high] =
             [from.min(to), from.max(to)].map(|end| cuts.partition_point(|&cut| cut < end));
-        if high == low || (high - low) as f64 > STEEP_SHARE * cuts.len() as f64 {
+        if high == low || self.shared.contains(basis) || self.problem.is_gentle(basis) {
             return None;
         }
         let middle = (low.midpoint(high - 1)) as u8;
@@ -287,22 +312,7 @@ impl<'a> Fitted<'a> {
             }
         }
         if bases != self.bases {
-            let column = |(line, basis): (usize, &Basis)| {
-                if *basis == self.bases[line] {
-                    self.columns[line].clone()
-                } else {
-                    self.problem.column(basis)
-                }
-            };
-            let columns: Vec<Column> = bases.iter().enumerate().map(column).collect();
-            let predictors = self.problem.predictors(bases.iter().zip(&columns));
-            let fit = self
-                .problem
-                .sized(self.response, &bases)
-                .fit(&predictors, self.fit.weights.clone());
-            if fit.cost < self.fit.cost {
-                (self.bases, self.columns, self.fit) = (bases, columns, fit);
-            }
+            self.try_bases(bases);
         }
     }
 
@@ -323,5 +333,31 @@ impl<'a> Fitted<'a> {
         add_scaled(&mut gains, -1.0, &self.response.residuals(&scores).losses);
         let variance = self.fit.residuals.variance;
         move |row| f64::from(cell(&gains, row)) / variance
+    }
+}
+
+impl Problem<'_> {
+    /// Fits each equation in turn with the others as they are, and lets `work` change it.
+    pub(super) fn for_each_equation(
+        &self,
+        equations: &mut [Equation],
+        mut work: impl FnMut(&mut Fitted<'_>),
+    ) {
+        let has_rivals = equations.len() > 1;
+        let mut scores: Vec<Column> =
+            equations.iter().filter(|_| has_rivals).map(|equation| self.scores(equation)).collect();
+        for score in 0..equations.len() {
+            let offsets = self.offsets(score, &scores);
+            // The next equations come first, so that each class is offered different lines to share.
+            let shared = distinct_bases(equations[score + 1..].iter().chain(&equations[..score]));
+            let mut fitted =
+                Fitted::new(self, self.response(score, &offsets), &shared, &equations[score]);
+            work(&mut fitted);
+            equations[score] = fitted.equation();
+            if has_rivals {
+                scores[score] = fitted.fit.scores;
+                add_scaled(&mut scores[score], -1.0, &offsets);
+            }
+        }
     }
 }

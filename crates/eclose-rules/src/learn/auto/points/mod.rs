@@ -20,12 +20,11 @@ mod stepwise;
 use eclose_core::{Error, Rng};
 use rand::RngExt;
 
-use self::basis::{Basis, Factor};
-use self::equation::Equation;
+use self::basis::{Basis, Equation, Factor};
 use self::problem::Problem;
 use self::scan::Panel;
-use super::Params;
 use super::cycle::{self, Improve, Length, Turn};
+use super::params::Params;
 use super::table::{BinnedTable, Term};
 use crate::learn::bins::{Check, Scale};
 use crate::{Limits, Rule, Scorecard, TrainingSet};
@@ -41,7 +40,7 @@ const MOVES_A_ROUND: usize = 24;
 const EXPLORATIONS: f64 = 1.0;
 const RANDOM_PARENTS: usize = 8;
 /// If the whole model may be chance, the search is made again with prices this many times as high.
-const DOUBTFUL_PRICE_FACTOR: f64 = 2.0;
+const DOUBTFUL_PRICE_FACTOR: f64 = 2.5;
 
 /// An equation for each score.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -2,32 +2,31 @@
 
 use rayon::prelude::*;
 
-use super::basis::{Basis, CoarseBins, Ramp};
-use super::equation::{Equation, Fitted};
+use super::basis::{Basis, CoarseBins, Equation, Ramp, distinct_bases};
 use super::kernels::{Column, add_exponentials, add_scaled, keep_rows};
-use super::regression::{Family, Predictor, Response};
+use super::regression::{Family, Predictor, Response, penalty};
 use crate::Limits;
 use crate::learn::auto::table::BinnedTable;
 use crate::rows::{Block, LANES, WORD};
 
 /// The price of a nat of description, in nats of loss. It is under 1 since many tests are near
 /// copies of each other, and a weak true line helps more than a false one harms.
-const NAT_PRICE: f64 = 0.6;
+const NAT_PRICE: f64 = 0.42;
 /// The further nats of each factor after a line's first. Most products that seem to help are chance,
 /// and all are harder to read.
-const INTERACTION_NATS: f64 = 4.0;
+const INTERACTION_NATS: f64 = 10.0;
 /// The description of using a line for one more class.
 const REUSE_NATS: f64 = 4.0;
 /// The share of the classes' entropy, or of the amounts' variance, that a condition must explain
 /// however sure its effect is. These keep a large table's scorecard short enough for a card.
-const ENTROPY_SHARE: f64 = 0.0005;
-const VARIANCE_SHARE: f64 = 0.001;
-/// The precision of the normal prior on a rule's weight, in log odds. It
+const ENTROPY_SHARE: f64 = 0.0004;
+const VARIANCE_SHARE: f64 = 0.0014;
+/// The ridge on a rule's weight, in log odds. It
 /// shrinks the weights of small groups, which selection has flattered.
-const RIDGE: f64 = 1.5;
+const RIDGE: f64 = 2.5;
 /// The same for amounts, in their standard deviations. A few extreme ones can make any group look large.
 const AMOUNT_RIDGE: f64 = 10.0;
-/// A ramp's ridge as a share of a rule's, since its weight spans its whole range.
+/// A gentle ramp's ridge as a share of a rule's, since its weight spans its whole range.
 const RAMP_RIDGE_SHARE: f64 = 0.3;
 /// The most lines. It bounds the time at any simplicity.
 const MOST_LINES: usize = 200;
@@ -114,12 +113,21 @@ impl<'a> Problem<'a> {
         column
     }
 
-    pub(super) fn ridge(&self, is_ramp: bool) -> f64 {
+    /// Whether it has a ramp that is more than nearly a step.
+    pub(super) fn is_gentle(&self, basis: &Basis) -> bool {
+        basis.ramp.is_some_and(|Ramp { feature, from, to }| {
+            let knots = self.coarse[feature].knots.as_ref().expect("ramps are built on knots");
+            let [from, to] = [from, to].map(|end| knots.values.partition_point(|&knot| knot < end));
+            knots.is_gentle(from.abs_diff(to))
+        })
+    }
+
+    pub(super) fn ridge(&self, is_gentle_ramp: bool) -> f64 {
         let ridge = if self.table.layout.holds_amounts() { AMOUNT_RIDGE } else { RIDGE };
         // The square leaves a tiny table's obvious rule nearly whole.
         ridge
             * self.table.small_table_discount().powi(2)
-            * if is_ramp { RAMP_RIDGE_SHARE } else { 1.0 }
+            * if is_gentle_ramp { RAMP_RIDGE_SHARE } else { 1.0 }
     }
 
     /// The intercept has no ridge.
@@ -128,7 +136,7 @@ impl<'a> Problem<'a> {
         columns: impl Iterator<Item = (&'c Basis, &'c Column)>,
     ) -> Vec<Predictor<'c>> {
         let ridge =
-            |basis: &Basis| if basis.size() == 0 { 0.0 } else { self.ridge(basis.ramp.is_some()) };
+            |basis: &Basis| if basis.size() == 0 { 0.0 } else { self.ridge(self.is_gentle(basis)) };
         columns.map(|(basis, column)| Predictor { column, ridge: ridge(basis) }).collect()
     }
 
@@ -182,37 +190,13 @@ impl<'a> Problem<'a> {
         offsets
     }
 
-    fn scores(&self, equation: &Equation) -> Column {
+    pub(super) fn scores(&self, equation: &Equation) -> Column {
         let mut scores = self.constant(equation.intercept as f32);
         equation
             .lines
             .iter()
             .for_each(|(basis, weight)| add_scaled(&mut scores, *weight, &self.column(basis)));
         scores
-    }
-
-    /// Fits each equation in turn with the others as they are, and lets `work` change it.
-    pub(super) fn for_each_equation(
-        &self,
-        equations: &mut [Equation],
-        mut work: impl FnMut(&mut Fitted<'_>),
-    ) {
-        let has_rivals = equations.len() > 1;
-        let mut scores: Vec<Column> =
-            equations.iter().filter(|_| has_rivals).map(|equation| self.scores(equation)).collect();
-        for score in 0..equations.len() {
-            let offsets = self.offsets(score, &scores);
-            // The next equations come first, so that each class is offered different lines to share.
-            let shared = distinct_bases(equations[score + 1..].iter().chain(&equations[..score]));
-            let mut fitted =
-                Fitted::new(self, self.response(score, &offsets), &shared, &equations[score]);
-            work(&mut fitted);
-            equations[score] = fitted.equation();
-            if has_rivals {
-                scores[score] = fitted.fit.scores;
-                add_scaled(&mut scores[score], -1.0, &offsets);
-            }
-        }
     }
 
     pub(super) fn intercepts_only(&self) -> Vec<Equation> {
@@ -249,8 +233,7 @@ impl<'a> Problem<'a> {
     pub(super) fn cost(&self, equations: &[Equation]) -> f64 {
         let (mut seen, mut cost) = (Vec::new(), 0.0);
         for (basis, weight) in equations.iter().flat_map(|equation| &equation.lines) {
-            cost +=
-                self.price(basis, &seen) + self.ridge(basis.ramp.is_some()) * weight * weight / 2.0;
+            cost += self.price(basis, &seen) + penalty(self.ridge(self.is_gentle(basis)), *weight);
             seen.push(basis.clone());
         }
         cost + self.loss(equations, &seen)
@@ -268,16 +251,6 @@ impl<'a> Problem<'a> {
             && information
                 < self.simplicity.min(1.0) * self.table.small_table_discount() * description
     }
-}
-
-pub(super) fn distinct_bases<'e>(equations: impl Iterator<Item = &'e Equation>) -> Vec<Basis> {
-    let mut bases = Vec::new();
-    for (basis, _) in equations.flat_map(|equation| &equation.lines) {
-        if !bases.contains(basis) {
-            bases.push(basis.clone());
-        }
-    }
-    bases
 }
 
 /// The column whose cells are the `value`s of the training rows.

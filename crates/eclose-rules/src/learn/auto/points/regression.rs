@@ -1,4 +1,7 @@
 //! Ridge regression, logistic or linear, by Newton's method (iteratively reweighted least squares).
+//!
+//! The ridge fades for large weights, as under Student's prior (Gelman, Jakulin, Pittau and Su 2008).
+//! A plain one would pay for splitting a decisive rule into several weaker copies.
 
 use eclose_core::simd::level;
 use fearless_simd::{dispatch, prelude::*};
@@ -10,6 +13,8 @@ use super::stepwise::Tableau;
 
 /// Newton's method ends once its next step promises fewer nats than this.
 const CONVERGED_NATS: f64 = 0.02;
+/// The penalty, in nats, around which the ridge starts to fade.
+const FADING_NATS: f64 = 5.0;
 const MOST_STEPS: usize = 25;
 const MOST_HALVINGS: usize = 8;
 
@@ -41,7 +46,7 @@ impl Family {
     }
 }
 
-/// A column, with the precision of the normal prior on its weight.
+/// A column, with the precision that the prior gives a small weight on it.
 #[derive(Clone, Copy)]
 pub(super) struct Predictor<'a> {
     pub(super) column: &'a Column,
@@ -85,13 +90,13 @@ impl Response<'_> {
     }
 
     pub(super) fn at(&self, predictors: &[Predictor<'_>], weights: Vec<f64>) -> Fit {
-        let (mut scores, mut penalty) = (self.offsets.clone(), 0.0);
+        let (mut scores, mut penalties) = (self.offsets.clone(), 0.0);
         for (predictor, &weight) in predictors.iter().zip(&weights) {
             add_scaled(&mut scores, weight, predictor.column);
-            penalty += predictor.ridge * weight * weight / 2.0;
+            penalties += penalty(predictor.ridge, weight);
         }
         let residuals = self.residuals(&scores);
-        Fit { weights, scores, cost: residuals.loss + penalty, residuals }
+        Fit { weights, scores, cost: residuals.loss + penalties, residuals }
     }
 
     /// The best weights, from those of `start`.
@@ -132,8 +137,10 @@ impl Fit {
         let mut system = cross_products(&columns, curvature, gradient) / *variance;
         let border = predictors.len();
         for (index, predictor) in predictors.iter().enumerate() {
-            let pull = predictor.ridge * self.weights.get(index).unwrap_or(&0.0);
-            system[(index, index)] += predictor.ridge;
+            let weight = self.weights.get(index).copied().unwrap_or(0.0);
+            let ridge = predictor.ridge / (1.0 + fading(predictor.ridge, weight));
+            let pull = ridge * weight;
+            system[(index, index)] += ridge;
             system[(index, border)] -= pull;
             system[(border, index)] -= pull;
         }
@@ -158,6 +165,15 @@ impl Fit {
         (0..self.weights.len()).for_each(|column| tableau.toggle(column));
         tableau
     }
+}
+
+/// What a weight costs. Near 0 it is the ridge times half the square.
+pub(super) fn penalty(ridge: f64, weight: f64) -> f64 {
+    FADING_NATS * libm::log1p(fading(ridge, weight))
+}
+
+fn fading(ridge: f64, weight: f64) -> f64 {
+    ridge * weight * weight / 2.0 / FADING_NATS
 }
 
 /// Multiplies the rows' weights in `results` by their losses, gradients and curvatures.

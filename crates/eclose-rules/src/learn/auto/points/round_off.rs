@@ -5,11 +5,9 @@
 
 use rayon::prelude::*;
 
-use super::Problem;
-use super::basis::{Basis, Factor, Ramp};
-use super::equation::Equation;
+use super::basis::{Basis, Equation, Factor, Ramp, distinct_bases};
 use super::kernels::{Column, add_scaled, cross_products, keep_rows};
-use super::problem::{distinct_bases, gathered};
+use super::problem::{Problem, gathered};
 use super::regression::{Fit, Predictor};
 use crate::decimal::PowerOfTen;
 use crate::learn::auto::table::Term;
@@ -41,6 +39,7 @@ struct Exact {
     /// Its step is its whole range, so that it runs from 0 to 1.
     slope: Option<Slope>,
     column: Column,
+    ridge: f64,
     /// For each score. It is `None` where the search gave the line to other classes only.
     weights: Vec<Option<f64>>,
 }
@@ -150,7 +149,8 @@ fn exact_lines(problem: &Problem<'_>, equations: &mut [Equation]) -> Vec<Exact> 
         let weight = |equation: &Equation| {
             equation.lines.iter().find(|line| line.0 == *basis).map(|line| line.1)
         };
-        Exact { conditions, slope, column, weights: equations.iter().map(weight).collect() }
+        let ridge = problem.ridge(problem.is_gentle(basis));
+        Exact { conditions, slope, column, ridge, weights: equations.iter().map(weight).collect() }
     };
     bases.par_iter().zip(placed).map(exact).collect()
 }
@@ -194,10 +194,7 @@ fn refit(
             add_scaled(&mut offsets, 1.0, &sum_of_lines(lines, score, 0.0));
         }
         let free = lines.iter().filter(|_| are_free).filter_map(|line| {
-            Some((
-                Predictor { column: &line.column, ridge: problem.ridge(line.slope.is_some()) },
-                line.weights[score]?,
-            ))
+            Some((Predictor { column: &line.column, ridge: line.ridge }, line.weights[score]?))
         });
         let intercept = (Predictor { column: &ones, ridge: 0.0 }, intercepts[score]);
         let (predictors, start): (Vec<_>, Vec<_>) = [intercept].into_iter().chain(free).unzip();

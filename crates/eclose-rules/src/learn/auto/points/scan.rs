@@ -10,9 +10,9 @@ use fearless_simd::{dispatch, f32x16, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
-use super::Problem;
 use super::basis::{Basis, CoarseBins, Factor, Knots, Ramp};
 use super::kernels::cell;
+use super::problem::Problem;
 use super::regression::{Fit, Predictor};
 use super::stepwise::Tableau;
 use crate::learn::auto::table::{BinnedTable, Term};
@@ -379,7 +379,10 @@ fn best_ramp<S: Simd>(
     bins: &[Stored],
 ) -> (f32, Option<Factor>) {
     let count = knots.values.len();
-    let (span, ridge) = (knots.values[count - 1] - knots.values[0], problem.ridge(true) as f32);
+    let (span, ridges) = (
+        knots.values[count - 1] - knots.values[0],
+        [false, true].map(|is_gentle| problem.ridge(is_gentle) as f32),
+    );
     let mut best = (0.0, None);
     // Beside the intercept, a falling ramp is a rising one with the opposite weight.
     let directions = if parent.basis.terms.is_empty() { 1 } else { 2 };
@@ -402,6 +405,7 @@ fn best_ramp<S: Simd>(
                 sums = sums.plus(Sums::load(simd, tail).times(*gap));
                 squares += (2.0 * height + gap) * gap * tail[0].0[CURVATURE];
                 height += gap;
+                let ridge = ridges[usize::from(knots.is_gentle(to - from))];
                 let gain = judge.gain(sums, squares + ridge * height * height);
                 if gain > best.0 && gain.is_finite() && to > from + 1 {
                     let (from, to) = (knots.values[knot(from)], knots.values[knot(to)]);
