@@ -31,6 +31,8 @@ pub struct Evaluator<'a, S: Space> {
     /// Whether every known point is answered from the history.
     caches: bool,
     noisy: bool,
+    rough: Option<bool>,
+    pub(crate) has_guess: bool,
     /// The point that a search would give as the answer of a noisy run.
     pub(crate) nominee: Option<Individual<S::Gene>>,
     /// The standard deviation of one point's values, once it has been measured.
@@ -71,6 +73,8 @@ impl<'a, S: Space> Evaluator<'a, S> {
             repeats: 0,
             caches,
             noisy: false,
+            rough: None,
+            has_guess: false,
             nominee: None,
             noise: None,
             snaps: space.snaps(),
@@ -122,6 +126,22 @@ impl<'a, S: Space> Evaluator<'a, S> {
     /// Whether one point can give different values. It may become true during a run.
     pub fn is_noisy(&self) -> bool {
         self.noisy
+    }
+
+    /// Whether values jump between points that are very close, from noise or from steps. It is
+    /// `None` until the run is known to be noisy, or a search has [tested](Self::note_roughness) it.
+    pub fn is_rough(&self) -> Option<bool> {
+        if self.noisy { Some(true) } else { self.rough }
+    }
+
+    /// Records the result of a test for roughness, so that other stages need not pay for one.
+    pub fn note_roughness(&mut self, is_rough: bool) {
+        self.rough = Some(is_rough);
+    }
+
+    /// Whether the run began at a starting guess.
+    pub fn has_guess(&self) -> bool {
+        self.has_guess
     }
 
     /// The standard deviation of the values of the run's present answer, once a noisy run has

@@ -68,7 +68,9 @@ impl<G: Clone + Default> Rows<G> {
     #[inline]
     pub fn resize(&mut self, len: usize) {
         if len > self.block.nrows() {
-            let more = Array2::default((len - self.block.nrows(), self.width()));
+            // Rows that are pushed one at a time must not allocate for each.
+            let rows = len.max(self.block.nrows() * 3 / 2);
+            let more = Array2::default((rows - self.block.nrows(), self.width()));
             if self.block.is_empty() {
                 self.block = more;
             } else {

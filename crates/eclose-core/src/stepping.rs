@@ -27,6 +27,7 @@ pub(crate) fn step_until_stopped<S: Space>(
         return Err(Stop::Exhausted);
     }
     if let Some(genes) = start {
+        evaluator.has_guess = true;
         evaluator.evaluate(&genes)?;
     }
     let checks_noise = settings.check_noise && settings.budget >= BUDGET_FOR_NOISE_TESTS;

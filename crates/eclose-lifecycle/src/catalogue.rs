@@ -32,6 +32,7 @@ static ON_REALS: LazyLock<Algorithms<Reals>> = LazyLock::new(|| {
         .with("gp", boxed::<_, eclose_surrogate::gp::Params>)
         .with("cma-es", boxed::<_, eclose_swarm::cma_es::Params>)
         .with("quasi-newton", boxed::<_, eclose_local::quasi_newton::Params>)
+        .with("trust-region", boxed::<_, eclose_local::trust_region::Params>)
         .with("coordinate", boxed::<_, eclose_local::coordinate::Params>)
         .with("pso", boxed::<_, eclose_swarm::pso::Params>)
         .with("ga", boxed::<_, eclose_swarm::ga::Params>)
@@ -93,7 +94,7 @@ impl Genome for Reals {
     const NAME: &'static str = "real vectors";
     const DEFAULT_STAGES: &'static str = "pso+memetic";
     // What the descents leave to CMA-ES is likely to be rugged, which takes a large population.
-    const AUTO_STAGES: &'static str = "quasi-newton+coordinate+cma-es(population_factor=2.6,growth=1.7,sigma=0.15,surrogate=true)";
+    const AUTO_STAGES: &'static str = "quasi-newton+trust-region+coordinate+cma-es(population_factor=2.6,growth=1.7,sigma=0.15,surrogate=true)";
 
     fn algorithms() -> &'static Algorithms<Self> {
         &ON_REALS

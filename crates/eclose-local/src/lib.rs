@@ -20,5 +20,7 @@ mod merit;
 mod point;
 mod quadratic_program;
 pub mod quasi_newton;
+mod restart;
+pub mod trust_region;
 
 pub use eclose_core::prelude::*;

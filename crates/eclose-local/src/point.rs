@@ -1,6 +1,6 @@
 //! An evaluated point of a descent.
 
-use eclose_core::frame::Frame;
+use eclose_core::frame::{Frame, power_of_two_below};
 use eclose_core::{Cost, Evaluator, Reals, Stop};
 
 /// A point, with all that the objective said about it.
@@ -15,6 +15,15 @@ pub(crate) struct Point {
 }
 
 impl Point {
+    /// A power of two near the size of its value. Divided by it, values near this point have
+    /// squares that neither overflow nor vanish.
+    pub(crate) fn value_unit(&self) -> f64 {
+        /// No unit is smaller, so that a much larger value is still finite in it.
+        const LEAST: f64 = 1e-200;
+        let size = self.cost.value().abs();
+        if size > 0.0 && size.is_finite() { power_of_two_below(size.max(LEAST)) } else { 1.0 }
+    }
+
     /// Evaluates `origin` + `length` × `step`, or the nearest point of the box, and becomes it.
     pub(crate) fn move_to(
         &mut self,

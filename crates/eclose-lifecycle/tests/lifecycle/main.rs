@@ -6,6 +6,7 @@ mod auto_bits;
 mod conformance;
 mod constraints;
 mod controller;
+mod descents;
 mod integers;
 mod noise;
 mod parameters;

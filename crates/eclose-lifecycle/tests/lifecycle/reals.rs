@@ -227,15 +227,16 @@ fn random_shape(rng: &mut Rng) -> impl Fn(&[f64]) -> f64 + use<> {
 
 #[test]
 fn unkind_spaces_and_objectives_get_valid_points_and_an_end() {
-    for seed in 0..150 {
+    for seed in 0..180 {
         let mut rng = seeded(seed);
         let variables: Vec<_> =
             (0..rng.random_range(1..7)).map(|_| random_variable(&mut rng)).collect();
         let value = random_shape(&mut rng);
         let constraints: Vec<_> =
             (0..rng.random_range(-2..4)).map(|_| random_shape(&mut rng)).collect();
-        let spec = ["auto", "auto", "quasi-newton", "coordinate", "cma-es:surrogate=true"]
-            [seed as usize % 5];
+        let spec =
+            ["auto", "auto", "quasi-newton", "trust-region", "coordinate", "cma-es:surrogate=true"]
+                [seed as usize % 6];
         let run = Run::new(Reals::mixed(variables.clone()).unwrap()).seed(seed).budget(600);
         let run = run.noisy(rng.random_bool(0.2)).cache(rng.random_bool(0.2));
         println!("{spec} with seed {seed}");

@@ -94,7 +94,8 @@ impl Line {
             let curvature = (right_slope - left_slope) / (c - a);
             let offset = (a - b - left_slope / curvature) / 2.0;
             let (height, mut place) = (at_b - curvature * offset * offset, b + offset);
-            // With one side far longer, parabolas creep. A step into that side shortens it.
+            // With one side far longer, parabolas creep. A step into that side shortens it. Its
+            // length is the geometric mean of the two sides, in place of Brent's golden section.
             let long = if c - b > b - a { c - b } else { a - b };
             if long.abs() > MAX_SKEW * (c - b).min(b - a) {
                 place = b + (long.abs() * (c - b).min(b - a)).sqrt().copysign(long);

@@ -37,7 +37,7 @@ const ADDITIVE_ROUNDINGS: f64 = 10.0;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Params {
-    /// The probes of each line without a gain, after which it restarts.
+    /// The probes of each line without a gain, after which the search restarts elsewhere.
     pub patience: usize,
 }
 
@@ -98,7 +98,7 @@ impl Search<Reals> for Coordinate {
         }
         self.probe_each_line(evaluator, rng)?;
         if self.is_separable.is_none() {
-            self.combine(|_| true, evaluator)?;
+            self.test_separability(evaluator)?;
         }
         self.move_to_improvements(evaluator)?;
 
@@ -158,8 +158,8 @@ impl Coordinate {
         self.idle_rounds = 0;
     }
 
-    /// What is being lowered: the violation until there is none, and then the value.
-    fn level(&self, cost: Cost) -> f64 {
+    /// What the lines minimise: the violation until there is none, and then the value.
+    fn objective(&self, cost: Cost) -> f64 {
         match self.centre.cost.is_feasible() {
             true if cost.is_feasible() => cost.value(),
             true => f64::INFINITY,
@@ -167,13 +167,13 @@ impl Coordinate {
         }
     }
 
-    /// A point's level above the centre's.
+    /// A point's objective less the centre's, which is what a line records.
     fn height(&self, cost: Cost) -> f64 {
-        self.level(cost) - self.level(self.centre.cost)
+        self.objective(cost) - self.objective(self.centre.cost)
     }
 
     fn rounding_error(&self) -> f64 {
-        ROUNDING * self.level(self.centre.cost).abs()
+        ROUNDING * self.objective(self.centre.cost).abs()
     }
 
     /// Evaluates one more place on each line, as one batch.
@@ -209,6 +209,11 @@ impl Coordinate {
             }
         }
         Ok(())
+    }
+
+    /// Tests whether the changes of all probes add up, the bad ones too.
+    fn test_separability(&mut self, evaluator: &mut Evaluator<'_, Reals>) -> Result<(), Stop> {
+        self.combine(|cost| !cost.is_failed(), evaluator).map(drop)
     }
 
     /// Moves to the best probe, or to the combination of all that improved if that is better.
@@ -258,7 +263,10 @@ impl Coordinate {
         let allowed =
             ADDITIVE_SHARE * size + ADDITIVE_ROUNDINGS * f64::from(count) * self.rounding_error();
         let adds_up = (self.height(cost) - sum).abs() <= allowed && size.is_finite();
-        self.is_separable = Some(adds_up && self.is_separable != Some(false));
+        // A failure says nothing either way.
+        if count > 0 && !cost.is_failed() {
+            self.is_separable = Some(adds_up && self.is_separable != Some(false));
+        }
         Ok(cost)
     }
 }

@@ -2,13 +2,16 @@
 //! 6.17 and procedure 18.2).
 
 use eclose_core::frame::Frame;
-use eclose_core::matrix::{Matrix, add_scaled, dot};
+use eclose_core::matrix::{Matrix, add_scaled, dot, largest};
 use ndarray::Array2;
 
 /// A slope that is this many times larger, or smaller, than the median tells of a variable on
 /// another scale, which then gets a first estimate of its own.
 const STEEP: f64 = 5.0;
 const SHALLOW: f64 = 100.0;
+
+/// A slope under this share of the steepest may be only the error of its difference.
+const FLAT: f64 = 1e-6;
 
 /// Powell's damping: the least share of the expected curvature that a step is taken to have shown.
 /// It keeps the estimate positive definite where the Lagrangian curves downwards.
@@ -39,13 +42,14 @@ impl Bfgs {
     pub(super) fn initialise(&mut self, gradient: &[f64], first_step: f64, frame: &Frame) {
         let slopes = &mut self.change;
         slopes.clear();
-        slopes.extend(gradient.iter().map(|slope| slope.abs()).filter(|&slope| slope > 0.0));
+        let flat = FLAT * largest(gradient);
+        slopes.extend(gradient.iter().map(|slope| slope.abs()).filter(|&slope| slope > flat));
         slopes.sort_by(f64::total_cmp);
         let median = slopes.get(slopes.len() / 2).copied().unwrap_or(1.0);
         self.inverse_hessian.reset(frame.len(), frame.len());
         for (i, slope) in gradient.iter().map(|slope| slope.abs()).enumerate() {
             let scale =
-                if slope == 0.0 { median } else { median.clamp(slope / STEEP, slope * SHALLOW) };
+                if slope <= flat { median } else { median.clamp(slope / STEEP, slope * SHALLOW) };
             self.inverse_hessian[(i, i)] = first_step * frame.range(i) / scale;
         }
     }
@@ -85,8 +89,7 @@ impl Bfgs {
         let yhy = dot(y, hy);
         // Oren and Luenberger's self-scaling, but only upwards: where H proved too small along this
         // step, it is likely too small along others.
-        let is_unconstrained = self.multipliers.iter().all(|&multiplier| multiplier == 0.0);
-        let scale = if is_unconstrained { (1.0 / yhy).clamp(1.0, MAX_SELF_SCALING) } else { 1.0 };
+        let scale = (1.0 / yhy).clamp(1.0, MAX_SELF_SCALING);
         let along_step = (1.0 + scale * yhy) / sy;
         if sy > 0.0 && along_step.is_finite() {
             for i in 0..s.len() {
@@ -107,6 +110,7 @@ impl Bfgs {
         y.resize(s.len(), 0.0);
         add_lagrangian_gradient(y, 1.0, gradients, multipliers);
         add_lagrangian_gradient(y, -1.0, &self.gradients, multipliers);
+        // A step that the line search lengthened has already shown that H expects too much.
         let length = self.length.min(1.0);
         let (expected, found) = (length * dot(s, expected_change), dot(s, y));
         if found < DAMPING * expected && expected > 0.0 {

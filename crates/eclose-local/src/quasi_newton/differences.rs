@@ -33,8 +33,22 @@ const AT_BOUND: f64 = 1e-10;
 /// The share by which the diagonal grows, so that rounding leaves the matrix positive definite.
 const JITTER: f64 = 1e-14;
 
-/// The share of a central difference by which its two halves may differ on a smooth function.
-const SMOOTH: f64 = 0.1;
+fn longest_interval(precision: f64) -> f64 {
+    LONGEST_INTERVAL * libm::cbrt(precision)
+}
+
+/// The interval for a coordinate of which only the `magnitude` is known.
+pub(super) fn first_interval(precision: f64, magnitude: f64) -> f64 {
+    (FIRST_INTERVAL * precision.sqrt() * magnitude.max(TYPICAL_SIZE))
+        .min(longest_interval(precision))
+}
+
+/// How many probes along one direction gave a difference of the value, and of the constraints.
+#[derive(Clone, Copy, Default)]
+struct Answers {
+    values: u8,
+    constraints: u8,
+}
 
 /// The gradients of the value and of each constraint, from one batch unless a probe fails.
 pub(super) struct Differences {
@@ -54,8 +68,7 @@ pub(super) struct Differences {
     batch: Population<f64>,
     /// The direction and the side, 1 or -1, of each point of the batch.
     probes: Vec<(usize, f64)>,
-    /// For each direction, the probes that had a value, and those that had constraints.
-    answers: Vec<[u8; 2]>,
+    answers: Vec<Answers>,
     x: Vec<f64>,
 }
 
@@ -76,54 +89,11 @@ impl Differences {
         }
     }
 
-    fn longest_interval(&self) -> f64 {
-        LONGEST_INTERVAL * libm::cbrt(self.precision)
-    }
-
-    /// The interval for a coordinate at `x` of which nothing is known.
-    fn first_interval(&self, coordinate: usize, x: f64, frame: &Frame) -> f64 {
-        let size = frame.magnitude(coordinate, x).max(TYPICAL_SIZE);
-        (FIRST_INTERVAL * self.precision.sqrt() * size).min(self.longest_interval())
-    }
-
-    /// Tests whether values change at an even rate over two intervals in a row, along one line
-    /// that moves every continuous coordinate. With noise or steps at that scale they do not. This
-    /// is the shortest form of Moré and Wild's (2011) table of differences.
-    pub(super) fn is_smooth(
-        &self,
-        point: &Point,
-        frame: &Frame,
-        evaluator: &mut Evaluator<'_, Reals>,
-    ) -> Result<bool, Stop> {
-        let step = |(i, &x): (usize, &f64)| {
-            let inwards = frame.lower[i] + frame.range(i) / 2.0 - x;
-            // Unequal shares, so that a function of the coordinates' sum or differences changes.
-            let share = 1.0 / (1.0 + (i as f64 * std::f64::consts::SQRT_2).fract());
-            let length = if frame.grids[i] > 0.0 { 0.0 } else { self.first_interval(i, x, frame) };
-            (share * length).copysign(inwards)
-        };
-        let step: Vec<f64> = point.x.iter().enumerate().map(step).collect();
-        let (mut probe, mut last, mut changes) = (point.clone(), point.cost, [0.0; 2]);
-        for (change, length) in changes.iter_mut().zip([1.0, 2.0]) {
-            probe.move_to(point, length, &step, frame, evaluator)?;
-            *change = probe.cost.value() - last.value();
-            last = probe.cost;
-            if *change == 0.0 {
-                // A constant value leaves the constraints to be followed.
-                return Ok(probe.constraints != point.constraints);
-            }
-        }
-        // Where a value is missing, the test says nothing.
-        let [first, second] = changes;
-        Ok(!(first + second).is_finite()
-            || (first - second).abs() <= SMOOTH * (first + second).abs())
-    }
-
     /// Lays the directions along the axes, for a point of which nothing is known.
     pub(super) fn use_axes(&mut self, point: &Point, frame: &Frame) {
         self.directions.reset(frame.len(), frame.len());
         for (i, &x) in point.x.iter().enumerate() {
-            self.directions[(i, i)] = self.first_interval(i, x, frame);
+            self.directions[(i, i)] = first_interval(self.precision, frame.magnitude(i, x));
         }
     }
 
@@ -137,7 +107,7 @@ impl Differences {
         inverse_hessian: &Array2<f64>,
         value_error: f64,
     ) -> bool {
-        let (length, longest) = ((2.0 * value_error).sqrt(), self.longest_interval());
+        let (length, longest) = ((2.0 * value_error).sqrt(), longest_interval(self.precision));
         self.decoupled.clone_from(inverse_hessian);
         for (i, &x) in point.x.iter().enumerate() {
             self.decoupled[(i, i)] *= 1.0 + JITTER;
@@ -173,7 +143,7 @@ impl Differences {
         let (n, m, space) = (frame.len(), point.constraints.len(), evaluator.space());
         self.gradients.reset(1 + m, n);
         self.answers.clear();
-        self.answers.resize(n, [0; 2]);
+        self.answers.resize(n, Answers::default());
         let is_central = self.is_central;
         let has_two_sides = |i: &usize| is_central || frame.grids[*i] > 0.0;
 
@@ -184,9 +154,9 @@ impl Differences {
         (0..n).filter(has_two_sides).for_each(|i| self.add_probe(i, -1.0, point, frame, space));
         self.evaluate_probes(point, evaluator)?;
         // A probe that failed is tried on the other side.
-        let needed = usize::from(!point.cost.has_value());
         for i in (0..n).filter(|i| !has_two_sides(i)) {
-            if self.answers[i][needed] == 0 {
+            let Answers { values, constraints } = self.answers[i];
+            if constraints == 0 || (values == 0 && point.cost.has_value()) {
                 self.add_probe(i, -1.0, point, frame, space);
             }
         }
@@ -240,11 +210,11 @@ impl Differences {
                 continue;
             }
             if cost.has_value() && point.cost.has_value() {
-                self.answers[i][0] += 1;
+                self.answers[i].values += 1;
                 self.gradients[(0, i)] +=
                     side * (cost.value() / self.unit - point.cost.value() / self.unit);
             }
-            self.answers[i][1] += 1;
+            self.answers[i].constraints += 1;
             for (j, (there, here)) in constraints.iter().zip(&point.constraints).enumerate() {
                 self.gradients[(1 + j, i)] += side * (there - here);
             }
@@ -265,7 +235,8 @@ impl Differences {
         for row in 0..self.gradients.nrows() {
             let gradient = self.gradients.row_slice_mut(row);
             for (difference, answers) in gradient.iter_mut().zip(&self.answers) {
-                *difference /= f64::from(answers[row.min(1)].max(1));
+                let sides = if row == 0 { answers.values } else { answers.constraints };
+                *difference /= f64::from(sides.max(1));
             }
             self.constraint_changes.extend((row > 0).then(|| largest(gradient)));
             self.directions.solve(gradient);

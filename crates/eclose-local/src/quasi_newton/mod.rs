@@ -3,11 +3,12 @@
 //! not suit noise.
 //!
 //! A descent is the line-search SQP of Nocedal and Wright (2006), "Numerical optimization", chapter
-//! 18, with a damped BFGS update and an L1 merit function. Without constraints that is plain BFGS.
+//! 18, with a damped BFGS update and an L1 merit function.
 //! We depart from the book in these ways:
 //!
-//! - Differences go along conjugate directions. Their intervals assume exact values, and are
-//!   lengthened if the function proves rough at that scale.
+//! - Differences go along conjugate directions, over intervals that suit the measured precision of
+//!   the values.
+//! - The BFGS estimate is self-scaled at every update, but only towards longer steps.
 //! - Steps aim slightly inside the inequalities, so that the answer is strictly feasible.
 //! - From a point that breaks constraints and has no value, a descent first restores feasibility.
 //! - Whole numbers take part, with differences of one and rounded steps.
@@ -16,32 +17,31 @@
 mod bfgs;
 mod descent;
 mod differences;
-mod restart;
+mod precision;
 
+use eclose_core::frame::Frame;
 use eclose_core::{
-    Algorithm, Cost, Error, Evaluator, Fit, Individual, Model, ModelStage, Outlook, Reals, Rng,
-    Search, Stage, Stop, check_range,
+    Algorithm, Cost, Error, Evaluator, Fit, Kind, Model, ModelStage, Outlook, Reals, Rng, Search,
+    Stage, Stop, check_range,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::descent::{Descent, End};
-use self::restart::Restarts;
-use crate::point::is_clearly_better;
+use crate::point::Point;
+use crate::restart::{Restarts, Start};
 
 /// The most variables that are not choices. A descent keeps a few square matrices of this size.
 pub const MAX_VARIABLES: usize = 2_000;
 
-/// The relative errors that values are taken to have, one after another: that of double precision,
-/// that of single precision or six printed digits, and that of a rough objective.
-const PRECISIONS: [f64; 3] = [f64::EPSILON, 1e-7, 1e-3];
-const ROUGHEST: usize = PRECISIONS.len() - 1;
-
-/// The share of its range by which a typical variable moves in the first step. From a random point
-/// it is long, since BFGS soon mends steps that are too long and only slowly those that are too
-/// short. From a given point it is short, so that the search stays in that point's basin.
+/// The share of its range by which a typical variable moves in the first step. It is long, since
+/// BFGS soon mends steps that are too long and only slowly those that are too short. From the
+/// user's guess it is short, so that the search stays in that point's basin.
 const FIRST_STEP: f64 = 0.3;
-const FIRST_STEP_FROM_GIVEN: f64 = 0.03;
+const FIRST_STEP_FROM_GUESS: f64 = 0.05;
+
+/// The iterations that a descent is expected to need before it pays.
+const ITERATIONS_TO_PAY: u64 = 4;
 
 /// Quasi-Newton descents on finite differences, with restarts: for smooth functions and constraints.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -61,7 +61,7 @@ impl Default for Params {
 impl Algorithm<Reals> for Params {
     fn build(&self, space: &Reals) -> Result<Box<dyn Stage<Reals>>, Error> {
         check_range("hop_rate", self.hop_rate, 0.0..=1.0)?;
-        let restarts = Restarts::new(space, self.hop_rate);
+        let restarts = Restarts::new(space, self.hop_rate, |kind| kind != Kind::Choice);
         if restarts.dimension() > MAX_VARIABLES {
             return Err(Error::Unsuited(format!(
                 "`quasi-newton` takes up to {MAX_VARIABLES} variables, not {}; use `cma-es`",
@@ -71,12 +71,7 @@ impl Algorithm<Reals> for Params {
         let search = QuasiNewton {
             restarts,
             descent: None,
-            precision: 0,
-            smooth_at: None,
-            best: Individual::none(),
-            given: None,
-            is_refining: false,
-            earlier_best: Cost::FAILED,
+            usual_precision: None,
             gradients_mislead: false,
         };
         Ok(Box::new(ModelStage::new(search, space)))
@@ -86,119 +81,106 @@ impl Algorithm<Reals> for Params {
 struct QuasiNewton {
     restarts: Restarts,
     descent: Option<Descent>,
-    /// The present descent's index in [`PRECISIONS`].
-    precision: usize,
-    /// The index at which the function has proved smooth, and at which descents then start.
-    smooth_at: Option<usize>,
-    /// The best point that it has found or been given.
-    best: Individual<f64>,
-    /// A guess, or another stage's best point, from which the next descent is to start.
-    given: Option<Individual<f64>>,
-    /// Whether the present descent started from such a point.
-    is_refining: bool,
-    /// The best cost that does not come from the present descent.
-    earlier_best: Cost,
-    /// Whether they did in the last descent that began or ended at the best point.
+    /// The precision at which descents start, once the function has proved smooth.
+    usual_precision: Option<f64>,
+    /// Whether the last descent at the best point found no useful gradient. Rounded steps alone
+    /// also count as that once they have ended, since restarts do little for them.
     gradients_mislead: bool,
 }
 
 impl Search<Reals> for QuasiNewton {
     fn step(&mut self, evaluator: &mut Evaluator<'_, Reals>, rng: &mut Rng) -> Result<(), Stop> {
-        if self.best.cost.is_failed()
-            && let Some(guess) = evaluator.best()
-        {
-            self.begin_turn(&guess.genes, guess.cost, rng);
-        }
         let Some(descent) = &mut self.descent else { return self.begin_descent(evaluator, rng) };
-        let iteration =
-            |evaluator: &mut Evaluator<'_, Reals>| descent.iterate(self.earlier_best, evaluator);
-        let Some(end) = evaluator.keeping_best(&mut self.best, iteration)? else { return Ok(()) };
+        let Restarts { best, earlier_best, .. } = &mut self.restarts;
+        let end =
+            evaluator.keeping_best(best, |evaluator| descent.iterate(*earlier_best, evaluator))?;
+        let Some((end, ended)) = end.and_then(|end| Some((end, self.descent.take()?))) else {
+            return Ok(());
+        };
 
-        // Only a descent at the best point says how useful gradients are where it matters.
-        if self.is_at_best_point() {
-            if end == End::NoGradient && self.precision < ROUGHEST {
-                self.lengthen_differences();
-                return Ok(());
-            }
-            self.gradients_mislead = end == End::NoGradient;
+        if end == End::Restored {
+            let precision = self.precision_at(&ended.iterate, &ended.frame, evaluator)?;
+            self.descent = Some(ended.restarted(precision));
+        } else if !self.restarts.is_at_best_point() {
+            // Only a descent at the best point says how useful gradients are where it matters.
+        } else if end == End::NoGradient
+            && let Some(coarser) = precision::coarser(ended.precision())
+        {
+            // The values may have fewer digits than it thought.
+            self.descent = Some(ended.restarted(coarser));
+        } else {
+            self.gradients_mislead = end == End::NoGradient
+                || is_misled(&ended, evaluator)
+                || ended.moves_only_whole_numbers();
         }
-        self.descent = None;
         Ok(())
     }
 
     fn outlook(&self, evaluator: &Evaluator<'_, Reals>) -> Outlook {
-        let is_descending = self.descent.is_some() && self.smooth_at.is_some();
-        let fit = if evaluator.is_noisy() {
-            Fit::Inapplicable
-        } else if self.gradients_mislead || (self.descent.is_some() && self.precision == ROUGHEST) {
-            Fit::Poor
-        } else if is_descending && self.is_at_best_point() {
-            Fit::Good
-        } else {
-            Fit::Unknown
+        let fit = match &self.descent {
+            _ if evaluator.is_noisy() => Fit::Inapplicable,
+            _ if self.gradients_mislead => Fit::Poor,
+            Some(descent) if is_misled(descent, evaluator) => Fit::Poor,
+            Some(_) if self.restarts.is_at_best_point() => Fit::Good,
+            // A guess is where a local search is meant to begin.
+            None if self.restarts.count == 0 && evaluator.has_guess() => Fit::Good,
+            _ => Fit::Unknown,
         };
-        // A gradient and a step.
-        Outlook { fit, cost: self.restarts.dimension() as u64 + 1 }
+        let iterations = if self.descent.is_some() { 1 } else { ITERATIONS_TO_PAY };
+        Outlook { fit, cost: iterations * (self.restarts.dimension() as u64 + 1) }
+    }
+
+    fn reads_history(&self) -> bool {
+        true
     }
 }
 
+/// Whether the function is rough at the scale of a descent's differences, or of its steps. The
+/// latter only matters to a search of the whole box: a guess asks for the nearest minimum.
+fn is_misled(descent: &Descent, evaluator: &Evaluator<'_, Reals>) -> bool {
+    descent.precision() > precision::ROUGH || (descent.is_rugged() && !evaluator.has_guess())
+}
+
 impl Model<Reals> for QuasiNewton {
+    /// A descent that is under way goes on, for as long as it may hope to catch up.
     fn begin_turn(&mut self, genes: &[f64], cost: Cost, _rng: &mut Rng) {
-        if is_clearly_better(cost, self.best.cost) {
-            // A descent that is under way goes on, for as long as it may hope to catch up.
-            self.given = Some(Individual { genes: genes.to_vec(), cost });
-            self.earlier_best = cost;
-        }
-        self.best.improve(genes, cost);
+        self.restarts.offer(genes, cost);
     }
 }
 
 impl QuasiNewton {
-    /// Chooses a start, and the finest precision at which the function is smooth there.
     fn begin_descent(
         &mut self,
         evaluator: &mut Evaluator<'_, Reals>,
         rng: &mut Rng,
     ) -> Result<(), Stop> {
-        let given =
-            self.given.take().filter(|given| !is_clearly_better(self.best.cost, given.cost));
-        self.is_refining = given.is_some();
-        self.earlier_best = if self.is_refining { Cost::FAILED } else { self.best.cost };
-        let best = self.best.clone();
-        let start = evaluator.keeping_best(&mut self.best, |evaluator| match &given {
-            Some(given) => self.restarts.at(&given.genes, evaluator),
-            None => self.restarts.elsewhere(&best, evaluator, rng),
-        })?;
-        let Some((point, frame)) = start else { return Ok(()) };
-        let is_testable = point.cost.has_value() && frame.grids.contains(&0.0);
-        let first_step = if self.is_refining { FIRST_STEP_FROM_GIVEN } else { FIRST_STEP };
-        self.precision = self.smooth_at.unwrap_or(0);
-        self.descent = Some(Descent::new(point, frame, PRECISIONS[self.precision], first_step));
-
-        while self.smooth_at.is_none()
-            && self.precision < ROUGHEST
-            && let Some(descent) = &self.descent
-        {
-            let test = |evaluator: &mut Evaluator<'_, Reals>| descent.is_smooth(evaluator);
-            if !is_testable || evaluator.keeping_best(&mut self.best, test)? {
-                self.smooth_at = Some(self.precision);
-            } else {
-                self.lengthen_differences();
-            }
-        }
+        let Some(Start { point, frame, is_guess }) = self.restarts.next(evaluator, rng)? else {
+            return Ok(());
+        };
+        let precision = self.precision_at(&point, &frame, evaluator)?;
+        let first_step = if is_guess { FIRST_STEP_FROM_GUESS } else { FIRST_STEP };
+        self.descent = Some(Descent::new(point, frame, precision, first_step));
         Ok(())
     }
 
-    /// Begins the descent again where it is, and takes values to have fewer digits.
-    fn lengthen_differences(&mut self) {
-        self.precision += 1;
-        self.descent = self.descent.take().map(|Descent { iterate, frame, first_step, .. }| {
-            Descent::new(iterate, frame, PRECISIONS[self.precision], first_step)
-        });
-    }
-
-    /// Whether the present descent began at the best point, or has passed it.
-    fn is_at_best_point(&self) -> bool {
-        is_clearly_better(self.best.cost, self.earlier_best)
+    /// The precision of the values at a start. It is measured unless it is known.
+    fn precision_at(
+        &mut self,
+        start: &Point,
+        frame: &Frame,
+        evaluator: &mut Evaluator<'_, Reals>,
+    ) -> Result<f64, Stop> {
+        let is_measurable = start.cost.has_value() && frame.grids.contains(&0.0);
+        if self.usual_precision.is_some() || !is_measurable {
+            return Ok(self.usual_precision.unwrap_or(f64::EPSILON));
+        }
+        let best = &mut self.restarts.best;
+        let precision = evaluator
+            .keeping_best(best, |evaluator| precision::measure(start, frame, evaluator))?;
+        // A plateau passes for roughness, so that verdict is tested again at the next start.
+        let is_rough = precision > precision::ROUGH;
+        self.usual_precision = (!is_rough).then_some(precision);
+        evaluator.note_roughness(is_rough);
+        Ok(precision)
     }
 }

@@ -32,6 +32,10 @@ use self::attempt::Attempt;
 use self::choices::Choices;
 use self::gaussian::Gaussian;
 
+/// The evaluations for each variable that it is expected to need for its first result. More lets
+/// a portfolio's descents finish undisturbed, and leaves rugged functions to them for longer.
+const FIRST_RESULT: usize = 10;
+
 /// The most variables for which the covariance is a full matrix by default.
 const FULL_BY_DEFAULT: usize = 100;
 
@@ -142,7 +146,8 @@ impl Search<Reals> for CmaEs {
     }
 
     fn outlook(&self, _evaluator: &Evaluator<'_, Reals>) -> Outlook {
-        Outlook { fit: Fit::Unknown, cost: self.population as u64 }
+        let first = if self.restarts == 0 { FIRST_RESULT * (self.frame.len() + 1) } else { 0 };
+        Outlook { fit: Fit::Unknown, cost: first.max(self.population) as u64 }
     }
 }
 

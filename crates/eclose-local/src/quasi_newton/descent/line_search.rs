@@ -6,6 +6,7 @@
 
 use std::mem;
 
+use eclose_core::matrix::largest;
 use eclose_core::{Evaluator, Reals, Stop};
 
 use super::Descent;
@@ -23,6 +24,11 @@ const MOST_BACKTRACK: f64 = 0.5;
 /// The share to which a step is cut after a failure, which says nothing of how far is too far.
 const BACKTRACK_AFTER_FAILURE: f64 = 0.3;
 
+/// The factor on the inverse Hessian after a rejected step that constraints shaped, and the
+/// share of its length to which the step must then shrink to be worth a trial.
+const CONSTRAINED_BACKTRACK: f64 = 0.3;
+const SHORTER: f64 = 0.7;
+
 /// The most by which an accepted step is lengthened at once.
 const MAX_EXTRAPOLATION: f64 = 4.0;
 
@@ -30,20 +36,23 @@ const MAX_EXTRAPOLATION: f64 = 4.0;
 const WORTHWHILE: f64 = 0.5;
 
 /// The most second-order corrections of one step. Each costs an evaluation.
-const MAX_CORRECTIONS: usize = 2;
+const MAX_CORRECTIONS: usize = 3;
 
 impl Descent {
     /// Looks for a better point along the direction, whose slope predicts the reduction
     /// `predicted`. Leaves it in `accepted`, and returns its share of the direction.
     pub(super) fn search_line(
         &mut self,
-        predicted: f64,
+        mut predicted: f64,
         evaluator: &mut Evaluator<'_, Reals>,
     ) -> Result<Option<f64>, Stop> {
         let is_constrained = self.subproblem.solver.is_constrained(self.iterate.constraints.len());
         let (mut length, mut shortest_rejected) = (1.0, f64::INFINITY);
         let (mut best_length, mut best_change) = (None, 0.0);
         self.try_full_step(evaluator)?;
+        if is_constrained && self.merit_change(&self.trial) >= 0.0 {
+            predicted = self.shorten_along_constraints(predicted, evaluator)?;
+        }
         for trial in 0..MAX_TRIALS {
             if trial > 0 {
                 self.trial.move_to(
@@ -61,7 +70,10 @@ impl Descent {
                 if curvature > 0.0 { predicted / (2.0 * curvature) } else { f64::INFINITY };
 
             let is_sufficient = change < -SUFFICIENT_DECREASE * length.min(1.0) * predicted;
-            if is_sufficient && change < best_change {
+            // A constraint that the step did not expect to meet has no weight in the merit yet.
+            let strays = best_length.is_some()
+                && self.trial.cost.violation() > self.accepted.cost.violation();
+            if is_sufficient && change < best_change && !strays {
                 (best_length, best_change) = (Some(length), change);
                 mem::swap(&mut self.accepted, &mut self.trial);
                 length =
@@ -82,6 +94,26 @@ impl Descent {
             }
         }
         Ok(best_length)
+    }
+
+    /// Tries a step from a smaller inverse Hessian, and returns its predicted reduction. Cutting
+    /// the line would also cut the step's return to the constraints; this shortens only its move
+    /// along them. A step that is mostly such a return stays as it is.
+    fn shorten_along_constraints(
+        &mut self,
+        predicted: f64,
+        evaluator: &mut Evaluator<'_, Reals>,
+    ) -> Result<f64, Stop> {
+        let wanted = SHORTER * largest(&self.direction);
+        self.bfgs.inverse_hessian *= CONSTRAINED_BACKTRACK;
+        if let Some(predicted) = self.choose_direction(0.0)
+            && largest(&self.direction) <= wanted
+        {
+            self.try_full_step(evaluator)?;
+            return Ok(predicted);
+        }
+        self.bfgs.inverse_hessian /= CONSTRAINED_BACKTRACK;
+        Ok(self.choose_direction(0.0).unwrap_or(predicted))
     }
 
     /// Makes `trial` the end of the whole direction, bent back inside any curved constraints that

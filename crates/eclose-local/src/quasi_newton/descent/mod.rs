@@ -7,7 +7,7 @@ mod whole_numbers;
 
 use std::mem;
 
-use eclose_core::frame::{Frame, power_of_two_below};
+use eclose_core::frame::Frame;
 use eclose_core::matrix::Matrix;
 use eclose_core::{Cost, Evaluator, Reals, Stop};
 
@@ -22,8 +22,8 @@ use crate::point::Point;
 const INVISIBLE_REDUCTION: f64 = 30.0;
 const NEGLIGIBLE_REDUCTION: f64 = 1e4;
 
-/// The size of what is rounded in a value: so many times the value, and so many times the last
-/// reduction, which is the better guide where the value is near zero.
+/// The error of a value f is estimated as precision × (4 |f| + 50 × the last reduction). The second
+/// term stands for the cancelled terms of a value near zero.
 const ERROR_PER_VALUE: f64 = 4.0;
 const ERROR_PER_REDUCTION: f64 = 50.0;
 
@@ -42,8 +42,16 @@ const WINDOW_PER_VARIABLE: usize = 3;
 const FIRST_JUDGED_WINDOW: usize = 3;
 const LEAST_WINDOW_SHARE: f64 = 0.1;
 
-/// The first radius for whole numbers, in first steps. A range is from 1 to 2 units wide.
+/// The first trust radius for whole numbers, as a multiple of the first step's share of a range.
 const WHOLE_NUMBER_RADIUS: f64 = 3.0;
+
+/// If the line search cuts so many of the first [`FEW_STEPS`] to under this share, the gradients are
+/// taken to be those of fine ripples. A looser test also stops descents into narrow valleys.
+const MANY_DEEP_CUTS: usize = 4;
+const DEEP_CUT: f64 = 0.1;
+
+/// The longest first step once there is a value. Where values are scarce, a long one leaves them.
+const FIRST_STEP_AFTER_RESTORATION: f64 = 0.03;
 
 /// Why a descent ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -56,6 +64,8 @@ pub(super) enum End {
     Stalled,
     /// It gains too little ever to reach the best point known.
     FallenBehind,
+    /// It began with no value, and the constraints have led it to a point that has one.
+    Restored,
 }
 
 pub(super) struct Descent {
@@ -67,7 +77,7 @@ pub(super) struct Descent {
     /// Values are divided by this, so that their squares neither overflow nor vanish.
     unit: f64,
     /// The share of its range by which a typical coordinate moves in the first step.
-    pub(super) first_step: f64,
+    first_step: f64,
     differences: Differences,
     bfgs: Bfgs,
     merit: Merit,
@@ -81,20 +91,18 @@ pub(super) struct Descent {
     reductions: [f64; 2],
     window_reductions: [f64; 2],
     /// The iterations that found a better point.
-    pub(super) steps: usize,
+    steps: usize,
+    deep_cuts: usize,
 }
 
 impl Descent {
     /// A descent that takes the objective's values to have the relative error `precision`.
     pub(super) fn new(start: Point, frame: Frame, precision: f64, first_step: f64) -> Self {
-        /// No unit is smaller, so that a much larger value still has a finite square.
-        const LEAST_UNIT: f64 = 1e-200;
-        let size = start.cost.value().abs();
-        let has_size = size > 0.0 && size.is_finite();
-        let unit = if has_size { power_of_two_below(size.max(LEAST_UNIT)) } else { 1.0 };
+        let unit = start.value_unit();
         Self {
             frame,
             unit,
+            deep_cuts: 0,
             first_step,
             differences: Differences::new(start.genes.len(), precision, unit),
             bfgs: Bfgs::default(),
@@ -112,9 +120,23 @@ impl Descent {
         }
     }
 
-    /// Tests, with one or two evaluations, whether its differences would measure a slope.
-    pub(super) fn is_smooth(&self, evaluator: &mut Evaluator<'_, Reals>) -> Result<bool, Stop> {
-        self.differences.is_smooth(&self.iterate, &self.frame, evaluator)
+    /// A fresh descent from the present iterate.
+    pub(super) fn restarted(self, precision: f64) -> Self {
+        let fresh = Self::new(self.iterate, self.frame, precision, self.first_step);
+        Self { has_unrelaxable_constraints: self.has_unrelaxable_constraints, ..fresh }
+    }
+
+    pub(super) fn precision(&self) -> f64 {
+        self.differences.precision
+    }
+
+    /// Whether its gradients held only over a small part of most of its first steps.
+    pub(super) fn is_rugged(&self) -> bool {
+        self.deep_cuts >= MANY_DEEP_CUTS
+    }
+
+    pub(super) fn moves_only_whole_numbers(&self) -> bool {
+        !self.frame.grids.contains(&0.0)
     }
 
     /// Makes one iteration, and says why the descent ends, if it does. It gives up if it cannot
@@ -136,10 +158,13 @@ impl Descent {
         let rounding = f64::EPSILON * self.scaled_value(&self.iterate).abs();
         let is_feasible = self.iterate.cost.is_feasible();
         if is_feasible && predicted <= INVISIBLE_REDUCTION * rounding {
-            let has_exact_gradients = self.steps > 0 && self.differences.precision == f64::EPSILON;
+            let has_exact_gradients = self.steps > 0 && self.precision() == f64::EPSILON;
             return Ok(Some(if has_exact_gradients { End::Minimum } else { self.breakdown() }));
         }
         if let Some(length) = self.search_line(predicted, evaluator)? {
+            // Constraints cut steps on smooth functions too.
+            let is_telling = self.steps < FEW_STEPS && self.iterate.constraints.is_empty();
+            self.deep_cuts += usize::from(is_telling && length < DEEP_CUT);
             return Ok(self.take_step(length, best_known));
         }
 
@@ -155,10 +180,10 @@ impl Descent {
 
     /// Measures the gradients and learns curvature from them. Returns whether they are of any use.
     fn update_model(&mut self, evaluator: &mut Evaluator<'_, Reals>) -> Result<bool, Stop> {
-        let rounded = ERROR_PER_VALUE * self.scaled_value(&self.iterate).abs()
+        let size = ERROR_PER_VALUE * self.scaled_value(&self.iterate).abs()
             + ERROR_PER_REDUCTION * self.reductions[0];
         let Self { iterate, frame, differences, bfgs, .. } = self;
-        let error = differences.precision * rounded;
+        let error = differences.precision * size;
         if self.steps == 0 {
             differences.use_axes(iterate, frame);
         } else if !differences.use_conjugate_directions(
@@ -184,11 +209,9 @@ impl Descent {
     /// Moves to the accepted point, which lies `length` times the direction away.
     fn take_step(&mut self, length: f64, best_known: Cost) -> Option<End> {
         if self.accepted.cost.has_value() && !self.iterate.cost.has_value() {
-            // Feasibility is restored, and the descent of the value itself begins.
-            let (start, frame) = (self.accepted.clone(), self.frame.clone());
-            *self = Self::new(start, frame, self.differences.precision, self.first_step);
-            self.has_unrelaxable_constraints = true;
-            return None;
+            mem::swap(&mut self.iterate, &mut self.accepted);
+            self.first_step = self.first_step.min(FIRST_STEP_AFTER_RESTORATION);
+            return Some(End::Restored);
         }
         self.reductions = [-self.merit_change(&self.accepted), self.reductions[0]];
         self.bfgs.note_step(&self.iterate.x, &self.accepted.x, length);

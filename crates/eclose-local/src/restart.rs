@@ -5,41 +5,55 @@ use eclose_core::frame::Frame;
 use eclose_core::{Cost, Evaluator, Individual, Kind, Population, Reals, Rng, Space, Stop};
 use rand::RngExt;
 
-use crate::point::Point;
+use crate::point::{Point, is_clearly_better};
 
 /// The random points from which a start is chosen: so many for each variable, within limits.
 const SAMPLE_PER_VARIABLE: usize = 2;
 const MIN_SAMPLE: usize = 4;
 const MAX_SAMPLE: usize = 100;
 
-/// The chance that a hop ends with each variable that it changes.
+/// The probability that a hop stops after each variable that it changes.
 const HOP_ENDS: f64 = 0.6;
 
 /// With whole numbers or choices, the share of hops is raised to this power, since only a hop
 /// changes a choice of the best point, or rounds a whole number another way.
 const DISCRETE_HOP_EXPONENT: f64 = 0.2;
 
-/// The share of their hops that change continuous variables.
+/// In such a space, the share of hops that change continuous variables and not discrete ones.
 const CONTINUOUS_HOPS: f64 = 0.1;
 
-/// An evaluated start, and the coordinates that a descent from it moves.
-pub(super) type Start = (Point, Frame);
+/// Where a descent starts.
+pub(crate) struct Start {
+    pub(crate) point: Point,
+    /// The coordinates that the descent moves.
+    pub(crate) frame: Frame,
+    /// Whether the point is the user's guess, or the best that was found from it.
+    pub(crate) is_guess: bool,
+}
 
-pub(super) struct Restarts {
+/// The starts of one search's descents, and the best point that it has found or been given.
+pub(crate) struct Restarts {
+    pub(crate) best: Individual<f64>,
+    /// The best cost that does not come from the present descent or its start.
+    pub(crate) earlier_best: Cost,
+    /// A guess, or another stage's best point, from which the next descent is to start.
+    given: Option<Individual<f64>>,
     hop_rate: f64,
-    /// All variables but the choices: on logarithmic scales where they are wide, and as they are.
+    /// The variables that descents move: on logarithmic scales where they are wide, and as they are.
     /// Starts take the two in turn.
-    ordered: [Frame; 2],
+    moved: [Frame; 2],
     /// The same for the continuous variables alone.
     continuous: [Frame; 2],
     /// The indices of the whole numbers and the choices.
     discrete: Vec<usize>,
     candidates: Population<f64>,
-    count: usize,
+    /// The starts so far.
+    pub(crate) count: usize,
 }
 
 impl Restarts {
-    pub(super) fn new(space: &Reals, hop_rate: f64) -> Self {
+    /// For descents that move the kinds of variable for which `moves` is true.
+    pub(crate) fn new(space: &Reals, hop_rate: f64, moves: fn(Kind) -> bool) -> Self {
         let frames = |wanted: fn(Kind) -> bool| {
             let frame = Frame::new(space, |index| wanted(space.kinds()[index])).without_margins();
             [frame.clone().logarithmic(), frame]
@@ -48,8 +62,11 @@ impl Restarts {
         discrete.retain(|&index| space.kinds()[index] != Kind::Continuous);
         let exponent = if discrete.is_empty() { 1.0 } else { DISCRETE_HOP_EXPONENT };
         Self {
+            best: Individual::none(),
+            earlier_best: Cost::FAILED,
+            given: None,
             hop_rate: libm::pow(hop_rate, exponent),
-            ordered: frames(|kind| kind != Kind::Choice),
+            moved: frames(moves),
             continuous: frames(|kind| kind == Kind::Continuous),
             discrete,
             candidates: Population::new(space.width()),
@@ -58,33 +75,71 @@ impl Restarts {
     }
 
     /// The most variables that a descent moves.
-    pub(super) fn dimension(&self) -> usize {
-        self.ordered[0].len()
+    pub(crate) fn dimension(&self) -> usize {
+        self.moved[0].len()
     }
 
-    /// A start at a point that was evaluated before, unless there is nothing to descend.
-    pub(super) fn at(
-        &mut self,
-        genes: &[f64],
-        evaluator: &mut Evaluator<'_, Reals>,
-    ) -> Result<Option<Start>, Stop> {
-        let scale = self.next_scale();
-        self.candidates.push(genes, Cost::FAILED);
-        evaluator.recall_all(&mut self.candidates)?;
-        Ok(self.best_candidate(&self.ordered[scale], evaluator))
+    /// Takes note of a point from elsewhere. If it is the best, the next descent starts there.
+    pub(crate) fn offer(&mut self, genes: &[f64], cost: Cost) {
+        if is_clearly_better(cost, self.best.cost) {
+            self.given = Some(Individual { genes: genes.to_vec(), cost });
+            self.earlier_best = cost;
+        }
+        self.best.improve(genes, cost);
     }
 
-    /// A start a hop away from `best`, or at random, unless there is nothing to descend.
-    pub(super) fn elsewhere(
+    /// Whether the present descent began at the best point, or has passed it.
+    pub(crate) fn is_at_best_point(&self) -> bool {
+        is_clearly_better(self.best.cost, self.earlier_best)
+    }
+
+    /// Evaluates the next start, and returns it unless there is nothing to descend.
+    pub(crate) fn next(
         &mut self,
-        best: &Individual<f64>,
         evaluator: &mut Evaluator<'_, Reals>,
         rng: &mut Rng,
     ) -> Result<Option<Start>, Stop> {
-        let (space, scale) = (evaluator.space(), self.next_scale());
-        let (ordered, continuous) = (&self.ordered[scale], &self.continuous[scale]);
+        if self.count == 0
+            && let Some(guess) = evaluator.best()
+        {
+            self.offer(&guess.genes, guess.cost);
+        }
+        let (scale, is_guess) = (self.count % 2, self.count == 0 && evaluator.has_guess());
+        self.count += 1;
+        self.candidates.resize(0);
+        let given =
+            self.given.take().filter(|given| !is_clearly_better(self.best.cost, given.cost));
+        let frame = if let Some(given) = given {
+            self.earlier_best = Cost::FAILED;
+            self.candidates.push(&given.genes, Cost::FAILED);
+            // For its constraints.
+            evaluator.recall_all(&mut self.candidates)?;
+            self.moved[scale].clone()
+        } else {
+            self.earlier_best = self.best.cost;
+            let frame = self.draw_candidates(scale, evaluator.space(), rng);
+            evaluator.evaluate_all(&mut self.candidates)?;
+            frame
+        };
+
+        let chosen = self.candidates.best();
+        let (mut genes, cost) =
+            (self.candidates.points.row(chosen).to_vec(), self.candidates.costs[chosen]);
+        evaluator.space().snap(&mut genes);
+        self.best.improve(&genes, cost);
+        if cost.is_failed() || frame.is_empty() {
+            return Ok(None);
+        }
+        let constraints = evaluator.constraints(chosen).to_vec();
+        let point = Point { x: frame.read(&genes), genes, cost, constraints };
+        Ok(Some(Start { point, frame, is_guess }))
+    }
+
+    /// Draws hops from the best point, or else random points, and returns the descent's frame.
+    fn draw_candidates(&mut self, scale: usize, space: &Reals, rng: &mut Rng) -> Frame {
+        let (best, continuous) = (&self.best, &self.continuous[scale]);
         let sample = (SAMPLE_PER_VARIABLE * space.width()).clamp(MIN_SAMPLE, MAX_SAMPLE);
-        let mut frame = ordered;
+        let mut frame = &self.moved[scale];
         let is_hop = !best.cost.is_failed() && rng.random_bool(self.hop_rate);
         if is_hop {
             let hops_continuous = self.discrete.is_empty()
@@ -109,26 +164,7 @@ impl Restarts {
                 }
             }
         }
-        evaluator.evaluate_all(&mut self.candidates)?;
-        Ok(self.best_candidate(frame, evaluator))
-    }
-
-    /// Begins a start, and returns the index of its frames.
-    fn next_scale(&mut self) -> usize {
-        self.candidates.resize(0);
-        self.count += 1;
-        (self.count - 1) % 2
-    }
-
-    fn best_candidate(&self, frame: &Frame, evaluator: &Evaluator<'_, Reals>) -> Option<Start> {
-        let chosen = self.candidates.best();
-        let cost = self.candidates.costs[chosen];
-        (!cost.is_failed() && !frame.is_empty()).then(|| {
-            let mut genes = self.candidates.points.row(chosen).to_vec();
-            evaluator.space().snap(&mut genes);
-            let constraints = evaluator.constraints(chosen).to_vec();
-            (Point { x: frame.read(&genes), genes, cost, constraints }, frame.clone())
-        })
+        frame.clone()
     }
 }
 
