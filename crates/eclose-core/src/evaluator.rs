@@ -84,12 +84,13 @@ impl<'a, S: Space> Evaluator<'a, S> {
         }
     }
 
-    /// From now on a point's value says nothing of its next one.
-    pub(crate) fn assume_noise(&mut self) {
+    /// From now on a point's value says nothing of its next one, and a `reserve` of the budget
+    /// is kept for repeats.
+    pub(crate) fn assume_noise(&mut self, reserve: u64) {
         (self.noisy, self.caches) = (true, false);
         // One lucky value must not end the run: the races say when the target is met.
         self.ledger.limits.target = Cost::new(f64::NEG_INFINITY);
-        self.ledger.set_reserve(crate::noise::reserve(self.budget()));
+        self.ledger.set_reserve(reserve);
         self.ledger.history.retention = self.ledger.history.retention.min(Retention::Recent);
     }
 

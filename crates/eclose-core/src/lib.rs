@@ -94,12 +94,12 @@ pub use json::JsonSpace;
 pub use lanes::{LANES, Lanes};
 pub use model::{Model, ModelStage};
 pub use objective::{Closure, Objective, Recheck};
+pub use outcome::DEFAULT_TOLERANCE;
 pub use outcome::{Origin, Outcome};
 #[cfg(feature = "threads")]
 pub use parallel::Parallel;
 pub use population::{Individual, Population, Rows, check_population};
 pub use proposer::Proposer;
-pub use ranking::DEFAULT_TOLERANCE;
 pub use reals::{Kind, Reals};
 pub use report::{Evaluation, Improvement, Progress, Report};
 pub use run::Run;

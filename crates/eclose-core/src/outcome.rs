@@ -5,7 +5,8 @@ use std::fmt::Display;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::DEFAULT_TOLERANCE;
+/// How far from zero an equality may be, unless a run sets its own tolerance.
+pub const DEFAULT_TOLERANCE: f64 = 1e-6;
 
 /// An objective's answer for one point: a value or a failure, perhaps with constraints.
 ///

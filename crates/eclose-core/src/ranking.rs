@@ -2,9 +2,6 @@
 
 use crate::{Cost, Direction, Outcome};
 
-/// How far from zero an equality may be, unless a run sets its own tolerance.
-pub const DEFAULT_TOLERANCE: f64 = 1e-6;
-
 /// The relative difference up to which two constraints are each other's negative. It allows for
 /// the rounding of one sum that is written in two ways.
 const MIRROR_ROUNDING: f64 = 1e-9;
@@ -80,6 +77,7 @@ impl Ranker {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::DEFAULT_TOLERANCE;
 
     fn violations(points: &[[f64; 3]]) -> Vec<f64> {
         let mut ranker = Ranker::new(Direction::Minimize, DEFAULT_TOLERANCE);

@@ -1,6 +1,6 @@
 //! The loop of a run.
 
-use crate::noise::{BUDGET_FOR_NOISE_TESTS, NoiseTest, Races};
+use crate::noise::{BUDGET_FOR_NOISE_TESTS, NoiseTest, Races, reserve};
 use crate::settings::Settings;
 use crate::{Evaluator, Search, Space, Stop, seeded};
 
@@ -18,7 +18,7 @@ pub(crate) fn step_until_stopped<S: Space>(
     let space = evaluator.space();
     let mut rng = seeded(settings.seed);
     if settings.noisy {
-        evaluator.assume_noise();
+        evaluator.assume_noise(reserve(settings.budget));
     }
     if space.size() == Some(1) {
         let mut only = vec![S::Gene::default(); space.width()];
@@ -43,7 +43,7 @@ pub(crate) fn step_until_stopped<S: Space>(
         } else {
             search.step(evaluator, &mut rng)?;
             if checks_noise && noise_test.finds_noise(evaluator)? {
-                evaluator.assume_noise();
+                evaluator.assume_noise(reserve(settings.budget));
             }
         }
         evaluator.iteration += 1;

@@ -36,11 +36,13 @@ mod auto;
 mod catalogue;
 mod controller;
 pub mod life_cycle;
+mod policy;
 mod portfolio;
 mod station;
 
 pub use auto::Auto;
 pub use catalogue::{Algorithms, Genome, algorithm};
-pub use controller::{Controller, Patience, Policy};
+pub use controller::Controller;
 pub use eclose_core::Spec;
 pub use eclose_core::prelude::*;
+pub use policy::{Patience, Policy};

@@ -32,7 +32,7 @@ const PROGRESS_SHARE: f64 = 0.75;
 /// standard deviation.
 const CLEAR_OF_NOISE: f64 = 3.0;
 
-/// The changes of the width's logarithm. The held width is a little more than at the start of the
+/// The changes of the width's logarithm. The held width is half as much again as at the start of the
 /// last progress, and less after each stalled window: wider averages noise better, and narrower follows a
 /// lopsided optimum better.
 const HELD_ABOVE_PROGRESS: f64 = 0.4;
@@ -64,9 +64,9 @@ pub(super) struct NoiseControl {
     generations: usize,
     /// The costs of the window before it, in order.
     last_window: Vec<Cost>,
-    /// The median cost of the last window that made progress.
+    /// The median cost of the last window that was not stalled.
     median_to_beat: Cost,
-    /// Whether the last window made no progress.
+    /// Whether the last window made no progress, and noise may be why.
     is_stalled: bool,
     /// The logarithm of the width when the present window began, and of the width to hold.
     starting_log_width: f64,

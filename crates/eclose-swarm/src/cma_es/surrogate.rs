@@ -3,7 +3,8 @@
 //!
 //! Hansen (2019), "A global surrogate assisted CMA-ES". That paper evaluates a few points at a
 //! time until the model ranks them well. Here the model's errors on points that it had not seen
-//! set the share of the next generation to evaluate, so each generation is one batch.
+//! set the share of the next generation to evaluate, so each generation is one batch. And true
+//! and predicted values are ranked together, where the paper ranks by the model alone.
 
 use eclose_core::matrix::Matrix;
 use eclose_core::{Cost, Evaluator, Population, Reals, Stop};
