@@ -155,7 +155,8 @@ fn the_search_works_outwards_from_a_guess_whether_or_not_it_is_feasible() {
 fn no_gradient_is_measured_at_a_scale_at_which_the_function_is_rough() {
     let smooth = |x: &[f64]| bowl(x, |i| i / 10.0);
     let jitter = |x: &[f64]| seeded(sum(x).to_bits()).random::<f64>();
-    let rough: [&dyn Fn(&[f64]) -> f64; 2] =
+    type Function<'a> = &'a dyn Fn(&[f64]) -> f64;
+    let rough: [Function<'_>; 2] =
         [&|x| smooth(x) + 0.01 * jitter(x), &|x| (50.0 * smooth(x)).round()];
     for (spec, function) in
         ["quasi-newton", "auto"].into_iter().flat_map(|spec| rough.map(|f| (spec, f)))
