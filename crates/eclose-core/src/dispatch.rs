@@ -187,7 +187,9 @@ impl<S: Space> Dispatcher<S> {
             [(self.proposer.as_mut(), 1), (&mut variation, DRAWS), (&mut Uniform, DRAWS)];
         for (proposer, draws) in proposers.into_iter().filter(|_| self.has_spares) {
             for _ in 0..draws {
-                proposer.propose(evaluator, &mut rng, &mut genes);
+                if !proposer.propose(evaluator, &mut rng, &mut genes) {
+                    break;
+                }
                 debug_assert!(space.contains(&genes), "{genes:?} is outside the space");
                 space.snap(&mut genes);
                 let history = &mut evaluator.ledger.history;

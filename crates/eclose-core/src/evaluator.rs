@@ -33,6 +33,7 @@ pub struct Evaluator<'a, S: Space> {
     noisy: bool,
     rough: Option<bool>,
     pub(crate) has_guess: bool,
+    pub(crate) expensive: bool,
     /// The point that a search would give as the answer of a noisy run.
     pub(crate) nominee: Option<Individual<S::Gene>>,
     /// The standard deviation of one point's values, once it has been measured.
@@ -75,6 +76,7 @@ impl<'a, S: Space> Evaluator<'a, S> {
             noisy: false,
             rough: None,
             has_guess: false,
+            expensive: false,
             nominee: None,
             noise: None,
             snaps: space.snaps(),
@@ -143,6 +145,11 @@ impl<'a, S: Space> Evaluator<'a, S> {
     /// Whether the run began at a starting guess.
     pub fn has_guess(&self) -> bool {
         self.has_guess
+    }
+
+    /// Whether an evaluation is [worth](crate::Run::expensive) a millisecond of choosing it.
+    pub fn is_expensive(&self) -> bool {
+        self.expensive
     }
 
     /// The standard deviation of the values of the run's present answer, once a noisy run has

@@ -11,16 +11,27 @@ use crate::{Evaluator, Rng, Space};
 pub trait Proposer<S: Space> {
     /// Overwrites `genes` with a point of the space, in view of the evaluator's
     /// [history](Evaluator::history) and the points that are [pending](crate::History::pending).
-    /// A point that is known or pending is replaced with another.
-    fn propose(&mut self, evaluator: &Evaluator<'_, S>, rng: &mut Rng, genes: &mut [S::Gene]);
+    /// It returns whether it did. If not, or if the point is known or pending, the run chooses one.
+    fn propose(
+        &mut self,
+        evaluator: &Evaluator<'_, S>,
+        rng: &mut Rng,
+        genes: &mut [S::Gene],
+    ) -> bool;
 }
 
 /// Proposes uniform points.
 pub(crate) struct Uniform;
 
 impl<S: Space> Proposer<S> for Uniform {
-    fn propose(&mut self, evaluator: &Evaluator<'_, S>, rng: &mut Rng, genes: &mut [S::Gene]) {
+    fn propose(
+        &mut self,
+        evaluator: &Evaluator<'_, S>,
+        rng: &mut Rng,
+        genes: &mut [S::Gene],
+    ) -> bool {
         evaluator.space().sample(genes, rng);
+        true
     }
 }
 
@@ -41,19 +52,25 @@ const FEWEST_POINTS: usize = 6;
 const LEADERS: usize = 3;
 
 impl<S: Space> Proposer<S> for Variation {
-    fn propose(&mut self, evaluator: &Evaluator<'_, S>, rng: &mut Rng, genes: &mut [S::Gene]) {
+    fn propose(
+        &mut self,
+        evaluator: &Evaluator<'_, S>,
+        rng: &mut Rng,
+        genes: &mut [S::Gene],
+    ) -> bool {
         let (space, history) = (evaluator.space(), evaluator.history());
         let costs = history.costs();
         let window = history.len().saturating_sub(WINDOW)..history.len();
         self.ranking.clear();
         self.ranking.extend(window.filter(|&index| !costs[index].is_failed()));
         if self.ranking.len() < FEWEST_POINTS {
-            return space.sample(genes, rng);
+            return Uniform.propose(evaluator, rng, genes);
         }
         self.ranking.sort_by_key(|&index| costs[index]);
         let mut draw = |among: usize| history.point(self.ranking[rng.random_range(..among)]);
         genes.clone_from_slice(draw(LEADERS));
         let (from, to) = (draw(self.ranking.len()), draw(self.ranking.len() / 2));
         space.vary(genes, from, to, rng);
+        true
     }
 }

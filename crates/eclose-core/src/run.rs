@@ -53,6 +53,7 @@ impl<'a, S: Space> Run<'a, S> {
             cache: false,
             noisy: false,
             in_order: false,
+            expensive: None,
             check_noise: false,
             tolerance: DEFAULT_TOLERANCE,
         };
@@ -134,6 +135,14 @@ impl<'a, S: Space> Run<'a, S> {
     /// depends on the order in which they finish.
     pub fn in_order(mut self, on: bool) -> Self {
         self.settings.in_order = on;
+        self
+    }
+
+    /// Says whether an evaluation is worth a millisecond of choosing it, so that a portfolio may
+    /// fit a model for each. By default it is, if the budget is at most 1,000, or 50 for each
+    /// variable. Once this is set, a larger budget only extends the run.
+    pub fn expensive(mut self, on: impl Into<Option<bool>>) -> Self {
+        self.settings.expensive = on.into();
         self
     }
 
@@ -223,6 +232,7 @@ impl<'a, S: Space> Run<'a, S> {
         }
         let caches = settings.cache && !settings.noisy;
         let mut evaluator = Evaluator::new(&space, objective, ledger, caches);
+        evaluator.expensive = settings.is_expensive(space.dimension());
         evaluator.dispatcher =
             overlaps.then(|| Box::new(Dispatcher::new(search.proposer(&space), settings.seed)));
         let mut races = Races::new();

@@ -20,6 +20,7 @@ pub(crate) struct Settings {
     pub(crate) check_noise: bool,
     pub(crate) tolerance: f64,
     pub(crate) in_order: bool,
+    pub(crate) expensive: Option<bool>,
 }
 
 impl Settings {
@@ -33,6 +34,14 @@ impl Settings {
             return Err(Error::parameter("target", "must be a finite number"));
         }
         check_range("tolerance", self.tolerance, 0.0..=f64::MAX)
+    }
+
+    /// Unless the user has said, a small budget suggests an expensive objective.
+    pub(crate) fn is_expensive(&self, dimension: usize) -> bool {
+        const SMALL_BUDGET: u64 = 1_000;
+        const SMALL_BUDGET_PER_VARIABLE: u64 = 50;
+        let small = SMALL_BUDGET.max(SMALL_BUDGET_PER_VARIABLE * dimension as u64);
+        self.expensive.unwrap_or(self.budget <= small)
     }
 
     pub(crate) fn ranker(&self) -> Ranker {

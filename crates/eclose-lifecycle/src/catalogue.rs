@@ -94,7 +94,7 @@ impl Genome for Reals {
     const NAME: &'static str = "real vectors";
     const DEFAULT_STAGES: &'static str = "pso+memetic";
     // What the descents leave to CMA-ES is likely to be rugged, which takes a large population.
-    const AUTO_STAGES: &'static str = "quasi-newton+trust-region+coordinate+cma-es(population_factor=2.6,growth=1.7,sigma=0.15,surrogate=true)";
+    const AUTO_STAGES: &'static str = "gp+quasi-newton+trust-region+coordinate+cma-es(population_factor=2.6,growth=1.7,sigma=0.15,surrogate=true)";
 
     fn algorithms() -> &'static Algorithms<Self> {
         &ON_REALS

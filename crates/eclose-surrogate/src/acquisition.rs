@@ -4,7 +4,7 @@
 //! The objective and each constraint have a process. Failure counts as one more constraint, which
 //! is 1 where a point failed and −1 elsewhere. Until a point is feasible, only feasibility counts.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 
 use eclose_core::{Cost, Rng};
 
@@ -15,6 +15,26 @@ use crate::window::Observation;
 
 /// The most constraints that have a process at one time: those that are broken most often.
 const MAX_CONSTRAINTS: usize = 6;
+
+/// A point is risky unless the model puts it this many deviations on the side of success. More
+/// wastes fewer points beyond an edge of the failures, and comes up to it more slowly.
+const SAFETY_MARGIN: f64 = 0.5;
+
+/// The worth of a point.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Score {
+    /// Whether it may well fail. Where the slope leads into failures, they promise so much more
+    /// than any other point that no probability would outweigh it.
+    pub(crate) is_risky: bool,
+    pub(crate) logarithm: f64,
+}
+
+impl Score {
+    /// The order in which the best comes first.
+    pub(crate) fn rank(&self, other: &Self) -> Ordering {
+        self.is_risky.cmp(&other.is_risky).then(other.logarithm.total_cmp(&self.logarithm))
+    }
+}
 
 /// Something that must be zero or less.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -86,22 +106,25 @@ impl Acquisition {
         ranking
     }
 
-    /// The score of each point, where higher is better. The objective's deviation is multiplied by
+    /// The score of each point. The objective's deviation is multiplied by
     /// `exploration`.
-    pub(crate) fn score(&mut self, points: &[Vec<f64>], exploration: f64) -> Vec<f64> {
-        let mut scores = vec![0.0; points.len()];
+    pub(crate) fn score(&mut self, points: &[Vec<f64>], exploration: f64) -> Vec<Score> {
+        let mut scores = vec![Score::default(); points.len()];
         let points = Points::new(points);
         if let Some(incumbent) = self.incumbent {
             let predictions = self.objective.predict(&points);
             for (score, Prediction { mean, variance }) in scores.iter_mut().zip(predictions) {
                 let deviation = exploration * variance.sqrt();
-                *score = libm::log(deviation) + log_improvement((incumbent - mean) / deviation);
+                score.logarithm =
+                    libm::log(deviation) + log_improvement((incumbent - mean) / deviation);
             }
         }
-        for (_, process) in &mut self.requirements {
+        for (requirement, process) in &mut self.requirements {
             let predictions = process.predict(&points);
             for (score, Prediction { mean, variance }) in scores.iter_mut().zip(predictions) {
-                *score += log_probability(-mean / variance.sqrt());
+                let margin = -mean / (variance + process.noise_variance()).sqrt();
+                score.logarithm += log_probability(margin);
+                score.is_risky |= *requirement == Requirement::Success && margin < SAFETY_MARGIN;
             }
         }
         scores

@@ -21,7 +21,7 @@ const OFFSET_RATIO: f64 = 3.0;
 
 /// The least offset is this share of the distance within which the nearest tenth of the values
 /// lie. With no such limit, the likelihood is highest when the best value stands alone in a pit.
-const LEAST_OFFSET: f64 = 0.3;
+const LEAST_OFFSET: f64 = 0.15;
 
 /// The warped `values`, one for each of the points of `process`, which judges the offsets.
 pub(crate) fn warp(values: &[f64], origin: f64, process: &mut Process) -> Vec<f64> {

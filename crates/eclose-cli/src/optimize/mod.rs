@@ -196,6 +196,7 @@ fn configure<'a, S: JsonSpace + Clone>(
         .in_order(program.in_order)
         .cache(arguments.cache || is_outside)
         .check_noise(is_outside && arguments.algorithm.name == "auto")
+        .expensive(is_outside.then_some(true))
         .noisy(arguments.noisy);
     if let Some(start) = &arguments.start {
         run = run.start(space.point(&space.read_start(&spell_out(start, space.dimension()))?));

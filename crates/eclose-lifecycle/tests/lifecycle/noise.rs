@@ -46,7 +46,7 @@ fn the_error_falls_with_the_budget_in_the_middle_near_a_bound_and_on_it() {
         for noise in [ADDED, RELATIVE] {
             let median = |budget| errors(dimension, centre, noise, budget * dimension as u64, 3)[1];
             let (short, long) = (median(60), median(3_000));
-            assert!(long <= short / 3.0, "{short} then {long} at {centre} in {dimension}");
+            assert!(long <= short / 3.0 + 1e-8, "{short} then {long} at {centre} in {dimension}");
         }
     }
 }

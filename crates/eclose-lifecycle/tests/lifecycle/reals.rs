@@ -237,7 +237,9 @@ fn unkind_spaces_and_objectives_get_valid_points_and_an_end() {
         let spec =
             ["auto", "auto", "quasi-newton", "trust-region", "coordinate", "cma-es:surrogate=true"]
                 [seed as usize % 6];
-        let run = Run::new(Reals::mixed(variables.clone()).unwrap()).seed(seed).budget(600);
+        let run = Run::new(Reals::mixed(variables.clone()).unwrap()).seed(seed);
+        // `auto` fits a model only if evaluations are expensive, which takes longer.
+        let run = if seed % 6 == 0 { run.budget(100) } else { run.budget(600).expensive(false) };
         let run = run.noisy(rng.random_bool(0.2)).cache(rng.random_bool(0.2));
         println!("{spec} with seed {seed}");
         let result = run.minimize(&algorithm(&spec.parse().unwrap()).unwrap(), |x| {

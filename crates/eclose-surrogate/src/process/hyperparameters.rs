@@ -12,7 +12,7 @@ use crate::normal::bell;
 const LENGTH: f64 = 0.3;
 
 /// The factor on it for a choice. More assumes that what is good for one option suits the others.
-const CHOICE_LENGTH: f64 = 3.0;
+const CHOICE_LENGTH: f64 = 2.3;
 
 /// The deviation of the logarithm of one length scale. More finds the variables that matter
 /// sooner, and more often writes off one that does.
@@ -33,7 +33,7 @@ const LOG_NOISES: (f64, f64) = (-21.0, 2.0);
 
 /// Each fit shifts the prior at random by this share of its deviations, and so gives a rough
 /// sample of the posterior. More guards against a wrong model that confirms itself.
-const PRIOR_JITTER: f64 = 0.8;
+const PRIOR_JITTER: f64 = 1.0;
 
 /// The first step of an ascent, in the prior's deviations.
 const FIRST_STEP: f64 = 0.35;

@@ -26,7 +26,7 @@ const POINTS_PER_SKIPPED_FIT: usize = 25;
 
 /// The prior mean lies this many deviations of the values above their estimated mean. More keeps
 /// the search away from the corners, where the process knows least.
-const PESSIMISM: f64 = 0.6;
+const PESSIMISM: f64 = 0.5;
 
 /// The least variance of a prediction, as a share of the signal's. Below it there is only rounding.
 const LEAST_VARIANCE: f64 = 1e-14;
@@ -83,6 +83,16 @@ impl Process {
     /// Each length scale, divided by their geometric mean.
     pub(crate) fn relative_lengths(&self) -> Vec<f64> {
         self.hyperparameters.relative_lengths()
+    }
+
+    /// The variance of the noise, as a share of the signal's.
+    pub(crate) fn noise(&self) -> f64 {
+        self.hyperparameters.noise()
+    }
+
+    /// The variance of the noise, in the units of the values.
+    pub(crate) fn noise_variance(&self) -> f64 {
+        self.noise() * self.variance
     }
 
     /// Takes the points at which values will be given.
