@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use eclose_experiment::statistics::{quantile, sorted};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::workspace;
 
@@ -40,6 +42,33 @@ impl Options {
             .with_context(|| format!("cannot write {}", path.display()))?;
         eprintln!("wrote {}", path.display());
         Ok(())
+    }
+
+    /// The rows of a saved table, or none if there is no such file.
+    pub(crate) fn saved_rows<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>> {
+        let path = self.folder().join(name);
+        if !path.exists() {
+            return Ok(Vec::new());
+        }
+        let rows = csv::Reader::from_path(&path).and_then(|mut file| file.deserialize().collect());
+        rows.with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    /// Puts `new` rows in the place of the saved ones with the same `key`. The peers are slow, so
+    /// what is finished is saved at once, and outlives a run of other parts.
+    pub(crate) fn replace_rows<T: Serialize + DeserializeOwned, K: Ord>(
+        &self,
+        name: &str,
+        new: Vec<T>,
+        key: fn(&T) -> K,
+    ) -> Result<()> {
+        let mut all: Vec<T> = self.saved_rows(name)?;
+        all.retain(|old| new.iter().all(|row| key(row) != key(old)));
+        all.extend(new);
+        all.sort_by_key(key);
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        all.iter().try_for_each(|row| writer.serialize(row))?;
+        self.save(name, writer.into_inner()?)
     }
 
     /// Whether Python can import `module`. If not, it says that the peer is skipped.

@@ -11,6 +11,7 @@ mod reals;
 mod rules;
 mod runner;
 mod tables;
+mod tuning;
 
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
@@ -40,6 +41,8 @@ enum Suite {
     Runner,
     /// Evaluations needed on real vectors, beside pycma, SciPy, nevergrad and Optuna
     Reals(reals::Arguments),
+    /// Real tuning jobs in 25 to 100 evaluations, beside Optuna's TPE and GP
+    Tuning(tuning::Arguments),
     /// Reading CSV files, beside polars, pyarrow and the csv crate
     Tables,
     /// Predicting a file with rules, beside the csv crate only reading it
@@ -61,6 +64,7 @@ impl Suite {
             Self::Paths => paths::run(options),
             Self::Runner => runner::run(options),
             Self::Reals(arguments) => reals::run(&arguments, options),
+            Self::Tuning(arguments) => tuning::run(&arguments, options),
             Self::Tables => tables::run(options),
             Self::Overhead(arguments) => overhead::run(&arguments, options),
             Self::Rules(arguments) => rules::run(&arguments, options),

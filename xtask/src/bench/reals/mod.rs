@@ -6,11 +6,10 @@ mod practical;
 mod report;
 mod solver;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 use eclose_core::{Reals, Spec};
 use eclose_lifecycle::{Genome, algorithm};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -75,18 +74,19 @@ pub(crate) fn run(arguments: &Arguments, options: &Options) -> Result<()> {
                 let (solver, problem) = (name.clone(), task.name.to_owned());
                 medians.push(Median { solver, problem, evaluations, seeds, value });
             }
-            replace(PRACTICAL, medians, |row| (row.solver.clone(), row.evaluations), options)?;
+            options
+                .replace_rows(PRACTICAL, medians, |row| (row.solver.clone(), row.evaluations))?;
         }
         for extent in bbob.into_iter().filter(|extent| has(extent.dimension)) {
             let short = Extent { instances: 1, evaluations_per_variable: 100, ..extent };
             let scores =
                 bbob::score(&name, &mut solver, if options.quick { short } else { extent })?;
-            replace(BBOB, scores, |score| (score.solver.clone(), score.dimension), options)?;
+            options.replace_rows(BBOB, scores, |score| (score.solver.clone(), score.dimension))?;
         }
     }
-    let scores: Vec<Score> = rows(BBOB, options)?;
+    let scores: Vec<Score> = options.saved_rows(BBOB)?;
     println!("{}", report::bbob_table(&scores).to_markdown());
-    let medians: Vec<Median> = rows(PRACTICAL, options)?;
+    let medians: Vec<Median> = options.saved_rows(PRACTICAL)?;
     for ablation in [false, true] {
         println!("{}", report::practical_table(&medians, ablation).to_markdown());
     }
@@ -147,31 +147,4 @@ fn entrants(wanted: impl Fn(&str) -> bool, options: &Options) -> Result<Vec<Entr
         }
     }
     Ok(entrants)
-}
-
-/// The rows of a saved table, or none if there is no such file.
-fn rows<T: DeserializeOwned>(name: &str, options: &Options) -> Result<Vec<T>> {
-    let path = options.folder().join(name);
-    if !path.exists() {
-        return Ok(Vec::new());
-    }
-    let rows = csv::Reader::from_path(&path).and_then(|mut file| file.deserialize().collect());
-    rows.with_context(|| format!("cannot read {}", path.display()))
-}
-
-/// Puts `new` rows in the place of the saved ones with the same `key`. The peers are slow, so what
-/// is finished is saved at once, and outlives a run of other parts.
-fn replace<T: Serialize + DeserializeOwned>(
-    name: &str,
-    new: Vec<T>,
-    key: fn(&T) -> (String, u64),
-    options: &Options,
-) -> Result<()> {
-    let mut all: Vec<T> = rows(name, options)?;
-    all.retain(|old| new.iter().all(|row| key(row) != key(old)));
-    all.extend(new);
-    all.sort_by_key(key);
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    all.iter().try_for_each(|row| writer.serialize(row))?;
-    options.save(name, writer.into_inner()?)
 }
