@@ -123,7 +123,9 @@ impl Search<Reals> for Bayesian {
         let favours_descent = evaluator.has_guess() && !space.snaps();
         let is_rough = evaluator.is_rough() == Some(true) || self.sampler.roughness() > ROUGHNESS;
         let are_few = evaluations < if is_rough { FEW_IF_ROUGH } else { FEW_IF_SMOOTH };
-        let fit = if are_few && !favours_descent {
+        let fit = if must_follow_constraints(evaluator) {
+            Fit::Poor
+        } else if are_few && !favours_descent {
             Fit::Good
         } else if self.fruitless as f64 > FRUITLESS_SHARE * evaluations as f64 {
             Fit::Poor
@@ -168,6 +170,16 @@ impl Proposer<Reals> for Sampler {
         let point = is_worth_its_time(evaluator).then(|| self.next_point(evaluator, no_batch, rng));
         point.flatten().map(|point| genes.copy_from_slice(&point)).is_some()
     }
+}
+
+/// Whether there are equalities, or values only inside the constraints. Descents follow such
+/// constraints exactly, and random candidates cannot.
+fn must_follow_constraints(evaluator: &Evaluator<'_, Reals>) -> bool {
+    let history = evaluator.history();
+    let constraints =
+        history.len().checked_sub(1).map_or(0, |last| history.constraints(last).len());
+    (0..constraints).any(|constraint| evaluator.mirror(constraint).is_some())
+        || history.costs().iter().any(|cost| !cost.has_value() && !cost.is_failed())
 }
 
 fn is_worth_its_time(evaluator: &Evaluator<'_, Reals>) -> bool {
