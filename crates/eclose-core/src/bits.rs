@@ -91,6 +91,7 @@ impl Space for Bits {
         }
     }
 
+    #[inline]
     fn identify(&self, words: &[u64], identity: &mut Vec<u8>) {
         words.iter().for_each(|word| identity.extend_from_slice(&word.to_le_bytes()));
     }

@@ -13,6 +13,7 @@ const MAX_OUTCOMES: usize = 1 << 14;
 const MAX_GENES: usize = 1 << 22;
 
 /// A hash that two points share only if they are the same point. `identity` is scratch memory.
+#[inline]
 pub(crate) fn key<S: Space>(space: &S, genes: &[S::Gene], identity: &mut Vec<u8>) -> u128 {
     identity.clear();
     space.identify(genes, identity);

@@ -3,7 +3,8 @@
 //!
 //! Choose it when the objective is a sum of parts of a few bits each (a k-bounded pseudo-Boolean
 //! function), as traps, spin glasses and MAX-SAT are. Each constraint gets a polynomial of its own.
-//! Where no sparse polynomial fits, it finds that out in under 60 evaluations, and converges.
+//! Where nearly all bits interact, it usually sees that in under 60 evaluations, and converges.
+//! Otherwise it gives up when the search for terms has cost 1,000 evaluations for each bit.
 //!
 //! Heckendorn and Wright, *Efficient Linkage Discovery by Limited Probing* (Evolutionary
 //! Computation 12, 2004), probe sets of bits order by order for Walsh coefficients. We depart from
@@ -43,7 +44,7 @@ use optimiser::Optimiser;
 /// fit. MAX-3SAT needs about 120. A higher limit lets dense objectives take more of a run.
 const SPARSE_MODEL_COST: u64 = 200;
 
-/// The evaluations for each bit at which it gives up learning.
+/// The evaluations for each bit after which it gives up the search for terms.
 const MAX_MODEL_COST: u64 = 1_000;
 
 /// The right predictions in a row before the model is optimised. With fewer, time goes into
@@ -183,7 +184,7 @@ impl ModelSearch {
     }
 
     fn has_given_up(&self) -> bool {
-        let is_too_dear = self.surrogate.evaluations() > MAX_MODEL_COST * self.surrogate.bits();
+        let is_too_dear = self.surrogate.search_cost() > MAX_MODEL_COST * self.surrogate.bits();
         self.surrogate.is_too_large() || (is_too_dear && self.surrogate.has_more_to_learn())
     }
 

@@ -120,6 +120,12 @@ impl Surrogate {
         self.prober.evaluations()
     }
 
+    /// What it has cost beyond a planned fit of all pairs.
+    pub(super) fn search_cost(&self) -> u64 {
+        let pairs = if self.fits_all_pairs { self.bits().pow(2) / 2 } else { 0 };
+        self.evaluations().saturating_sub(pairs)
+    }
+
     /// The evaluations that learning is likely still to take.
     pub(super) fn remaining_cost(&self) -> u64 {
         let pairs_from = |index: usize| (self.movable.len() - index).pow(2) as u64 / 2;

@@ -28,9 +28,11 @@ const DENSE_TRIPLES: f64 = 0.5;
 /// An interaction is tiny up to this share of a small effect of a flip. Single precision passes.
 const TINY: f64 = 1e-4;
 
-/// Values that were printed to about six digits give larger errors. If [`COARSE_PAIRS`] of the
-/// pairs show them, the share is this one over the number of bits, which are taken to be at least
-/// [`COARSE_BITS`]. Errors any larger would add up to hide whole terms.
+/// Values that were printed to about six digits have larger errors than [`TINY`] allows, and then
+/// many pairs seem to interact slightly. For n bits, a second difference is slight up to
+/// `COARSE / n` of a small effect, so that the errors of n flips together stay below one effect.
+/// If the share `COARSE_PAIRS` of the pairs is slight, all slight ones are put down to rounding.
+/// Short strings count as `COARSE_BITS` long, or real interactions would pass for slight.
 const COARSE: f64 = 0.25;
 const COARSE_PAIRS: f64 = 0.25;
 const COARSE_BITS: usize = 50;

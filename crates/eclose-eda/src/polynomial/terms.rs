@@ -29,7 +29,7 @@ pub(super) struct Term {
     pub(super) coefficient: f64,
 }
 
-pub(super) struct Polynomial {
+pub(crate) struct Polynomial {
     constant: f64,
     /// The coefficient of each bit alone.
     linear: Vec<f64>,

@@ -10,7 +10,7 @@ use fearless_simd_macros::simd;
 use rand::RngExt;
 
 use super::counter::{Counter, Scale};
-use super::{Pull, Update};
+use super::update::{Pull, Update};
 
 const DEFERRED: u8 = 254;
 

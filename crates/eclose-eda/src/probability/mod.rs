@@ -5,6 +5,7 @@ mod kernels;
 mod search;
 #[cfg(test)]
 mod tests;
+mod update;
 
 use eclose_core::simd::level;
 use eclose_core::{Bits, Lanes, Rng, Space};
@@ -13,25 +14,10 @@ use fearless_simd::{Level, dispatch};
 use self::counter::Scale;
 use self::kernels::Counters;
 pub(crate) use self::search::{Round, until_converged};
+pub(crate) use self::update::{Pull, Update};
 
 /// The largest population that a vector can stand for.
 pub(crate) const MAX_POPULATION: u64 = 1_000_000_000_000;
-
-/// Some rows of a sample, and the steps that each of their ones is worth.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Pull<'a> {
-    pub(crate) rows: &'a [usize],
-    pub(crate) steps: f64,
-}
-
-/// A change of every probability: up for each one in `towards`, down for each one in `away`, and
-/// by `drift` steps whatever the bits are.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Update<'a> {
-    pub(crate) towards: Pull<'a>,
-    pub(crate) away: Pull<'a>,
-    pub(crate) drift: f64,
-}
 
 /// For each bit, the probability that it is one. All start at a half.
 #[derive(Debug, Clone)]

@@ -67,12 +67,15 @@ impl Level {
             let Some(donor) = differing_member(columns, cluster, &point.genes, donors, rng) else {
                 continue;
             };
-            let differs = |&bit: &u32| {
-                Bits::get(columns.column(bit as usize), donor)
-                    != Bits::get(&point.genes, bit as usize)
-            };
-            flipped.clear();
-            flipped.extend(cluster.iter().copied().filter(differs));
+            // Each bit is written, and kept only if it differs: a branch would be mispredicted.
+            flipped.resize(cluster.len(), 0);
+            let mut count = 0;
+            for &bit in cluster {
+                flipped[count] = bit;
+                let donated = Bits::get(columns.column(bit as usize), donor);
+                count += usize::from(donated != Bits::get(&point.genes, bit as usize));
+            }
+            let flipped = &flipped[..count];
             flip_all(&mut point.genes, flipped);
             let cost = evaluator.recall(&point.genes)?;
             if flipped.len() > 1 {

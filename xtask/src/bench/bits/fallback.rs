@@ -34,6 +34,7 @@ pub(super) fn without_a_model(runs: u64) -> Result<TextTable> {
         ("HIFF 256", named("hiff:bits=256")?, Some(33_360)),
         ("square root of trap5 100", trap.bent(f64::sqrt), None),
         ("cube of trap5 100", trap.bent(|value| value.powi(3)), None),
+        ("logarithm of trap5 100", trap.bent(f64::ln), None),
     ];
     let mut table = TextTable::new([
         "problem",

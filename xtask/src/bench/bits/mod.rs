@@ -7,6 +7,8 @@ mod instance;
 mod knapsack;
 mod limits;
 mod scaling;
+mod subset_problems;
+mod subsets;
 
 use std::path::PathBuf;
 
@@ -38,6 +40,8 @@ enum Part {
     Pbo,
     /// A knapsack, with its limit stated in three ways
     Knapsack,
+    /// Choosing features, sensors, sites and the like
+    Subsets,
     /// Long strings
     Large,
     /// OneMax with noise
@@ -60,6 +64,7 @@ pub(crate) fn run(arguments: &Arguments, options: &Options) -> Result<()> {
             Part::Pbo if options.has_python_peer("ioh") => ("pbo", fallback::pbo(runs, options)?),
             Part::Gomea | Part::Pbo => continue,
             Part::Knapsack => ("knapsack", knapsack::compare(runs)?),
+            Part::Subsets => ("subsets", subsets::compare(runs)?),
             Part::Large => ("large", limits::long_strings(options)?),
             Part::Noise => ("noise", limits::noise(runs)?),
             Part::Scaling => ("scaling", scaling::draw(runs, options)?),

@@ -24,9 +24,9 @@ const LAST_TEMPERATURE: f64 = 0.12;
 /// A small change is at this quantile of those at the base point, which is a local optimum.
 const SMALL_CHANGE_QUANTILE: f64 = 0.1;
 
-/// At a constraint's boundary, what counts is the difference between rival bits' changes. Among n
-/// bits it is taken to be this many n-ths of the mean change. Higher values stop cooling too soon.
-const RIVALS_GAP: f64 = 10.0;
+/// At an active constraint the useful moves are swaps. Among n bits, the change of a good swap is
+/// about `SWAP_CHANGE / n` of a flip's, so cooling must go on that far. More stops it too soon.
+const SWAP_CHANGE: f64 = 10.0;
 
 /// The strongest bias on a bit, in temperatures. More leaves wide valleys sooner, and spoils more
 /// runs.
@@ -37,7 +37,8 @@ const MEMORY_RATE: f64 = 0.25;
 
 /// The penalty, in temperatures, for crossing a boundary by one typical flip. Each run draws one. A
 /// low one suits a sum of many bits, along whose limit the walk must slide, and a high one suits
-/// many limits on a few bits each. Each run that meets no feasible point rules out the lowest.
+/// many limits on a few bits each. When a run with any but the highest meets no feasible point,
+/// the lowest that is left is not drawn again.
 const PENALTY_WEIGHTS: [f64; 4] = [1.0, 1.0, 4.0, 16.0];
 
 /// The share of the usual update that a multiplier takes in a sweep. Higher ones oscillate.
@@ -72,7 +73,7 @@ impl Annealer {
         };
         let mean_changes: Vec<f64> = table.change_sizes().into_iter().map(mean).collect();
         let is_constrained = !problem.constraints.is_empty();
-        let gap = if is_constrained { (RIVALS_GAP / bits as f64).min(1.0) } else { 1.0 };
+        let gap = if is_constrained { (SWAP_CHANGE / bits as f64).min(1.0) } else { 1.0 };
         let smallest = small.copied().unwrap_or(f64::INFINITY).min(gap * mean_changes[0]);
         let last_temperature = LAST_TEMPERATURE * smallest;
         Self {

@@ -4,19 +4,19 @@ use eclose_core::Cost;
 
 use crate::polynomial::terms::Polynomial;
 
-pub(in crate::polynomial) struct Problem<'a> {
-    pub(in crate::polynomial) objective: &'a Polynomial,
-    pub(in crate::polynomial) constraints: Vec<Constraint<'a>>,
+pub(crate) struct Problem<'a> {
+    pub(crate) objective: &'a Polynomial,
+    pub(crate) constraints: Vec<Constraint<'a>>,
 }
 
-pub(in crate::polynomial) struct Constraint<'a> {
-    pub(in crate::polynomial) polynomial: &'a Polynomial,
-    pub(in crate::polynomial) limit: Limit,
+pub(crate) struct Constraint<'a> {
+    pub(crate) polynomial: &'a Polynomial,
+    pub(crate) limit: Limit,
 }
 
 /// The values at which a constraint is met.
 #[derive(Clone, Copy)]
-pub(in crate::polynomial) enum Limit {
+pub(crate) enum Limit {
     /// An inequality: up to this value.
     AtMost(f64),
     /// An equality: up to this far from zero.
