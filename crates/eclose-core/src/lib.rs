@@ -26,6 +26,7 @@ mod bits;
 #[cfg(feature = "schemas")]
 mod catalogue;
 mod cost;
+mod decimal;
 mod dispatch;
 mod error;
 mod evaluator;
@@ -75,6 +76,7 @@ pub use bits::{BitString, Bits};
 #[cfg(feature = "schemas")]
 pub use catalogue::{Catalogue, Description, ParameterDescription};
 pub use cost::{Cost, Direction};
+pub use decimal::{exact, rounded};
 #[doc(hidden)]
 pub use error::suggest;
 pub use error::{Error, check_range};

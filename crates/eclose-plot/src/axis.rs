@@ -1,7 +1,7 @@
 //! Axes: their range, their ticks, and where a value falls on the page.
 
 use crate::canvas::{Anchor, Area, Canvas, GRID, INK, text_width, widest};
-use crate::number::exact;
+use crate::exact;
 
 /// Larger values are drawn at the axis's end, so that a range never overflows.
 const LARGEST: f64 = 1e300;

@@ -1,7 +1,7 @@
 //! A grid of panels with one legend.
 
 use crate::canvas::{Anchor, Area, Canvas, text_width, widest, wrap};
-use crate::number::exact;
+use crate::exact;
 use crate::panel::{Content, Mark};
 use crate::style::Style;
 use crate::{Panel, TextTable, boxes, ranks};

@@ -18,7 +18,6 @@ mod boxes;
 mod canvas;
 mod chart;
 mod figure;
-mod number;
 mod panel;
 mod ranks;
 mod run;
@@ -27,9 +26,8 @@ mod text_table;
 
 pub use axis::Axis;
 pub use boxes::quantile;
-pub use eclose_core::spreadsheet_text;
+pub use eclose_core::{exact, rounded, spreadsheet_text};
 pub use figure::Figure;
-pub use number::{exact, rounded};
 pub use panel::{Panel, Point, Series};
 pub use text_table::{TextTable, markdown_text};
 

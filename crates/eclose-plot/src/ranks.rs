@@ -2,7 +2,7 @@
 
 use crate::Axis;
 use crate::canvas::{Anchor, Area, Canvas, INK, widest};
-use crate::number::rounded;
+use crate::rounded;
 use crate::style::Style;
 
 type Rank = (String, f64);

@@ -48,6 +48,8 @@
 //!
 //! [`Model::write_csv`] predicts a file of any size, [`Learner`] chooses how rules are searched
 //! for, and [`TradeOff`] shows what simpler rules cost.
+//!
+//! The features `plot` (a trade-off's figure) and `html` (the report) are on by default.
 
 mod assemble;
 mod confusion;
@@ -78,6 +80,8 @@ mod text;
 mod threshold;
 mod tidy;
 mod trade_off;
+#[cfg(feature = "plot")]
+mod trade_off_figure;
 mod training;
 mod validation;
 
@@ -86,6 +90,8 @@ pub use decision::Decision;
 pub use eclose_table::{Column, MISSING, ReadOptions, Summary, Table};
 pub use error::Error;
 pub use evidence::Evidence;
+#[cfg(feature = "html")]
+pub use export::Background;
 pub use export::{Dialect, SqlColumns, SqlOptions, SqlSelect};
 pub use feature::{Feature, Kind, Values};
 pub use fit::{FitOptions, cross_validate};

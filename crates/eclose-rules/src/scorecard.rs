@@ -1,8 +1,12 @@
 //! What a model in the form of points adds up, and what the total means.
 
+use crate::decimal::significant;
+
 /// A total this close under a cutoff reaches it, so that the rounding of a slope's arithmetic, here
 /// or in a database, cannot change a label.
 pub(crate) const TOTAL_TOLERANCE: f64 = 1e-4;
+/// The table from totals to probabilities spans odds of up to 2 to this power, either way.
+const MOST_DOUBLINGS: f64 = 10.0;
 
 /// A base, and points for each rule of a [`Model`](crate::Model) that holds.
 ///
@@ -54,6 +58,20 @@ pub struct Odds {
     pub classes: Vec<u32>,
     /// The total from which each of those is predicted. Of several, the furthest above its own wins.
     pub cutoffs: Vec<f64>,
+}
+
+impl Scorecard {
+    /// Totals that span those that can occur, each with twice the odds of the last.
+    pub(crate) fn totals_to_show(&self, odds: &Odds) -> Vec<f64> {
+        let doublings = |side: fn(f64, f64) -> f64| {
+            let total = self.base[0]
+                + self.lines.iter().map(|line| side(line.most_points(0), 0.0)).sum::<f64>();
+            (total / odds.doubling).clamp(-MOST_DOUBLINGS, MOST_DOUBLINGS)
+        };
+        let steps = doublings(f64::min).floor() as i32..=doublings(f64::max).ceil() as i32;
+
+        steps.map(|step| significant(f64::from(step) * odds.doubling, 6)).collect()
+    }
 }
 
 impl Slope {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use eclose_plot::rounded;
+use eclose_core::rounded;
 use eclose_table::{TERMINAL_WIDTH, counted};
 
 use crate::text::word;

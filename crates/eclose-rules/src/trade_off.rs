@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use eclose_plot::{Axis, Figure, Panel, Point, Series, rounded};
+use eclose_core::rounded;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -61,7 +61,7 @@ impl Measure {
     }
 
     /// The figure, and that of the trivial model.
-    fn with_baseline(self, validation: &Validation) -> (f64, f64) {
+    pub(crate) fn with_baseline(self, validation: &Validation) -> (f64, f64) {
         let Validation { baseline, ranking, amounts, .. } = validation;
         match self {
             Measure::Accuracy => (validation.accuracy, baseline.accuracy),
@@ -73,7 +73,7 @@ impl Measure {
         }
     }
 
-    fn of(self, validation: &Validation) -> f64 {
+    pub(crate) fn of(self, validation: &Validation) -> f64 {
         self.with_baseline(validation).0
     }
 
@@ -115,7 +115,7 @@ impl Measure {
         variance.max(0.0).sqrt()
     }
 
-    fn interval(self, validation: &Validation) -> [f64; 2] {
+    pub(crate) fn interval(self, validation: &Validation) -> [f64; 2] {
         match self {
             Measure::Accuracy => validation.accuracy_interval,
             _ => [-Z_95, Z_95]
@@ -123,7 +123,7 @@ impl Measure {
         }
     }
 
-    fn is_percentage(self) -> bool {
+    pub(crate) fn is_percentage(self) -> bool {
         matches!(self, Measure::Accuracy | Measure::BalancedAccuracy)
     }
 
@@ -168,29 +168,6 @@ impl TradeOff {
         let suggested = suggest(&steps, measure)
             .ok_or(Error::Learner("give at least one simplicity".into()))?;
         Ok(Self { steps, measure, suggested })
-    }
-
-    /// The measure with its interval against the number of conditions, beside the trivial model's.
-    pub fn figure(&self) -> Figure {
-        let (scale, unit) = if self.measure.is_percentage() { (100.0, ", %") } else { (1.0, "") };
-        let point = |Step { validation, .. }: &Step| {
-            let [low, high] = self.measure.interval(validation);
-            Point::new(validation.conditions, scale * self.measure.of(validation))
-                .between(scale * low, scale * high)
-        };
-        // With no rule, the score is the baseline's, and a logarithmic axis has no place for it.
-        let steps = || self.steps.iter().filter(|step| step.validation.conditions > 0.0);
-        let suggested = steps().filter(|step| step.simplicity == self.suggested);
-        let series = [
-            Series::new("each simplicity", steps().map(point)),
-            Series::new(format!("simplicity {}", self.suggested), suggested.map(point)),
-        ];
-        let (x, y) = (
-            Axis::log("Conditions"),
-            Axis::linear(format!("Cross-validated {}{unit}", self.measure)),
-        );
-        let baseline = self.measure.with_baseline(&self.steps[0].validation).1;
-        Figure::new([Panel::lines(x, y, series).reference("no rules", scale * baseline)])
     }
 
     /// Each column's heading, a step's figure, and that of the trivial model.

@@ -68,7 +68,7 @@ struct Sql {
     /// The database [default: SQL that runs in SQLite, PostgreSQL and DuckDB]
     #[arg(long, value_name = "DATABASE", ignore_case = true)]
     dialect: Option<Database>,
-    /// The column of `predict` to give: prediction or rule
+    /// The column of `predict` to give: prediction, rule, points or p_LABEL
     #[arg(long, value_name = "COLUMN", default_value = "prediction")]
     select: SqlSelect,
     /// Shorter SQL, for a clean table with typed columns and NULL for missing
@@ -111,7 +111,7 @@ enum Form {
     Sql,
     /// The rules as data
     Json,
-    /// One page with the rules and their covers
+    /// One page with the rules and their rates
     Html,
 }
 

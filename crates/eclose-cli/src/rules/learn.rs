@@ -7,7 +7,8 @@ use std::time::Instant;
 use anyhow::Result;
 use clap::Args;
 use eclose_rules::{
-    FitOptions, Folds, Learner, Model, ReadOptions, TrainingSet, Validation, cross_validate,
+    Background, FitOptions, Folds, Learner, Model, ReadOptions, TrainingSet, Validation,
+    cross_validate,
 };
 use eclose_table::counted;
 use serde::Serialize;
@@ -47,7 +48,7 @@ pub(crate) struct Fit {
     /// Save the model, which is the text that is printed
     #[arg(long, value_name = "MODEL")]
     out: Option<PathBuf>,
-    /// Write the rules and their covers as one HTML page
+    /// Cross-validate too, and write the rules and the held-out figures as one HTML page
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     #[command(flatten)]
@@ -98,7 +99,18 @@ impl Fit {
         let training_accuracy = errors.is_none().then(|| model.accuracy(&data)).transpose()?;
 
         out.map_or(Ok(()), |path| write(path, model.to_string()))?;
-        report.map_or(Ok(()), |path| write(path, model.to_html(Some(summary))))?;
+        if let Some(path) = report {
+            // A table that is too small for folds still gets its page.
+            let folds = Folds::suiting(&data, None, options.seed).ok();
+            let validation =
+                folds.map(|folds| cross_validate(&data, &folds, &options)).transpose()?;
+            let background = Background {
+                table: Some(summary),
+                validation: validation.as_ref(),
+                doubts: &doubts,
+            };
+            write(path, model.to_html_with(background))?;
+        }
         if self.task.json {
             tell_notes(&doubts);
             return print_json(&json!({

@@ -137,6 +137,11 @@ fn write_number(text: &mut Vec<u8>, number: f64) {
     written.expect("a number can be written to memory");
 }
 
+/// A class's probability as it is printed.
+pub(crate) fn class_probability(probability: f64) -> f64 {
+    uncertain(probability, CLASS_DECIMALS)
+}
+
 /// Rounds a probability, but not to certainty.
 fn uncertain(probability: f64, decimals: f64) -> f64 {
     let steps = (probability * decimals).round();

@@ -12,6 +12,7 @@ use eclose_table::{
     Column, DecimalMark, ReadOptions, RowReader, Table, check_unit, excerpt, same_name,
 };
 
+pub(crate) use fields::class_probability;
 use memo::{Meaning, Memo};
 pub use output::OutputOptions;
 pub use scorer::Scores;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 
-use eclose_plot::spreadsheet_text;
+use eclose_core::spreadsheet_text;
 use eclose_table::{RowReader, same_name, select_columns};
 use serde_json::Value;
 

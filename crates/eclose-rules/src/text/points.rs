@@ -6,15 +6,12 @@ use super::lexer::Token;
 use super::mistake;
 use super::parser::{Operator, Parser, WrittenCondition};
 use super::print::{number_text, word, write_filled};
-use crate::decimal::significant;
 use crate::scorecard::{Odds, Scorecard, Slope};
 use crate::terminal::Grid;
 use crate::{Error, Model};
 
 /// The most points, or the largest end of a slope. No total can then overflow.
 const LARGEST: f64 = 1e150;
-/// The table from totals to probabilities spans odds of up to 2 to this power, either way.
-const MOST_DOUBLINGS: f64 = 10.0;
 const COLUMNS_OF_TABLE: usize = 8;
 
 /// Numbers, each with the class that it is for if there are several totals.
@@ -245,16 +242,8 @@ impl Model {
 
 /// A table of the totals that can occur.
 fn write_probabilities(out: &mut fmt::Formatter, card: &Scorecard, odds: &Odds) -> fmt::Result {
-    let doublings = |side: fn(f64, f64) -> f64| {
-        let total = card.base[0]
-            + card.lines.iter().map(|line| side(line.most_points(0), 0.0)).sum::<f64>();
-        (total / odds.doubling).clamp(-MOST_DOUBLINGS, MOST_DOUBLINGS)
-    };
-    let steps = doublings(f64::min).floor() as i32..=doublings(f64::max).ceil() as i32;
-    let totals: Vec<f64> =
-        steps.map(|step| significant(f64::from(step) * odds.doubling, 6)).collect();
     writeln!(out, "# The chance is 1 / (1 + 2^(-total / {})):", number_text(odds.doubling))?;
-    for totals in totals.chunks(COLUMNS_OF_TABLE) {
+    for totals in card.totals_to_show(odds).chunks(COLUMNS_OF_TABLE) {
         let row = |head: &str, cell: &dyn Fn(f64) -> String| {
             [format!("#   {head}")]
                 .into_iter()

@@ -115,7 +115,12 @@ impl<'a> Category<'a> {
                     && !self.known.iter().any(is_anothers)
                     && !numbers.contains(&number(candidate))
                 {
-                    numbers.push(number(candidate));
+                    if self.cell.is_typed && value.parse::<f64>().is_err() {
+                        // This is a boolean, as SQLite and MySQL store it.
+                        verbatim.extend([number(candidate), format!("{candidate:?}")]);
+                    } else {
+                        numbers.push(number(candidate));
+                    }
                 }
             }
         }

@@ -4,7 +4,7 @@ use eclose_table::{DateOrder, DecimalMark};
 
 use super::dialect::{Dialect, Syntax};
 use super::expression::unless;
-use super::{SqlColumns, SqlOptions};
+use super::options::{SqlColumns, SqlOptions};
 use crate::Feature;
 use crate::source::Source;
 

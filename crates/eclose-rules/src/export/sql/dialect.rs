@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use super::expression::number;
+
 /// A database's own SQL, as it runs with that database's default settings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -34,10 +36,7 @@ impl Syntax {
     /// Characters that cannot be seen are given by number, where there is a way to.
     pub(super) fn literal(self, text: &str) -> String {
         let quoted = format!("'{}'", text.replace('\'', "''"));
-        let is_visible = text.chars().all(|letter| {
-            letter.is_ascii_graphic() || letter == ' ' || letter.escape_debug().len() == 1
-        });
-        let codes = || text.chars().map(u32::from);
+        let is_visible = text.chars().all(can_be_seen);
         match self.0 {
             // What a backslash means there depends on a setting, and so does the client's encoding.
             Some(MySql) if !is_visible || text.contains('\\') => {
@@ -49,21 +48,23 @@ impl Syntax {
             }
             Some(MySql) if !text.is_ascii() => format!("_utf8mb4{quoted}"),
             Some(Postgres) if !is_visible => {
-                format!("U&'{}'", codes().map(|code| format!("\\+{code:06X}")).collect::<String>())
+                let escaped = |letter: char| match (letter, u32::from(letter)) {
+                    ('\t' | '\n' | '\r' | '\\' | '\'', _) => letter.escape_debug().to_string(),
+                    _ if can_be_seen(letter) => letter.to_string(),
+                    (_, code @ ..=0xffff) => format!("\\u{code:04x}"),
+                    (_, code) => format!("\\U{code:08x}"),
+                };
+                format!("E'{}'", text.chars().map(escaped).collect::<String>())
             }
             Some(Sqlite | DuckDb) if !is_visible => {
                 let function = if self.0 == Some(Sqlite) { "CHAR" } else { "CHR" };
-                let mut pieces = Vec::new();
-                for run in text.split_inclusive(|letter: char| !letter.is_ascii_graphic()) {
-                    let (plain, other) = run.split_at(
-                        run.rfind(|letter: char| !letter.is_ascii_graphic()).unwrap_or(run.len()),
-                    );
-                    pieces.extend((!plain.is_empty()).then(|| self.literal(plain)));
-                    pieces.extend(
-                        other.chars().map(|letter| format!("{function}({})", u32::from(letter))),
-                    );
-                }
-                self.concat(&pieces)
+                let letters: Vec<char> = text.chars().collect();
+                let runs = letters.chunk_by(|&one, &other| can_be_seen(one) && can_be_seen(other));
+                let piece = |run: &[char]| match can_be_seen(run[0]) {
+                    true => self.literal(&String::from_iter(run)),
+                    false => format!("{function}({})", u32::from(run[0])),
+                };
+                self.concat(&runs.map(piece).collect::<Vec<_>>())
             }
             _ => quoted,
         }
@@ -92,6 +93,18 @@ impl Syntax {
     pub(super) fn double(self, value: &str) -> String {
         let precision = if self.0 == Some(MySql) { "" } else { " PRECISION" };
         format!("CAST({value} AS DOUBLE{precision})")
+    }
+
+    /// The nearest number from `low` to `high`. `value` must not be `NULL`.
+    pub(super) fn clamp(self, value: &str, low: f64, high: f64) -> String {
+        let (low, high) = (number(low), number(high));
+        match self.0 {
+            Some(Sqlite) => format!("MIN(MAX({value}, {low}), {high})"),
+            Some(_) => format!("LEAST(GREATEST({value}, {low}), {high})"),
+            None => format!(
+                "CASE WHEN {value} < {low} THEN {low} WHEN {value} > {high} THEN {high} ELSE {value} END"
+            ),
+        }
     }
 
     pub(super) fn replace(self, text: &str, from: &str, to: &str) -> String {
@@ -178,4 +191,8 @@ impl Syntax {
             None => format!("ABS(CAST({message} AS INTEGER) - 9223372036854775807 - 1)"),
         }
     }
+}
+
+fn can_be_seen(letter: char) -> bool {
+    letter.is_ascii_graphic() || letter.escape_debug().len() == 1
 }

@@ -1,6 +1,25 @@
 //! Pieces of SQL that every database writes alike.
 
+use std::fmt;
+
 use crate::text::number_text;
+
+/// A whole `CASE … END`.
+pub(super) struct Branches {
+    /// Each condition with its result.
+    pub(super) when: Vec<(String, String)>,
+    pub(super) otherwise: String,
+}
+
+impl fmt::Display for Branches {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(out, "CASE")?;
+        self.when
+            .iter()
+            .try_for_each(|(when, then)| writeln!(out, "  WHEN {when}\n    THEN {then}"))?;
+        write!(out, "  ELSE {}\nEND", self.otherwise)
+    }
+}
 
 /// A number that every database reads as this very double.
 pub(super) fn number(value: f64) -> String {

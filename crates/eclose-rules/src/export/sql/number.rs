@@ -17,13 +17,15 @@ pub(super) struct Number<'a> {
     cell: &'a Cell<'a>,
     /// Whether the rules test nothing beyond 0 and 1, so that the column may be a boolean one.
     is_flag: bool,
+    /// Whether the number itself counts, and not only its side of some thresholds.
+    needs_digits: bool,
 }
 
 impl<'a> Number<'a> {
     /// `thresholds` are all that the model compares the column with.
     pub(super) fn new(cell: &'a Cell<'a>, thresholds: &[f64]) -> Self {
         let is_flag = thresholds.iter().all(|threshold| (0.0..=1.0).contains(threshold));
-        Self { cell, is_flag }
+        Self { cell, is_flag, needs_digits: false }
     }
 
     pub(super) fn compared(&self, operator: &str, thresholds: &[f64]) -> String {
@@ -37,9 +39,14 @@ impl<'a> Number<'a> {
         comparison(&value, operator, &thresholds.iter().copied().map(number).collect::<Vec<_>>())
     }
 
+    /// The number for a slope, or `NULL` for a missing cell.
+    pub(super) fn amount(self) -> String {
+        Self { needs_digits: true, ..self }.value(&[])
+    }
+
     /// A double that lies on the same side of each of `thresholds` as `predict`'s number does, or
     /// `NULL` for a missing cell.
-    pub(super) fn value(&self, thresholds: &[f64]) -> String {
+    fn value(&self, thresholds: &[f64]) -> String {
         let markers = self.markers();
         let exact_at = [thresholds, &markers].concat();
         let value = if self.cell.is_typed { self.stored(&exact_at) } else { self.read(&exact_at) };
@@ -105,8 +112,9 @@ impl<'a> Number<'a> {
             thresholds.iter().copied().filter(|&threshold| !is_same_as_f32(threshold)).collect();
         let value = match sql.0 {
             Some(Dialect::Sqlite) => return column.clone(),
+            Some(Dialect::MySql) if self.needs_digits => return self.shortest_in_mysql(),
             Some(Dialect::MySql) => return self.stored_in_mysql(&inexact),
-            _ if inexact.is_empty() && !self.is_flag => sql.double(column),
+            _ if inexact.is_empty() && !self.is_flag && !self.needs_digits => sql.double(column),
             None => format!("CASE WHEN {IN_SQLITE} THEN {column} ELSE {} END", sql.double(raw)),
             Some(_) => sql.double(&self.counted(raw)),
         };
@@ -129,6 +137,24 @@ impl<'a> Number<'a> {
         } else {
             format!("CASE {branches}ELSE {column} + 0 END")
         }
+    }
+
+    /// The decimal of fewest digits that a FLOAT is nearest to. Any other number is its own text.
+    fn shortest_in_mysql(&self) -> String {
+        let Cell { sql, column, raw, .. } = self.cell;
+        let text = sql.double(raw);
+        let rounded = |decimals: u8| {
+            format!("ROUND({column} + 0e0, {decimals} - FLOOR(LOG10(ABS({column}))))")
+        };
+        let if_nearest =
+            |decimal: String| (format!("CAST({decimal} AS FLOAT) = {column}"), decimal);
+        first_of(&[
+            (format!("{column} = {text}"), text.clone()),
+            if_nearest(text),
+            if_nearest(rounded(6)),
+            if_nearest(rounded(7)),
+            ("TRUE".into(), format!("{column} + 0e0")),
+        ])
     }
 
     /// A cell of any type, which [`refusals`](Self::refusals) has let through.

@@ -20,7 +20,7 @@ fn table(cells: &str) -> String {
 fn check_with(read: ReadOptions, rules: &str, cells: &str, labels: &str) -> Vec<Dialect> {
     let (model, csv) = (written(rules), table(cells));
     let trial = Trial { read, ..Trial::new(&model, &csv) };
-    assert_eq!(trial.predicted().join(" "), labels, "{model}");
+    assert_eq!(trial.predicted("prediction").join(" "), labels, "{model}");
     trial.agrees()
 }
 
@@ -189,7 +189,7 @@ fn a_cell_that_would_be_misread_is_an_error() {
             let csv = table(cell);
             for dialect in [Some(database), None] {
                 let sql = Trial::new(&model, &csv).sql(dialect, mode);
-                let error = select(database, &as_text(&csv), &[sql])
+                let error = select(database, &as_text(&csv), &sql)
                     .expect_err(&format!("{cell} in {database:?}"));
                 let is_named =
                     dialect.is_none() || mode == SqlColumns::Typed || error.contains("eclose: ");
@@ -291,7 +291,7 @@ fn sqlite_imports_a_padded_header_with_its_padding() {
     let model = fit(&training(&table)).to_string().parse().unwrap();
     let (trial, path) = (Trial::new(&model, &table), file(&table));
     for dialect in [None, Some(Dialect::Sqlite)] {
-        let sql = trial.sql(dialect, SqlColumns::AsImported);
+        let sql = trial.sql(dialect, SqlColumns::AsImported).remove(0);
         let script = format!(".import --csv '{}' t\nSELECT {sql} FROM t;", path.path().display());
         assert_eq!(run(Dialect::Sqlite, &script).unwrap(), "yes\nno\n".repeat(20));
     }

@@ -16,7 +16,7 @@ pub(super) struct Stored {
     pub(super) cells: Vec<Option<String>>,
 }
 
-/// The text of each of `expressions` for each row, or what the database said against them.
+/// The text of each of `expressions` for each row, which is empty for `NULL`, or what the database said against them.
 pub(super) fn select(
     database: Dialect,
     table: &[Stored],
@@ -37,6 +37,7 @@ pub(super) fn select(
         );
     }
     let decoded = |line: &str| {
+        let line = line.trim_start_matches("NULL");
         let bytes = (0..line.len() / 2).map(|at| u8::from_str_radix(&line[2 * at..][..2], 16));
         bytes
             .collect::<Result<_, _>>()

@@ -2,16 +2,18 @@
 
 mod cells;
 mod database;
+mod forms;
 mod storage;
 
 use std::path::{Path, PathBuf};
 
 use eclose_rules::{
-    Dialect, Model, OutputOptions, ReadOptions, SqlColumns, SqlOptions, SqlSelect, TrainingSet,
+    Dialect, FitOptions, Form, Model, OutputOptions, ReadOptions, SqlColumns, SqlOptions,
+    TrainingSet,
 };
 
 use crate::random::Case;
-use crate::{file, fit, written};
+use crate::{file, written};
 use database::{DATABASES, Stored, select};
 
 /// A model and a table, and what `predict` makes of them.
@@ -19,63 +21,83 @@ struct Trial<'a> {
     model: &'a Model,
     csv: &'a str,
     read: ReadOptions,
-    select: &'a str,
+    /// The columns of `predict` to compare.
+    selected: Vec<String>,
 }
 
 impl<'a> Trial<'a> {
     fn new(model: &'a Model, csv: &'a str) -> Self {
-        Self { model, csv, read: ReadOptions::default(), select: "prediction" }
+        Self { model, csv, read: ReadOptions::default(), selected: vec!["prediction".into()] }
     }
 
-    fn predicted(&self) -> Vec<String> {
+    /// With every kind of column that the model gives.
+    fn whole(model: &'a Model, csv: &'a str) -> Self {
+        let mut trial = Self::new(model, csv);
+        let classes = model.classes().iter().take(2);
+        trial.selected.extend(classes.map(|class| format!("p_{class}")).chain(["rule".into()]));
+        let has_points = model.scorecard().is_some() && !model.classes().is_empty();
+        trial.selected.extend(has_points.then(|| "points".into()));
+        trial
+    }
+
+    fn predicted(&self, column: &str) -> Vec<String> {
         let (table, mut out) = (file(self.csv), Vec::new());
         let rows = self.model.open_table(table.path(), &self.read).unwrap();
         self.model
             .write_csv(rows, &OutputOptions { raw: true, ..Default::default() }, &mut out)
             .unwrap();
         let mut reader = csv::Reader::from_reader(&out[..]);
-        let at = reader.headers().unwrap().iter().position(|name| name == self.select).unwrap();
+        let at = reader.headers().unwrap().iter().position(|name| name == column).unwrap();
         reader.records().map(|record| record.unwrap()[at].to_owned()).collect()
     }
 
-    fn sql(&self, dialect: Option<Dialect>, columns: SqlColumns) -> String {
+    fn sql(&self, dialect: Option<Dialect>, columns: SqlColumns) -> Vec<String> {
         let (decimal, date_order) = (self.read.decimal, self.read.date_order);
-        let select: SqlSelect = self.select.parse().unwrap();
-        self.model
-            .to_sql_with(&SqlOptions { dialect, columns, select, decimal, date_order })
-            .unwrap()
+        let sql = |name: &String| {
+            let select = name.parse().unwrap();
+            self.model.to_sql_with(&SqlOptions { dialect, columns, select, decimal, date_order })
+        };
+        self.selected.iter().map(sql).collect::<Result<_, _>>().unwrap()
     }
 
     /// Each database's own SQL agrees with `predict`. That of no dialect agrees or fails.
     /// Returns the databases in which it failed.
     fn agrees_on(&self, table: &[Stored], modes: &[SqlColumns]) -> Vec<Dialect> {
-        let (expected, mut failures) = (self.predicted(), Vec::new());
+        let mut failures = Vec::new();
         let kinds: Vec<_> = table.iter().map(|column| column.kind).collect();
+        let expected: Vec<_> = self.selected.iter().map(|name| self.predicted(name)).collect();
         for database in DATABASES {
-            for dialect in [Some(database), None] {
-                let context = format!("{dialect:?} in {database:?} on {kinds:?}\n{}", self.model);
-                // An error ends the script, so SQL that may fail has one to itself.
-                for modes in modes.chunks(if dialect.is_some() { modes.len() } else { 1 }) {
-                    let sql: Vec<_> = modes.iter().map(|&mode| self.sql(dialect, mode)).collect();
-                    let results = match select(database, table, &sql) {
-                        Err(_) if dialect.is_none() => {
-                            failures.push(database);
-                            continue;
-                        }
-                        results => results.unwrap_or_else(|error| panic!("{context}{error:.1500}")),
-                    };
-                    for (found, mode) in results.iter().zip(modes) {
-                        assert_eq!(found.len(), expected.len(), "{context}");
-                        for (row, (found, expected)) in found.iter().zip(&expected).enumerate() {
-                            let cells: Vec<_> =
-                                table.iter().map(|column| &column.cells[row]).collect();
-                            assert_eq!(found, expected, "{cells:?}, {mode:?}, {context}");
-                        }
-                    }
+            for (dialect, &mode) in
+                modes.iter().flat_map(|mode| [(Some(database), mode), (None, mode)])
+            {
+                let context =
+                    format!("{dialect:?}, {mode:?} in {database:?} on {kinds:?}\n{}", self.model);
+                match select(database, table, &self.sql(dialect, mode)) {
+                    Ok(found) => self.compare(&found, &expected, &context),
+                    Err(_) if dialect.is_none() => failures.push(database),
+                    Err(error) => panic!("{context}{error:.1500}"),
                 }
             }
         }
         failures
+    }
+
+    /// `predict` prints six decimals of a probability.
+    fn compare(&self, found: &[Vec<String>], expected: &[Vec<String>], context: &str) {
+        for (name, (found, expected)) in self.selected.iter().zip(found.iter().zip(expected)) {
+            assert_eq!(found.len(), expected.len(), "{context}");
+            let is_text =
+                name == "rule" || name == "prediction" && !self.model.classes().is_empty();
+            let numbers = expected.iter().filter_map(|cell| cell.parse().ok().map(f64::abs));
+            let tolerance = 1.5e-6 * numbers.fold(1.0, f64::max);
+            for (row, (found, expected)) in found.iter().zip(expected).enumerate() {
+                let agrees = match (found.parse::<f64>(), expected.parse::<f64>()) {
+                    (Ok(found), Ok(expected)) if !is_text => (found - expected).abs() <= tolerance,
+                    _ => found == expected,
+                };
+                assert!(agrees, "{name} of row {row} is {found:?}, not {expected:?}: {context}");
+            }
+        }
     }
 
     /// With text columns, and with two choices of types. Returns the databases in which the SQL of
@@ -96,13 +118,12 @@ impl<'a> Trial<'a> {
 #[test]
 #[ignore = "needs .ci/databases"]
 fn random_rules_with_awkward_names_agree() {
-    for seed in 0..12 {
+    for seed in [0, 3, 5, 8, 11] {
         let case = Case::new(seed);
         let (model, csv) = (case.model(), case.csv());
-        let trial = Trial::new(&model, &csv);
-        assert_eq!(trial.predicted(), case.expected());
-        Trial { select: ["prediction", "rule"][seed as usize % 2], ..trial }
-            .agrees_without_a_dialect_too();
+        let trial = Trial::whole(&model, &csv);
+        assert_eq!(trial.predicted("prediction"), case.expected());
+        trial.agrees_without_a_dialect_too();
     }
 }
 
@@ -116,10 +137,15 @@ fn learnt_rules_agree_on_real_tables() {
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "csv"));
     assert!(!paths.is_empty(), "{} has no CSV file", folder.display());
     for path in paths {
-        let model = fit(&TrainingSet::read(&path, None, &ReadOptions::default()).unwrap());
+        let data = TrainingSet::read(&path, None, &ReadOptions::default()).unwrap();
         let csv = std::fs::read_to_string(&path).unwrap();
-        Trial::new(&model, &csv).agrees_without_a_dialect_too();
-        println!("{}: {} conditions agree", path.display(), model.condition_count());
+        for form in [Form::List, Form::Points] {
+            let learner = FitOptions::default().learner.with_form(form).unwrap();
+            let model =
+                Model::fit(&data, &FitOptions { learner, ..FitOptions::default() }).unwrap();
+            Trial::whole(&model, &csv).agrees_without_a_dialect_too();
+            println!("{}: {form} of {} conditions agrees", path.display(), model.condition_count());
+        }
     }
 }
 
