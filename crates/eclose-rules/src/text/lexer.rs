@@ -5,7 +5,7 @@ use std::fmt;
 
 use eclose_table::excerpt;
 
-use super::mistake;
+use super::syntax::mistake;
 use crate::Error;
 
 /// Each spelling of a symbol, longest first, with the one that is printed.

@@ -4,7 +4,9 @@ mod lexer;
 mod parser;
 mod points;
 mod print;
+mod print_points;
 mod resolve;
+mod syntax;
 
 use std::path::Path;
 use std::str::FromStr;
@@ -14,10 +16,6 @@ pub(crate) use print::{Phrase, number_text, phrase, word};
 use crate::file::read_text;
 use crate::model::Outcomes;
 use crate::{Error, Kind, Model};
-
-/// The first line, before the version of the format.
-const HEADER: &str = "eclose rules version";
-const NEWEST_VERSION: u32 = 2;
 
 impl FromStr for Model {
     type Err = Error;
@@ -53,8 +51,4 @@ impl Model {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         eclose_core::write_atomically(path, self.to_string()).map_err(Error::Write)
     }
-}
-
-fn mistake(line: usize, cause: impl Into<String>) -> Error {
-    Error::Model { line, cause: cause.into() }
 }

@@ -1,8 +1,8 @@
 //! Reads the statements of a model's text, leaving names and values as they were written.
 
 use super::lexer::{Form, Lexer, Token};
-use super::points::{WrittenPoints, WrittenScale, WrittenSlope};
-use super::{HEADER, NEWEST_VERSION, mistake};
+use super::syntax::{HEADER, NEWEST_VERSION, mistake};
+use crate::scorecard::Slope;
 use crate::source::{Headerless, Source};
 use crate::{Error, Evidence};
 
@@ -63,6 +63,24 @@ pub(super) struct WrittenOutcome<'a> {
     /// Without its shares, which follow.
     pub(super) evidence: Evidence,
     pub(super) shares: Vec<(Token<'a>, f64)>,
+}
+
+/// Numbers, each with the class that it is for if there are several totals.
+pub(super) type WrittenPoints<'a> = Vec<(f64, Option<Token<'a>>)>;
+
+/// `points for yes, 10 double the odds`
+pub(super) struct WrittenScale<'a> {
+    pub(super) line: usize,
+    /// `None` if each class has a total.
+    pub(super) class: Option<Token<'a>>,
+    pub(super) doubling: f64,
+}
+
+pub(super) struct WrittenSlope<'a> {
+    /// A test on the same column, by which the column is found and its type inferred.
+    pub(super) test: WrittenCondition<'a>,
+    /// Its feature is not yet known.
+    pub(super) slope: Slope,
 }
 
 pub(super) struct WrittenCondition<'a> {

@@ -5,8 +5,8 @@ use std::fmt;
 
 use eclose_table::{format_date, format_time, wrapped};
 
-use super::HEADER;
 use super::parser::{FIGURES, RESERVED};
+use super::syntax::HEADER;
 use crate::source::Headerless;
 use crate::{Condition, Evidence, Feature, Kind, Model, Test};
 

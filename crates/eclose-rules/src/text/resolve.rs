@@ -7,12 +7,12 @@ use eclose_table::limits::MOST_CLASSES;
 use eclose_table::{excerpt, label_key, parse_date, parse_time};
 
 use super::lexer::{Form, Token};
-use super::mistake;
 use super::parser::{
     Declared, Operator, Statements, WrittenCondition, WrittenOutcome, WrittenRule,
 };
 use super::points::by_total;
 use super::print::word;
+use super::syntax::mistake;
 use crate::model::Outcomes;
 use crate::{
     Condition, Error, Evidence, Feature, Kind, Line, Model, Odds, Rule, RuleList, Scorecard, Slope,
