@@ -136,9 +136,11 @@ impl Search<Reals> for QuasiNewton {
 }
 
 /// Whether the function is rough at the scale of a descent's differences, or of its steps. The
-/// latter only matters to a search of the whole box: a guess asks for the nearest minimum.
+/// latter only matters to a search of the whole box: a guess asks for the nearest minimum. So
+/// does an expensive run, in which a model has found a valley and any first step is too long.
 fn is_misled(descent: &Descent, evaluator: &Evaluator<'_, Reals>) -> bool {
-    descent.precision() > precision::ROUGH || (descent.is_rugged() && !evaluator.has_guess())
+    let is_local = evaluator.has_guess() || evaluator.is_expensive();
+    descent.precision() > precision::ROUGH || (descent.is_rugged() && !is_local)
 }
 
 impl Model<Reals> for QuasiNewton {

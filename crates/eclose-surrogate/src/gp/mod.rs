@@ -26,7 +26,7 @@ pub const MAX_VARIABLES: usize = 200;
 /// The evaluations within which it expects to beat the other searches, on a smooth objective and
 /// on a rough one. On a smooth one, a descent soon does better.
 const FEW_IF_SMOOTH: u64 = 50;
-const FEW_IF_ROUGH: u64 = 200;
+const FEW_IF_ROUGH: u64 = 150;
 
 /// An objective is rough if the model leaves more than this share of its variance unexplained.
 const ROUGHNESS: f64 = 1e-4;
@@ -119,15 +119,21 @@ impl Search<Reals> for Bayesian {
             return Fit::Inapplicable.into();
         }
         let (space, evaluations) = (evaluator.space(), evaluator.evaluations());
-        // From a guess, a descent is the better bet, unless discrete variables hamper it.
-        let favours_descent = evaluator.has_guess() && !space.snaps();
-        let is_rough = evaluator.is_rough() == Some(true) || self.sampler.roughness() > ROUGHNESS;
+        // Where nothing is discrete, a descent is the better bet from a guess, and for the last digits.
+        let suits_descents = !space.snaps();
+        let favours_descent = suits_descents && evaluator.has_guess();
+        let is_rough = self.sampler.roughness() > ROUGHNESS;
+        let is_rough =
+            evaluator.is_rough().filter(|&tested| tested || suits_descents).unwrap_or(is_rough);
         let are_few = evaluations < if is_rough { FEW_IF_ROUGH } else { FEW_IF_SMOOTH };
-        let fit = if must_follow_constraints(evaluator) {
+        // Its gains there are frequent and small, and would win it a share that they do not earn.
+        let is_outdone = suits_descents && !are_few && !evaluator.is_noisy();
+        let is_fruitless = self.fruitless as f64 > FRUITLESS_SHARE * evaluations as f64;
+        let fit = if is_outdone || must_follow_constraints(evaluator) {
             Fit::Poor
         } else if are_few && !favours_descent {
             Fit::Good
-        } else if self.fruitless as f64 > FRUITLESS_SHARE * evaluations as f64 {
+        } else if is_fruitless {
             Fit::Poor
         } else {
             Fit::Unknown
