@@ -28,6 +28,10 @@ pub const MAX_VARIABLES: usize = 200;
 const FEW_IF_SMOOTH: u64 = 50;
 const FEW_IF_ROUGH: u64 = 150;
 
+/// The same for each variable and one more, where that is less.
+const FEW_PER_VARIABLE_IF_SMOOTH: u64 = 7;
+const FEW_PER_VARIABLE_IF_ROUGH: u64 = 20;
+
 /// An objective is rough if the model leaves more than this share of its variance unexplained.
 const ROUGHNESS: f64 = 1e-4;
 
@@ -125,7 +129,7 @@ impl Search<Reals> for Bayesian {
         let is_rough = self.sampler.roughness() > ROUGHNESS;
         let is_rough =
             evaluator.is_rough().filter(|&tested| tested || suits_descents).unwrap_or(is_rough);
-        let are_few = evaluations < if is_rough { FEW_IF_ROUGH } else { FEW_IF_SMOOTH };
+        let are_few = evaluations < few_evaluations(space.width() as u64, is_rough);
         // Its gains there are frequent and small, and would win it a share that they do not earn.
         let is_outdone = suits_descents && !are_few && !evaluator.is_noisy();
         let is_fruitless = self.fruitless as f64 > FRUITLESS_SHARE * evaluations as f64;
@@ -175,6 +179,14 @@ impl Proposer<Reals> for Sampler {
         let no_batch = aview2::<f64, 1>(&[]);
         let point = is_worth_its_time(evaluator).then(|| self.next_point(evaluator, no_batch, rng));
         point.flatten().map(|point| genes.copy_from_slice(&point)).is_some()
+    }
+}
+
+fn few_evaluations(variables: u64, is_rough: bool) -> u64 {
+    if is_rough {
+        FEW_IF_ROUGH.min(FEW_PER_VARIABLE_IF_ROUGH * (variables + 1))
+    } else {
+        FEW_IF_SMOOTH.min(FEW_PER_VARIABLE_IF_SMOOTH * (variables + 1))
     }
 }
 
