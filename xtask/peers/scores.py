@@ -54,7 +54,10 @@ def lightgbm(rows: Any, target: Any, has_classes: bool) -> Fitted:
 
 
 def ebm(rows: Any, target: Any, has_classes: bool) -> Fitted:
-    from interpret.glassbox import ExplainableBoostingClassifier, ExplainableBoostingRegressor
+    from interpret.glassbox import (
+        ExplainableBoostingClassifier,
+        ExplainableBoostingRegressor,
+    )
 
     kind = ExplainableBoostingClassifier if has_classes else ExplainableBoostingRegressor
     model = kind(n_jobs=1).fit(rows, target)

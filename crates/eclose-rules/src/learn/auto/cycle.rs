@@ -117,9 +117,13 @@ impl<M: Candidate> Search<Models<M>> for EachModel<'_, M> {
             let population = &self.members;
             (self.improve)(Turn { population, index, best: &best, rng: seeded(seed) })
         };
-        let improved: Option<Vec<M>> = seeds.into_par_iter().enumerate().map(improve).collect();
-        if let Some(improved) = improved {
-            self.members.points.all_mut().clone_from_slice(&improved);
+        let improved: Vec<Option<M>> = seeds.into_par_iter().enumerate().map(improve).collect();
+        if improved.iter().any(Option::is_some) {
+            for (member, improved) in self.members.points.all_mut().iter_mut().zip(improved) {
+                if let Some(improved) = improved {
+                    *member = improved;
+                }
+            }
             evaluator.evaluate_all(&mut self.members)?;
         }
         // Each model is now at a local optimum of this stage's moves.

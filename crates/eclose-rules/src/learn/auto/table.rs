@@ -98,6 +98,23 @@ impl<'a> BinnedTable<'a> {
         cover
     }
 
+    /// The term that the other rows pass, if there is one. Missing values may fail both.
+    pub(super) fn opposite(&self, term: Term) -> Option<Term> {
+        let is_pair =
+            self.data.features()[self.features[term.feature].feature].categories().len() == 2;
+        let check = match term.check {
+            Check::AtMost(bin) => Check::Above(bin),
+            Check::Above(bin) => Check::AtMost(bin),
+            Check::Is(bin) if is_pair => Check::Is(1 - bin),
+            Check::Is(bin) => Check::IsNot(bin),
+            Check::IsNot(bin) => Check::Is(bin),
+            Check::Missing => Check::Present,
+            Check::Present => Check::Missing,
+            Check::AnyOf(_) => return None,
+        };
+        Some(Term { check, ..term })
+    }
+
     /// The weight of all the rows.
     pub(super) fn weight(&self) -> f64 {
         self.class_weights.iter().sum()

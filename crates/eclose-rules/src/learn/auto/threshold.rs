@@ -126,9 +126,10 @@ impl<'a> Bound<'a> {
         let best = gaps.iter().map(|gap| gap.2).fold(f64::NEG_INFINITY, f64::max);
         gaps.retain(|gap| gap.2 >= best - NEGLIGIBLE_NATS);
         let weighed = |(low, high, log_likelihood): (f64, f64, f64)| {
-            // `<5` lies right below 5, and stands for all that a bin of its own would hold.
-            let is_limit = low.next_up() == high;
-            let prior = if is_limit { 1.0 } else { self.rank(high) - self.rank(low) };
+            // The prior of a gap is its width in ranks. A censored cell such as `<5` is read as the
+            // float just below 5, so that gap has no width, and gets the prior of a whole bin.
+            let is_censored = low.next_up() == high;
+            let prior = if is_censored { 1.0 } else { self.rank(high) - self.rank(low) };
             Gap { low, high, mass: prior * libm::exp(log_likelihood - best) }
         };
         Posterior(gaps.into_iter().map(weighed).collect())

@@ -3,6 +3,11 @@
 //! A move inserts a rule, or takes one out and regrows, repositions or deletes it. Rules are not
 //! proposed blindly: each is grown greedily around a seed row, as in AQ, for an aim that is drawn at
 //! random. The Metropolis criterion then judges the move by the list's exact cost.
+//!
+//! The **aim** is a class, its present probability in the seed's rule, and a higher target
+//! probability. The **pivot** is the break-even probability between the two: rows are worth taking if
+//! the class is commoner than that among them. A **settled** row is one whose prediction would hardly
+//! change, since its present rule is already above the pivot. For amounts, read mean for probability.
 
 use std::ops::Range;
 
@@ -23,6 +28,8 @@ const ROUNDS: usize = 8;
 /// The most work in a run for each thousand rows, which gives a very long list fewer rounds. The
 /// unit is one block of rows against one panel of tests or sixteen rules.
 const MOST_WORK: f64 = 40_000.0;
+/// A smaller table gets as much work as one of this many thousand rows.
+const LEAST_THOUSANDS: f64 = 4.0;
 /// The new rules that a round tries, beyond two, for each rule of the list.
 const INSERTIONS_A_RULE: f64 = 0.4;
 /// Covering ends after this many failures in a row, and one more for every so many rules.
@@ -95,7 +102,8 @@ impl<'p> Annealer<'p> {
     /// One run, which cools linearly from `temperature`, in nats of description, to nothing.
     pub(super) fn anneal(&mut self, temperature: f64) {
         let mut left = ROUNDS;
-        let mut work = MOST_WORK * (self.problem.table.layout.all.len() as f64 / 1000.0).max(4.0);
+        let mut work =
+            MOST_WORK * (self.problem.table.layout.all.len() as f64 / 1000.0).max(LEAST_THOUSANDS);
         while left > 0 {
             left = left.min((work / self.work_of_round()) as usize).saturating_sub(1);
             work -= self.work_of_round();

@@ -1,4 +1,12 @@
-//! What a list costs: its log loss, a pessimistic count of its errors, and its description length.
+//! What a list costs, in nats:
+//!
+//! ```text
+//! cost = log_loss_weight * log loss + error_weight * pessimistic 0-1 loss + nat * description length
+//! ```
+//!
+//! A list may be wanted for **ranking**: its rules are then risk strata, or bands, and only log loss
+//! counts. Or it may be wanted for **labels**, and then 0-1 loss counts most. `labelling`, from 0 to
+//! 1, follows from the table's size and balance, and blends each pair of constants below.
 //!
 //! A rule models only how often its own class occurs among its rows, and takes the other classes to
 //! keep their proportions. With two classes that is the whole distribution. For amounts, a rule's
@@ -14,7 +22,7 @@ use crate::learn::layout::commonest;
 
 /// The cost of a nat of log loss where a list is for ranking, and where it is for labels. More finds
 /// more bands of risk, and more chance ones.
-const RANKING_LOG_LOSS: f64 = 1.7;
+const RANKING_LOG_LOSS: f64 = 1.45;
 const LABELLING_LOG_LOSS: f64 = 0.2;
 /// The cost of an error where a list is for labels, and its rise with the logarithm of the number of
 /// wrong classes, since a rule is then less often right by chance.
@@ -30,6 +38,9 @@ const HANDFUL: f64 = 8.0;
 /// bands besides. On few rows it follows chance. So errors fade out between these numbers of rows.
 const FEW_ROWS: f64 = 1000.0;
 const ENOUGH_ROWS: f64 = 1500.0;
+/// The cost of a nat for amounts. It is higher, since their loss is scaled by the whole variance
+/// and not by what is left.
+const AMOUNT_LOG_LOSS: f64 = 1.7;
 /// The standard deviations that are added to a rule's errors, as in C4.5's pessimistic pruning.
 /// Chance saves the more errors, the noisier the rows are.
 const PESSIMISM: f64 = 2.0;
@@ -44,7 +55,7 @@ const LARGE_ENTROPY: f64 = 200.0;
 const PRICE_GROWTH: f64 = 0.17;
 /// The rows that a rule's precision is smoothed with (the m-estimate), for ranking and for labels.
 /// More favour large bands over small, pure ones.
-const RANKING_PRIOR_ROWS: f64 = 30.0;
+const RANKING_PRIOR_ROWS: f64 = 45.0;
 const LABELLING_PRIOR_ROWS: f64 = 4.0;
 /// For ranking, those rows have the table's shares, moved this far towards even ones. More holds
 /// back bands of very low risk.
@@ -52,9 +63,13 @@ const CENTRING: f64 = 0.1;
 /// For ranking, a rule and an exception cost only this share of their nats, since bands of low risk
 /// matter as much to the order as those of high risk.
 const RANKING_RULE_SHARE: f64 = 0.4;
+/// For ranking, a rule's cheapest condition gets this rebate. Many short rules give more bands than
+/// a few long ones with as many conditions, and so fewer ties.
+const FIRST_CONDITION_REBATE: f64 = 0.6;
 /// A missing value fails every cut, so a rule for one class can keep out the missing values of the
 /// other without a word on them. Each such condition costs this share of what being missing tells,
-/// which makes a list name the missing values that drive the outcome.
+/// which makes a list give the missing values that drive the outcome a rule of their own. So does
+/// `is not missing`, which would leave them to `otherwise`.
 const UNNAMED_MISSING_SHARE: f64 = 0.04;
 /// A class is the usual one if it has this share of the table. Otherwise the default rule's is.
 const USUAL_SHARE: f64 = 0.7;
@@ -117,10 +132,14 @@ pub(super) struct Costs<'a> {
     /// How far the list is judged by its labels, from 0 to 1.
     pub(super) labelling: f64,
     pub(super) log_loss_weight: f64,
+    /// The share of its cheapest condition's price that a rule gets back.
+    rebate: f64,
+    /// The share of a rule's and an exception's nats that is charged.
+    rule_share: f64,
     error_weight: f64,
     prior_rows: f64,
     priors: Vec<Prior>,
-    usual_class: Option<u32>,
+    pub(super) usual_class: Option<u32>,
     /// With two classes: for each feature, the class that its missing values lean to, and the price
     /// of a condition that keeps them out of a rule for the other.
     unnamed_missing: Vec<(u32, f64)>,
@@ -144,7 +163,11 @@ impl<'a> Costs<'a> {
             }
         };
         let priors: Vec<Prior> = (0..weights.len()).map(prior).collect();
-        let log_loss_weight = blend(RANKING_LOG_LOSS, LABELLING_LOG_LOSS);
+        let log_loss_weight = if table.layout.holds_amounts() {
+            AMOUNT_LOG_LOSS
+        } else {
+            blend(RANKING_LOG_LOSS, LABELLING_LOG_LOSS)
+        };
         let classes = weights.len() as f64;
         let size = table.entropy() / libm::log2(classes) / classes / LARGE_ENTROPY;
         let commonest = commonest(weights);
@@ -154,6 +177,8 @@ impl<'a> Costs<'a> {
             nat: simplicity * table.small_table_discount() * libm::pow(size.max(1.0), PRICE_GROWTH),
             loss_of_no_rules: log_loss_weight * table.entropy(),
             labelling,
+            rule_share: blend(RANKING_RULE_SHARE, 1.0),
+            rebate: (1.0 - labelling) * FIRST_CONDITION_REBATE,
             log_loss_weight,
             error_weight: labelling
                 * ERROR_WEIGHT
@@ -167,6 +192,11 @@ impl<'a> Costs<'a> {
                 (0..table.features.len()).map(|feature| costs.lean_of_missing(feature)).collect();
         }
         costs
+    }
+
+    /// Takes back the lower prices that short rules have in a list for ranking.
+    pub(super) fn charge_rules_in_full(&mut self) {
+        (self.rebate, self.rule_share) = (0.0, 1.0);
     }
 
     fn has_two_classes(&self) -> bool {
@@ -253,12 +283,17 @@ impl<'a> Costs<'a> {
         let is_exception =
             self.has_two_classes() && clause.class == self.usual_class.unwrap_or(default_class);
         let nats = RULE_NATS + if is_exception { EXCEPTION_NATS } else { 0.0 };
-        let share = RANKING_RULE_SHARE + (1.0 - RANKING_RULE_SHARE) * self.labelling;
         let unnamed_missing = |term: &Term| match self.unnamed_missing.get(term.feature) {
             Some(&(class, price)) if class != clause.class && term.check != Check::Missing => price,
             _ => 0.0,
         };
-        self.nat * share * nats
+        let cheapest = clause
+            .terms
+            .iter()
+            .map(|term| self.table.test_nats(term.feature).min(self.table.nats(term)))
+            .reduce(f64::min);
+        let rebate = self.rebate * cheapest.unwrap_or(0.0);
+        self.nat * (self.rule_share * nats - rebate)
             + clause.terms.iter().map(|term| self.term(term) + unnamed_missing(term)).sum::<f64>()
     }
 

@@ -1,7 +1,7 @@
 //! Last changes to the best list: rules that chance explains go, the rest are put in an order that
 //! reads well, and their thresholds are set on the table's own values.
 
-use super::cost::Costs;
+use super::cost::{Clause, Costs};
 use super::gains::RowGains;
 use super::problem::Problem;
 use super::state::List;
@@ -43,10 +43,30 @@ pub(super) fn prune_chance_rules(problem: &Problem<'_>, list: &mut List<'_>) {
     }
 }
 
-fn information(costs: &Costs<'_>, list: &List<'_>) -> f64 {
+pub(super) fn information(costs: &Costs<'_>, list: &List<'_>) -> f64 {
     let of_rule =
         |position| costs.information(list.tally(position), list.class(position), PRIOR_ROWS);
     (0..=list.rules()).map(of_rule).sum()
+}
+
+/// Turns the last rule round if it has one term and its rows are safer than the default rule's. The
+/// bands stay as they are, and `otherwise` gets the usual rows.
+pub(super) fn leave_safer_rows_to_default<'p>(problem: &'p Problem<'p>, list: &mut List<'p>) {
+    let table = problem.table;
+    let (Some(usual), Some(last)) = (problem.costs.usual_class, list.rules().checked_sub(1)) else {
+        return;
+    };
+    let mut clauses = list.clauses();
+    if let [term] = clauses[last].terms[..]
+        && table.layout.class_count == 2
+        && list.estimate(last, usual) > list.estimate(last + 1, usual)
+        && let Some(opposite) = table.opposite(term)
+        && table.cover(&[term]).len() + table.cover(&[opposite]).len() == table.layout.all.len()
+    {
+        clauses[last] = Clause { terms: vec![opposite], class: 1 - usual };
+        clauses[last + 1].class = usual;
+        *list = List::new(problem, &clauses);
+    }
 }
 
 /// Brings rules of one class together, and the weightier first, where that costs next to nothing.

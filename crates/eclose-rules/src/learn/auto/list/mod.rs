@@ -30,11 +30,12 @@ use self::state::List;
 use super::cycle::{self, Improve, Length, Turn};
 use super::params::Params;
 use super::table::BinnedTable;
+use crate::learn::layout::commonest;
 use crate::{Limits, RuleList, TrainingSet};
 
 /// The runs of annealing that the lists share on a small table. More find slightly better lists,
 /// in proportionally more time.
-const RUNS: f64 = 48.0;
+const RUNS: f64 = 44.0;
 /// The temperature that a run starts from, in nats of description. At this one, a rule is often
 /// given up for another that costs a condition more.
 const TEMPERATURE: f64 = 4.0;
@@ -42,6 +43,9 @@ const TEMPERATURE: f64 = 4.0;
 const SMALL_ROWS: f64 = 2000.0;
 const FEW_TESTS: f64 = 512.0;
 const FEWEST_RUNS: f64 = 8.0;
+/// The share of the classes' entropy that covering explains on a clear-cut table. Tables of risk
+/// seldom come near it.
+const CLEAR_CUT_SHARE: f64 = 0.42;
 /// The search ends early after this many runs without a better list.
 const STALLED_RUNS: f64 = 20.0;
 
@@ -58,11 +62,21 @@ pub(super) fn learn(
     // so balancing has to steer which classes get rules.
     let weights = if data.class_count() > 2 { data.weights() } else { data.row_weights() };
     let table = BinnedTable::new(data, weights);
-    let problem = Problem::new(&table, limits, params.simplicity);
-    let clauses = match table.sample() {
+    let sample = table.sample();
+    let mut problem = Problem::new(&table, limits, params.simplicity);
+    let mut of_sample =
+        sample.as_ref().map(|sample| Problem::new(sample, limits, params.simplicity));
+    if problem.costs.labelling < 1.0 && is_clear_cut(of_sample.as_ref().unwrap_or(&problem), seed) {
+        // Here the rules themselves are the finding, and cheap short rules would pay for splitting them up.
+        of_sample
+            .iter_mut()
+            .chain([&mut problem])
+            .for_each(|problem| problem.costs.charge_rules_in_full());
+    }
+    let clauses = match of_sample {
         None => search(&problem, params, seed)?,
-        Some(sample) => {
-            let clauses = search(&Problem::new(&sample, limits, params.simplicity), params, seed)?;
+        Some(of_sample) => {
+            let clauses = search(&of_sample, params, seed)?;
             let mut annealer = Annealer::new(&problem, &clauses, seeded(seed));
             annealer.descend();
             annealer.list.clauses()
@@ -70,9 +84,20 @@ pub(super) fn learn(
     };
     let mut list = List::new(&problem, &clauses);
     finish::prune_chance_rules(&problem, &mut list);
+    finish::leave_safer_rows_to_default(&problem, &mut list);
     finish::order_rules(&problem, &mut list);
     finish::order_terms(&problem, &mut list);
     Ok(finish::exact_list(&problem, list))
+}
+
+/// Whether a few greedy rules already explain much of the classes.
+fn is_clear_cut(problem: &Problem<'_>, seed: u64) -> bool {
+    let Problem { table, costs, .. } = problem;
+    let default = Clause { terms: Vec::new(), class: commonest(&table.class_weights) };
+    let mut annealer = Annealer::new(problem, &[default], seeded(seed));
+    annealer.cover();
+    !table.layout.holds_amounts()
+        && finish::information(costs, &annealer.list) > CLEAR_CUT_SHARE * table.entropy()
 }
 
 fn search(problem: &Problem<'_>, params: &Params, seed: u64) -> Result<Clauses, Error> {
@@ -101,7 +126,8 @@ fn length(problem: &Problem<'_>, params: &Params, recombines: bool) -> Length {
     }
 }
 
-/// A first list. No single move changes which class is the default, so each list has another.
+/// A first list. Each starts with another default class. Annealing relabels the default rule, but
+/// seldom gets from rules for one class to rules for the other, since all would have to change.
 fn cover(problem: &Problem<'_>, adds_rules: bool, turn: Turn<'_, Clauses>) -> Clauses {
     let weights = &problem.table.class_weights;
     let mut classes: Vec<usize> = (0..weights.len()).collect();

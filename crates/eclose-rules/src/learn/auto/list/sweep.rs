@@ -18,6 +18,10 @@ use crate::rows::{Block, LANES, Rows, WORD, counts};
 /// The blocks of tests that are swept together.
 const DEPTH: usize = 4;
 const PANEL: usize = DEPTH * LANES;
+/// Keeps the precision of a test that passes no row from being 0 / 0.
+const EMPTY_GUARD: f32 = 0.01;
+/// A growing rule pays in full for a term once its score is this share of the most that it can reach.
+const FULL_PRICE_SCORE: f32 = 0.5;
 
 /// A term, and its opposite if every row passes one of the two.
 #[derive(Clone, Copy)]
@@ -54,7 +58,7 @@ impl Heuristic {
         if self == Heuristic::NetGain {
             return gain - loss;
         }
-        gain * (gain / (gain.abs() + loss.abs() + 0.01))
+        gain * (gain / (gain.abs() + loss.abs() + EMPTY_GUARD))
     }
 }
 
@@ -206,7 +210,7 @@ fn sweep<S: Simd>(
     // A rule that is still mostly wrong has only a sliver of its final score to pay with.
     let price_share = match query.heuristic {
         Heuristic::NetGain => 1.0,
-        _ => (present[0] / gains.total * 2.0).min(1.0),
+        _ => (present[0] / gains.total / FULL_PRICE_SCORE).min(1.0),
     };
     let (mut best, mut winners) = (present, u32x16::splat(simd, u32::MAX));
     let mut candidates = u32x16::from_fn(simd, |lane| 2 * lane as u32);

@@ -49,25 +49,10 @@ impl Factor {
 
     /// The factor that is one less this one, if there is any. Missing values may fail both.
     pub(super) fn complement(self, table: &BinnedTable<'_>) -> Option<Self> {
-        let term = match self {
-            Factor::Ramp(ramp) => {
-                return Some(Factor::Ramp(Ramp { from: ramp.to, to: ramp.from, ..ramp }));
-            }
-            Factor::Term(term) => term,
-        };
-        let is_pair =
-            table.data.features()[table.features[term.feature].feature].categories().len() == 2;
-        let check = match term.check {
-            Check::AtMost(bin) => Check::Above(bin),
-            Check::Above(bin) => Check::AtMost(bin),
-            Check::Is(bin) if is_pair => Check::Is(1 - bin),
-            Check::Is(bin) => Check::IsNot(bin),
-            Check::IsNot(bin) => Check::Is(bin),
-            Check::Missing => Check::Present,
-            Check::Present => Check::Missing,
-            Check::AnyOf(_) => return None,
-        };
-        Some(Factor::Term(Term { check, ..term }))
+        match self {
+            Factor::Ramp(ramp) => Some(Factor::Ramp(Ramp { from: ramp.to, to: ramp.from, ..ramp })),
+            Factor::Term(term) => table.opposite(term).map(Factor::Term),
+        }
     }
 }
 

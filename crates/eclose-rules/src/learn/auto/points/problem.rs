@@ -28,6 +28,8 @@ const RIDGE: f64 = 2.5;
 const AMOUNT_RIDGE: f64 = 10.0;
 /// A gentle ramp's ridge as a share of a rule's, since its weight spans its whole range.
 const RAMP_RIDGE_SHARE: f64 = 0.3;
+/// The nats by which a whole model must beat its description, so that chance seldom does.
+const CHANCE_MARGIN: f64 = 3.0;
 /// The most lines. It bounds the time at any simplicity.
 const MOST_LINES: usize = 200;
 /// The least variance of standardised amounts, which single precision could not see below.
@@ -249,7 +251,9 @@ impl<'a> Problem<'a> {
         let information = self.loss(&self.intercepts_only(), &[]) - self.loss(equations, &[]);
         description > 0.0
             && information
-                < self.simplicity.min(1.0) * self.table.small_table_discount() * description
+                < self.simplicity.min(1.0)
+                    * self.table.small_table_discount()
+                    * (description + CHANCE_MARGIN)
     }
 }
 
