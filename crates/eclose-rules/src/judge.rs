@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use eclose_table::excerpt;
 
 use crate::matcher::{Matcher, category_value};
+use crate::measures::{ErrorSums, Forecast};
 use crate::model::Outcomes;
-use crate::{Error, Feature, MISSING, Model, Scorecard, TrainingSet, Values};
+use crate::{AmountErrors, Error, Feature, MISSING, Model, Scorecard, TrainingSet, Values};
 
 /// A category that training never saw is present, and equals none that a rule names.
 pub(crate) const UNSEEN: f64 = -1.0;
@@ -148,6 +149,35 @@ impl Cells<'_> {
 }
 
 impl Model {
+    /// The share of the rows of `data` that it predicts rightly, by their weights before balancing.
+    /// Names must match exactly; [`predict`](Self::predict) is for tables from elsewhere.
+    pub fn accuracy(&self, data: &TrainingSet) -> Result<f64, Error> {
+        let (classes, mut total, mut right) =
+            (codes_among(&self.classes, data.class_names()), 0.0, 0.0);
+        self.judge_rows(data, 0..data.rows(), |row, verdict| {
+            let is_right = classes.get(verdict.class as usize) == Some(&data.classes()[row]);
+            total += data.row_weight(row);
+            right += if is_right { data.row_weight(row) } else { 0.0 };
+        })?;
+        Ok(right / total)
+    }
+
+    /// How close it comes to the amounts of `data`, if both are of amounts.
+    pub fn errors(&self, data: &TrainingSet) -> Result<Option<AmountErrors>, Error> {
+        let Some(amounts) = data.amounts().filter(|_| self.classes.is_empty()) else {
+            return Ok(None);
+        };
+        let mut sums = ErrorSums::default();
+        self.judge_rows(data, 0..data.rows(), |row, verdict| {
+            sums.add(Forecast {
+                predicted: verdict.total,
+                actual: amounts[row],
+                weight: data.row_weight(row),
+            });
+        })?;
+        Ok(Some(sums.errors()))
+    }
+
     /// Calls `visit` with each of `rows` and its verdict, whose classes are the model's own.
     pub(crate) fn judge_rows(
         &self,

@@ -53,6 +53,7 @@
 
 mod assemble;
 mod confusion;
+mod cutoff;
 mod decimal;
 mod decision;
 mod error;

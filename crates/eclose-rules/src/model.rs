@@ -5,10 +5,8 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::judge::codes_among;
-use crate::measures::{ErrorSums, Forecast};
 use crate::source::Source;
-use crate::{AmountErrors, Error, Evidence, Feature, RuleList, Scorecard, Slope, TrainingSet};
+use crate::{Evidence, Feature, RuleList, Scorecard, Slope};
 
 /// How a model's rules make a prediction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -112,35 +110,6 @@ impl Model {
     /// What is known of each rule's rows, and then of the default rule's or, on a scorecard, of all.
     pub fn evidence(&self) -> &[Evidence] {
         &self.evidence
-    }
-
-    /// The share of the rows of `data` that it predicts rightly, by their weights before balancing.
-    /// Names must match exactly; [`predict`](Self::predict) is for tables from elsewhere.
-    pub fn accuracy(&self, data: &TrainingSet) -> Result<f64, Error> {
-        let (classes, mut total, mut right) =
-            (codes_among(&self.classes, data.class_names()), 0.0, 0.0);
-        self.judge_rows(data, 0..data.rows(), |row, verdict| {
-            let is_right = classes.get(verdict.class as usize) == Some(&data.classes()[row]);
-            total += data.row_weight(row);
-            right += if is_right { data.row_weight(row) } else { 0.0 };
-        })?;
-        Ok(right / total)
-    }
-
-    /// How close it comes to the amounts of `data`, if both are of amounts.
-    pub fn errors(&self, data: &TrainingSet) -> Result<Option<AmountErrors>, Error> {
-        let Some(amounts) = data.amounts().filter(|_| self.classes.is_empty()) else {
-            return Ok(None);
-        };
-        let mut sums = ErrorSums::default();
-        self.judge_rows(data, 0..data.rows(), |row, verdict| {
-            sums.add(Forecast {
-                predicted: verdict.total,
-                actual: amounts[row],
-                weight: data.row_weight(row),
-            });
-        })?;
-        Ok(Some(sums.errors()))
     }
 
     /// The label of the rule at `position` of a list of classes. The default rule follows the others.

@@ -114,7 +114,7 @@ impl TrainingSet {
 
     /// Says when a model is to predict the positive class. Its probabilities stay as they are.
     pub fn with_decision(mut self, decision: Decision) -> Result<Self, Error> {
-        decision.check(&self)?;
+        decision.check(self.class_count())?;
         self.decision = decision;
         Ok(self)
     }

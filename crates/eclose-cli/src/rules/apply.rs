@@ -9,7 +9,7 @@ use eclose_rules::{Dialect, Model, OutputOptions, ReadOptions, SqlColumns, SqlOp
 use eclose_table::{DateOrder, DecimalMark, RowReader};
 use serde_json::json;
 
-use super::{naming, print_lines, tell, tell_notes};
+use super::messages::{naming, print_lines, tell, tell_notes};
 use crate::files::check_output;
 use crate::options::{print, print_json};
 

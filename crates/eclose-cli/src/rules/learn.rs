@@ -14,8 +14,8 @@ use eclose_table::counted;
 use serde::Serialize;
 use serde_json::json;
 
+use super::messages::{print_lines, tell, tell_notes};
 use super::task::Task;
-use super::{print_lines, tell, tell_notes};
 use crate::files::{check_output, write};
 use crate::options::print_json;
 

@@ -2,17 +2,11 @@
 
 mod apply;
 mod learn;
+mod messages;
 mod task;
 
-use std::fmt::Display;
-use std::io::{self, Write};
-use std::path::Path;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Subcommand;
-use eclose_table::wrapped;
-
-use crate::flags::with_flags;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -62,33 +56,5 @@ pub(crate) fn run(command: Command) -> Result<()> {
         Command::TradeOff(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Export(command) => command.run(),
-    }
-}
-
-/// Tells the user something that is not the result. With nobody listening, the work goes on.
-fn tell(text: impl Display) {
-    let _ = writeln!(io::stderr(), "{text}");
-}
-
-fn tell_notes(notes: &[String]) {
-    for note in notes {
-        tell(wrapped("note: ".len(), ["note:"].into_iter().chain(with_flags(note).split(' '))));
-    }
-}
-
-/// Prints text that ends its own last line.
-fn print_lines(text: impl Display) -> Result<()> {
-    crate::options::print(text.to_string().trim_end())
-}
-
-/// Puts the file's name before an error that does not have it.
-fn naming<T>(path: &Path, result: Result<T, impl Into<eclose_rules::Error>>) -> Result<T> {
-    use eclose_rules::Error::{Read, Table, Write};
-    match result.map_err(Into::into) {
-        Err(error @ (Read { .. } | Write(_) | Table(eclose_table::Error::Open { .. }))) => {
-            Err(error.into())
-        }
-        result if path == Path::new("-") => result.context("standard input"),
-        result => result.with_context(|| path.display().to_string()),
     }
 }

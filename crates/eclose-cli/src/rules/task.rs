@@ -8,7 +8,7 @@ use eclose_rules::{
     Decision, FitOptions, Form, Learner, Limits, ReadOptions, Roles, Summary, Table, TrainingSet,
 };
 
-use super::{naming, tell};
+use super::messages::{naming, tell};
 use crate::flags::with_flags;
 use crate::options::Search;
 

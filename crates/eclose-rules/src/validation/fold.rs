@@ -2,7 +2,8 @@
 
 use std::time::Instant;
 
-use super::FoldResult;
+use serde::Serialize;
+
 use crate::judge::codes_among;
 use crate::measures::{ErrorSums, Forecast, Ranked};
 use crate::{Confusion, Error, Folds, MISSING, Model, TrainingSet};
@@ -11,6 +12,37 @@ use crate::{Confusion, Error, Folds, MISSING, Model, TrainingSet};
 const MOST_RANKED_CLASSES: usize = 50;
 /// A class that training lacked, or a rule that claims certainty, costs as much as this probability.
 const LEAST_PROBABILITY: f64 = 1e-6;
+
+/// The figures of one fold, named as in [`Validation`](crate::Validation).
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FoldResult {
+    /// On the fold's rows.
+    #[serde(skip_serializing_if = "is_nan")]
+    pub accuracy: f64,
+    /// The mean recall of the classes that the fold holds.
+    #[serde(skip_serializing_if = "is_nan")]
+    pub balanced_accuracy: f64,
+    /// On the other rows.
+    #[serde(skip_serializing_if = "is_nan")]
+    pub training_accuracy: f64,
+    /// On the fold's rows, if it holds more than one class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub auc: Option<f64>,
+    /// On the fold's rows, if they are amounts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r2: Option<f64>,
+    /// Without the default rule.
+    pub rules: usize,
+    /// In all the rules.
+    pub conditions: usize,
+    /// The time that the fit took.
+    pub fit_seconds: f64,
+}
+
+pub(super) fn is_nan(figure: &f64) -> bool {
+    figure.is_nan()
+}
 
 /// A row that was held out.
 pub(super) struct HeldOut {

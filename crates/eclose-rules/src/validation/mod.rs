@@ -7,7 +7,8 @@ mod summary;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use self::fold::{Tested, test_fold};
+pub use self::fold::FoldResult;
+use self::fold::{Tested, is_nan, test_fold};
 pub use self::summary::{AmountFit, Ranking};
 use crate::confusion::mean;
 use crate::{Confusion, Error, Folds, Model, TrainingSet};
@@ -79,41 +80,10 @@ pub struct Baseline {
     pub recall: Vec<f64>,
 }
 
-/// The figures of one fold, named as in [`Validation`].
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct FoldResult {
-    /// On the fold's rows.
-    #[serde(skip_serializing_if = "is_nan")]
-    pub accuracy: f64,
-    /// The mean recall of the classes that the fold holds.
-    #[serde(skip_serializing_if = "is_nan")]
-    pub balanced_accuracy: f64,
-    /// On the other rows.
-    #[serde(skip_serializing_if = "is_nan")]
-    pub training_accuracy: f64,
-    /// On the fold's rows, if it holds more than one class.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub auc: Option<f64>,
-    /// On the fold's rows, if they are amounts.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub r2: Option<f64>,
-    /// Without the default rule.
-    pub rules: usize,
-    /// In all the rules.
-    pub conditions: usize,
-    /// The time that the fit took.
-    pub fit_seconds: f64,
-}
-
 impl Baseline {
     fn is_empty(&self) -> bool {
         self.recall.is_empty()
     }
-}
-
-fn is_nan(figure: &f64) -> bool {
-    figure.is_nan()
 }
 
 fn are_nan(figures: &[f64; 2]) -> bool {
