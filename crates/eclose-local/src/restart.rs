@@ -111,9 +111,11 @@ impl Restarts {
             self.given.take().filter(|given| !is_clearly_better(self.best.cost, given.cost));
         let frame = if let Some(given) = given {
             self.earlier_best = Cost::FAILED;
-            self.candidates.push(&given.genes, Cost::FAILED);
-            // For its constraints.
-            evaluator.recall_all(&mut self.candidates)?;
+            self.candidates.push(&given.genes, given.cost);
+            // Its constraints are needed too, and are at hand if it is the run's only point.
+            if evaluator.evaluations() > 1 {
+                evaluator.evaluate_all(&mut self.candidates)?;
+            }
             self.moved[scale].clone()
         } else {
             self.earlier_best = self.best.cost;

@@ -80,6 +80,12 @@ fn separate_ripples_are_searched_one_variable_at_a_time() {
 }
 
 #[test]
+fn failures_do_not_hide_that_the_ripples_are_separate() {
+    let partly = |x: &[f64]| if x[0] > 3.0 { f64::NAN } else { rastrigin(x) };
+    assert_solves(&["coordinate", "auto"], (&cube(10), 2_500), (0.0, 1e-8), partly);
+}
+
+#[test]
 fn an_optimum_in_a_corner_is_reached() {
     let slope = |x: &[f64]| x[0] - 10.0 * x[1] + (x[2] + 0.1 * x[0]).powi(2);
     let all = ["cma-es", "quasi-newton", "coordinate", "auto"];

@@ -25,7 +25,7 @@ const MAX_BATCH: usize = 1 << 20;
 /// The share of a value that may be rounding error.
 const ROUNDING: f64 = 1e-14;
 
-/// The rounding errors that a gain must exceed to count as progress.
+/// On a separable function, the rounding errors that a gain must exceed to count as progress.
 const LEAST_PROGRESS: f64 = 1e4;
 
 /// Changes add up if their sum is off by no more than this share of their sizes, and so many
@@ -227,7 +227,8 @@ impl Coordinate {
         self.centre.set(self.batch.points.row(best), self.batch.costs[best]);
         self.centre.improve(&self.combined, combined_cost);
         self.best = self.best.min(self.centre.cost);
-        if self.is_separable == Some(true) {
+        // Only if the centre took every improvement do all lines still pass through it.
+        if self.is_separable == Some(true) && !combined_cost.is_failed() {
             self.lines.iter_mut().for_each(Line::recentre);
             if gain > LEAST_PROGRESS * self.rounding_error() {
                 self.idle_rounds = 0;
@@ -246,7 +247,7 @@ impl Coordinate {
         evaluator: &mut Evaluator<'_, Reals>,
     ) -> Result<Cost, Stop> {
         self.combined.clone_from(&self.centre.genes);
-        let (mut count, mut sum, mut size, mut cost) = (0, 0.0, 0.0, self.centre.cost);
+        let (mut count, mut sum, mut size, mut cost) = (0usize, 0.0, 0.0, self.centre.cost);
         for (k, &(i, _)) in self.probes.iter().enumerate() {
             if wanted(self.batch.costs[k]) {
                 let index = self.frame.indices[i];
@@ -261,10 +262,10 @@ impl Coordinate {
             cost = evaluator.evaluate(&self.combined)?;
         }
         let allowed =
-            ADDITIVE_SHARE * size + ADDITIVE_ROUNDINGS * f64::from(count) * self.rounding_error();
+            ADDITIVE_SHARE * size + ADDITIVE_ROUNDINGS * count as f64 * self.rounding_error();
         let adds_up = (self.height(cost) - sum).abs() <= allowed && size.is_finite();
-        // A failure says nothing either way.
-        if count > 0 && !cost.is_failed() {
+        // A failure says nothing either way, and nor does one change of several.
+        if count >= self.lines.len().min(2) && !cost.is_failed() {
             self.is_separable = Some(adds_up && self.is_separable != Some(false));
         }
         Ok(cost)

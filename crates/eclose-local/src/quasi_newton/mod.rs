@@ -68,12 +68,8 @@ impl Algorithm<Reals> for Params {
                 restarts.dimension()
             )));
         }
-        let search = QuasiNewton {
-            restarts,
-            descent: None,
-            usual_precision: None,
-            gradients_mislead: false,
-        };
+        let search =
+            QuasiNewton { restarts, descent: None, usual_precision: None, is_discouraged: false };
         Ok(Box::new(ModelStage::new(search, space)))
     }
 }
@@ -83,9 +79,9 @@ struct QuasiNewton {
     descent: Option<Descent>,
     /// The precision at which descents start, once the function has proved smooth.
     usual_precision: Option<f64>,
-    /// Whether the last descent at the best point found no useful gradient. Rounded steps alone
-    /// also count as that once they have ended, since restarts do little for them.
-    gradients_mislead: bool,
+    /// Whether the last descent at the best point found no useful gradient, or had only whole
+    /// numbers to move. Either way, restarts are unlikely to pay.
+    is_discouraged: bool,
 }
 
 impl Search<Reals> for QuasiNewton {
@@ -109,7 +105,7 @@ impl Search<Reals> for QuasiNewton {
             // The values may have fewer digits than it thought.
             self.descent = Some(ended.restarted(coarser));
         } else {
-            self.gradients_mislead = end == End::NoGradient
+            self.is_discouraged = end == End::NoGradient
                 || is_misled(&ended, evaluator)
                 || ended.moves_only_whole_numbers();
         }
@@ -119,7 +115,7 @@ impl Search<Reals> for QuasiNewton {
     fn outlook(&self, evaluator: &Evaluator<'_, Reals>) -> Outlook {
         let fit = match &self.descent {
             _ if evaluator.is_noisy() => Fit::Inapplicable,
-            _ if self.gradients_mislead => Fit::Poor,
+            _ if self.is_discouraged => Fit::Poor,
             Some(descent) if is_misled(descent, evaluator) => Fit::Poor,
             Some(_) if self.restarts.is_at_best_point() => Fit::Good,
             // A guess is where a local search is meant to begin.
@@ -128,10 +124,6 @@ impl Search<Reals> for QuasiNewton {
         };
         let iterations = if self.descent.is_some() { 1 } else { ITERATIONS_TO_PAY };
         Outlook { fit, cost: iterations * (self.restarts.dimension() as u64 + 1) }
-    }
-
-    fn reads_history(&self) -> bool {
-        true
     }
 }
 

@@ -115,8 +115,8 @@ impl Search<Reals> for TrustRegion {
         let fit = match evaluator.is_rough() {
             _ if dimension == 0 => Fit::Inapplicable,
             Some(true) if is_first_descent && evaluator.has_guess() => return Fit::Good.into(),
-            // Finite differences do as well there, in far less time.
-            Some(false) => Fit::Poor,
+            // Finite differences gain as much there, in a small part of the time.
+            Some(false) => Fit::Inapplicable,
             _ if self.has_paid && !evaluator.is_noisy() => Fit::Unknown,
             _ => Fit::Poor,
         };

@@ -8,7 +8,7 @@ mod whole_numbers;
 use std::mem;
 
 use eclose_core::frame::Frame;
-use eclose_core::matrix::Matrix;
+use eclose_core::matrix::{Matrix, largest};
 use eclose_core::{Cost, Evaluator, Reals, Stop};
 
 use self::subproblem::Subproblem;
@@ -50,7 +50,8 @@ const WHOLE_NUMBER_RADIUS: f64 = 3.0;
 const MANY_DEEP_CUTS: usize = 4;
 const DEEP_CUT: f64 = 0.1;
 
-/// The longest first step once there is a value. Where values are scarce, a long one leaves them.
+/// The longest first step once there is a value. A long one may leave the region in which the
+/// objective is defined.
 const FIRST_STEP_AFTER_RESTORATION: f64 = 0.03;
 
 /// Why a descent ended.
@@ -158,8 +159,11 @@ impl Descent {
         let rounding = f64::EPSILON * self.scaled_value(&self.iterate).abs();
         let is_feasible = self.iterate.cost.is_feasible();
         if is_feasible && predicted <= INVISIBLE_REDUCTION * rounding {
-            let has_exact_gradients = self.steps > 0 && self.precision() == f64::EPSILON;
-            return Ok(Some(if has_exact_gradients { End::Minimum } else { self.breakdown() }));
+            // With no step and no slope, this may be a plateau and not a minimum.
+            let has_seen_slope =
+                self.steps > 0 || largest(self.differences.gradients.row_slice(0)) > 0.0;
+            let is_minimum = has_seen_slope && self.precision() == f64::EPSILON;
+            return Ok(Some(if is_minimum { End::Minimum } else { self.breakdown() }));
         }
         if let Some(length) = self.search_line(predicted, evaluator)? {
             // Constraints cut steps on smooth functions too.
