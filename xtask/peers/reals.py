@@ -43,7 +43,8 @@ def pycma(task, rng):
 
     lower, upper = np.array(task["lower"]), np.array(task["upper"])
     options = {"bounds": [lower, upper], "verbose": -9, "seed": int(rng.integers(1, 2**30))}
-    start = lambda: lower + (upper - lower) * rng.uniform(0.1, 0.9, len(lower))
+    def start():
+        return lower + (upper - lower) * rng.uniform(0.1, 0.9, len(lower))
     cma.fmin2(value, start, 0.2 * (upper - lower).max(), options, restarts=9)
 
 
@@ -60,7 +61,8 @@ def differential_evolution(task, rng):
 
     # SciPy asks for a point's constraints and its value apart. The point is paid for once.
     remembered = functools.lru_cache(1000)(ask)
-    limits = lambda x: remembered(tuple(x))[1]
+    def limits(x):
+        return remembered(tuple(x))[1]
     is_constrained = bool(ask(rng.uniform(task["lower"], task["upper"]))[1])
     differential_evolution(
         (lambda x: remembered(tuple(x))[0]) if is_constrained else value,
@@ -122,7 +124,7 @@ for line in sys.stdin:
             SOLVERS[sys.argv[1]](task, rng)
     except Stop:
         pass
-    except Exception:
+    except Exception:  # noqa: BLE001
         # nevergrad's threads would keep a failed process alive, and the benchmark waiting.
         traceback.print_exc()
         os._exit(1)
